@@ -1,0 +1,119 @@
+/* What the C++ header layer calls. Compiled programs depend on it, so it is as stable as <gpurt/gpurt.h>,
+ * but applications should not call it themselves. */
+#ifndef GPURT_ABI_H
+#define GPURT_ABI_H
+
+#include <gpurt/gpurt.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Also the type of the ELF note, named "gpurt", by which a file announces the compiler of its loops. */
+enum gpurt_abi_backend { GPURT_ABI_HOST = 1, GPURT_ABI_CUDA = 2, GPURT_ABI_HIP = 3 };
+
+/* Records a failure that the header layer found, and returns `error`. */
+GPURT_API gpurt_error gpurt_abi_set_error(gpurt_error error, const char* format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Records and translates a status of the application's own copy of the vendor runtime. */
+GPURT_API gpurt_error gpurt_abi_vendor_error(int status, const char* call);
+/* Nonzero if `backend` is the one running. Unless `choose` is set, it leaves an open choice open. */
+GPURT_API int gpurt_abi_runs_on(int32_t backend, int choose);
+
+enum gpurt_abi_memory {
+  GPURT_ABI_MEMORY_HOST = 0,
+  GPURT_ABI_MEMORY_DEVICE = 1,
+  GPURT_ABI_MEMORY_MANAGED = 2,
+  GPURT_ABI_MEMORY_PINNED = 3,
+  GPURT_ABI_MEMORY_MAPPED = 4
+};
+
+typedef struct gpurt_abi_resource {
+  uint32_t size;
+  uint16_t host_accessible;
+  uint16_t device_accessible;
+  void* context;
+  gpurt_error (*allocate)(void* context, void** pointer, size_t bytes, size_t alignment);
+  gpurt_error (*deallocate)(void* context, void* pointer, size_t bytes, size_t alignment);
+} gpurt_abi_resource;
+
+/* The library's resource for a gpurt_abi_memory, or null. It lasts as long as the process. */
+GPURT_API gpurt_abi_resource* gpurt_abi_get_resource(int32_t memory);
+/* Copies between any two kinds of memory. Within host memory it leaves an open choice of back end open. */
+GPURT_API gpurt_error gpurt_abi_store(void* dst, const void* src, size_t bytes);
+
+typedef struct gpurt_abi_loop gpurt_abi_loop;
+
+/* One part of a loop, to be queued on the current device. */
+typedef struct gpurt_abi_launch {
+  uint32_t size;
+  uint32_t items_per_thread; /* from 1 to the variant's own */
+  uint32_t overlap;          /* the kernel may start before its predecessor in the stream has drained */
+  uint32_t reserved;
+  void* native_stream;
+  uint64_t first;
+  uint64_t count; /* at most 2^31, unless the loop is GPURT_ABI_LOOP_WHOLE */
+  const void* in; /* element `first` of each array, in memory that the device reaches */
+  void* out;
+  void* result; /* mapped memory for the loop's result_bytes */
+  void* scratch_owner;
+} gpurt_abi_launch;
+
+typedef struct gpurt_abi_kernel_traits {
+  uint32_t size;
+  uint32_t registers;
+  uint32_t local_bytes;
+  uint32_t can_overlap; /* the code that this device runs waits for its predecessor by itself */
+} gpurt_abi_kernel_traits;
+
+/* A loop's kernels for one launch setting. Loops hold arrays of these, so it cannot grow. */
+typedef struct gpurt_abi_variant {
+  uint32_t block_size;
+  uint32_t min_resident_threads;
+  uint32_t items_per_thread; /* what suits a light functor */
+  uint32_t reserved;
+  gpurt_error (*launch)(const gpurt_abi_loop* loop, const gpurt_abi_launch* launch);
+  gpurt_error (*inspect)(const gpurt_abi_loop* loop, gpurt_abi_kernel_traits* traits); /* may be null */
+} gpurt_abi_variant;
+
+enum gpurt_abi_loop_flags {
+  GPURT_ABI_LOOP_SAME_TYPE = 1,   /* in and out may be the very same array */
+  GPURT_ABI_LOOP_HOST_ARRAYS = 2, /* in and out are host memory, which the library stages */
+  GPURT_ABI_LOOP_WHOLE = 4        /* launch is called once, and minds the grid limits itself */
+};
+
+struct gpurt_abi_loop {
+  uint32_t size;
+  int32_t compiled_for; /* a gpurt_abi_backend */
+  uint32_t flags;
+  uint32_t variant_count; /* at least 1; more ask for tuning */
+  const gpurt_abi_variant* variants;
+  /* Runs [begin, end) on the CPU, from any thread. Nonzero abandons the ranges not yet begun. */
+  int (*run_range)(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end);
+  const void* functor;
+  void* context; /* the caller's own */
+  uint64_t count;
+  const void* in; /* in_element_bytes is 0 in a loop without arrays */
+  void* out;
+  uint64_t out_count;
+  uint64_t in_element_bytes;
+  uint64_t out_element_bytes;
+  void* result; /* on a GPU, receives what the kernels wrote to launch->result; the call then waits */
+  uint64_t result_bytes;
+  gpurt_stream* stream;
+  const char* label; /* may be null */
+  const char* file;
+  int32_t line;
+  uint32_t functor_bytes;
+};
+
+/* Checks the loop and runs it: on the host back end through run_range on the OpenMP team. */
+GPURT_API gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop);
+/* Device memory for the work that a launch callback queues. The library frees it in stream order. */
+GPURT_API gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

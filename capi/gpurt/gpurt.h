@@ -1,0 +1,301 @@
+/** \file
+ * The C interface of gpurt (C99).
+ *
+ * Every function is thread-safe, needs no initialization, and never aborts, exits or throws. One that
+ * fails changes nothing, and records its error and a detailed message for the calling thread.
+ *
+ * A function that takes a stream queues its work there and returns. Given a null stream, and in every
+ * function without one, the work is ordered after all that is queued on gpurt's streams of that device,
+ * and is complete on return.
+ *
+ * A struct with a `size` member may grow. Set `size` to its `sizeof` before passing it.
+ */
+#ifndef GPURT_GPURT_H
+#define GPURT_GPURT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/** Raised when the ABI breaks, which it is not planned to. */
+#define GPURT_VERSION_MAJOR 1
+/** Raised when something is added. */
+#define GPURT_VERSION_MINOR 0
+/** Raised for corrections. */
+#define GPURT_VERSION_PATCH 0
+/** The headers' version as one number, to compare with gpurt_version(). */
+#define GPURT_VERSION (GPURT_VERSION_MAJOR * 10000 + GPURT_VERSION_MINOR * 100 + GPURT_VERSION_PATCH)
+
+/** \cond */
+#define GPURT_API __attribute__((visibility("default")))
+/** \endcond */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The running library's version, in the form of #GPURT_VERSION. */
+GPURT_API int gpurt_version(void);
+
+/** \name Errors
+ * \{ */
+
+/** The outcome of a call: one of #gpurt_error_code. Later releases may add codes. */
+typedef int32_t gpurt_error;
+
+/** The values of #gpurt_error. */
+enum gpurt_error_code {
+  GPURT_SUCCESS = 0,                  /**< No error. */
+  GPURT_ERROR_INVALID_VALUE = 1,      /**< An argument, a handle or a setting was refused. */
+  GPURT_ERROR_OUT_OF_MEMORY = 2,      /**< Device or host memory ran out. */
+  GPURT_ERROR_NOT_SUPPORTED = 3,      /**< The device or its runtime lacks the feature. */
+  GPURT_ERROR_BACKEND_NOT_BUILT = 4,  /**< The library was built without the back end. */
+  GPURT_ERROR_NO_DRIVER = 5,          /**< The vendor's driver or runtime is not installed. */
+  GPURT_ERROR_DRIVER_MISMATCH = 6,    /**< The driver or runtime has a version that gpurt cannot use. */
+  GPURT_ERROR_NO_DEVICE = 7,          /**< The driver sees no GPU. */
+  GPURT_ERROR_WRONG_COMPILER = 8,     /**< The loop was not compiled for the running back end. */
+  GPURT_ERROR_NO_CODE_FOR_DEVICE = 9, /**< The program holds no code for this GPU's architecture. */
+  GPURT_ERROR_PTX_TOO_NEW = 10,       /**< The program's PTX is newer than the driver. */
+  GPURT_ERROR_LAUNCH_FAILED = 11,     /**< The GPU refused to start a kernel. */
+  GPURT_ERROR_CONTEXT_LOST = 12,      /**< A kernel faulted; this process cannot use the GPU again. */
+  GPURT_ERROR_FORKED = 13,            /**< The GPU was first used before this process was forked. */
+  GPURT_ERROR_SHUTTING_DOWN = 14,     /**< The process is exiting and the GPU runtime has gone. */
+  GPURT_ERROR_CONTEXT_DESTROYED = 15, /**< The GPU's context was destroyed. */
+  GPURT_ERROR_SYSTEM = 16             /**< Another failure of the vendor's runtime or the system. */
+};
+
+/** Returns this thread's last error and clears it. Successful calls leave it alone. */
+GPURT_API gpurt_error gpurt_get_last_error(void);
+/** What `error` means. A static string, never null. */
+GPURT_API const char* gpurt_get_error_string(gpurt_error error);
+/** What to do about `error`. A static string, never null. */
+GPURT_API const char* gpurt_get_error_hint(gpurt_error error);
+/** This thread's last failure in full, or "". Valid until the thread's next failure. */
+GPURT_API const char* gpurt_get_error_detail(void);
+/** Nonzero for the errors that calls return once the GPU runtime has shut down at exit. */
+GPURT_API int gpurt_is_shutdown_error(gpurt_error error);
+
+/** What a failure handler is told. The strings last until the handler returns or throws. */
+typedef struct gpurt_failure {
+  uint32_t size;       /**< `sizeof(gpurt_failure)` where the failure was reported. */
+  gpurt_error error;   /**< What went wrong. */
+  const char* call;    /**< The call that failed. */
+  const char* file;    /**< Its source file. */
+  int32_t line;        /**< Its line. */
+  const char* message; /**< All of the above, with the description, the detail and the hint. */
+} gpurt_failure;
+
+/** Receives failures of #GPURT_CHECK and of C++ functions that return no error. It may throw or end the
+ * process. If it returns, the message is printed and the process aborts. */
+typedef void (*gpurt_failure_handler)(const gpurt_failure* failure);
+
+/** Sets the handler for the whole process and returns the previous one. Null means: print and abort. */
+GPURT_API gpurt_failure_handler gpurt_set_failure_handler(gpurt_failure_handler handler);
+
+/** Runs `call`, and reports to the failure handler unless it gives #GPURT_SUCCESS. */
+#define GPURT_CHECK(call) gpurt_abi_check((call), #call, __FILE__, __LINE__)
+
+/** \}
+ * \name Back ends and devices
+ * \{ */
+
+/** Chooses "cuda", "hip" or "host", overriding `GPURT_BACKEND`; "auto" leaves the choice open. Fails once
+ * another back end is in use. If the one named cannot start, every call fails until another is selected. */
+GPURT_API gpurt_error gpurt_select_backend(const char* name);
+/** Fixes the back end and returns "cuda", "hip" or "host"; "none" if `GPURT_BACKEND` holds no valid name. */
+GPURT_API const char* gpurt_backend_name(void);
+/** Tells whether the named back end could run, and why not, without choosing it. Starts its driver. */
+GPURT_API gpurt_error gpurt_probe_backend(const char* name);
+
+/** The number of GPUs that the back end sees: 0 on the host back end. */
+GPURT_API gpurt_error gpurt_get_device_count(int* count);
+/** Nonzero if the back end runs on a GPU. Records no error. */
+GPURT_API int gpurt_device_available(void);
+/** Chooses this thread's device, for the vendor's runtime too. A new thread starts on device 0, which on
+ * the host back end is the emulated device. */
+GPURT_API gpurt_error gpurt_set_device(int device);
+/** This thread's device. */
+GPURT_API gpurt_error gpurt_get_device(int* device);
+/** Waits for all earlier work on this thread's device, the application's own included. */
+GPURT_API gpurt_error gpurt_device_synchronize(void);
+
+/** A description of a GPU or, on the host back end, of the CPU. */
+typedef struct gpurt_device_properties {
+  uint32_t size;                      /**< Set by the caller. */
+  int32_t multiprocessors;            /**< SMs, compute units or CPU threads. */
+  int32_t threads_per_multiprocessor; /**< How many can be resident at once. */
+  int32_t warp_size;                  /**< Threads that run in step. */
+  uint64_t total_bytes;               /**< The device's memory. */
+  uint64_t free_bytes;                /**< What is unused now. Cached blocks count as used. */
+  char name[256];                     /**< The product's name. */
+  char architecture[64];              /**< Such as "sm_90", "gfx90a" or "x86_64". */
+} gpurt_device_properties;
+
+/** Describes `device`. Reading its free memory creates a context on it. */
+GPURT_API gpurt_error gpurt_get_device_properties(gpurt_device_properties* properties, int device);
+
+/** \}
+ * \name Streams and events
+ * On the host back end, queued work runs at once in the calling thread's team.
+ * \{ */
+
+/** A queue of work on one device. */
+typedef struct gpurt_stream gpurt_stream;
+/** A point in a stream's work. */
+typedef struct gpurt_event gpurt_event;
+
+/** Creates a stream on this thread's device. The caller destroys it. */
+GPURT_API gpurt_error gpurt_stream_create(gpurt_stream** stream);
+/** Wraps a `cudaStream_t` or `hipStream_t` of this thread's device, which the application still owns.
+ * Null is the default stream. A non-blocking stream is not ordered with calls that take no stream. */
+GPURT_API gpurt_error gpurt_stream_wrap(gpurt_stream** stream, void* native);
+/** Waits for a created stream and destroys it, or just forgets a wrapped one. Null succeeds. */
+GPURT_API gpurt_error gpurt_stream_destroy(gpurt_stream* stream);
+/** Lends the stream's `cudaStream_t` or `hipStream_t`; null on the host back end. */
+GPURT_API gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native);
+/** Waits for the work queued so far. */
+GPURT_API gpurt_error gpurt_stream_synchronize(gpurt_stream* stream);
+/** Sets `*done` to nonzero if all queued work has finished. Does not wait. */
+GPURT_API gpurt_error gpurt_stream_query(gpurt_stream* stream, int* done);
+/** Makes the stream's later work wait for the event's last recording. */
+GPURT_API gpurt_error gpurt_stream_wait_event(gpurt_stream* stream, gpurt_event* event);
+
+/** Creates an event on this thread's device. The caller destroys it. */
+GPURT_API gpurt_error gpurt_event_create(gpurt_event** event);
+/** Destroys an event without waiting. Null succeeds. */
+GPURT_API gpurt_error gpurt_event_destroy(gpurt_event* event);
+/** Marks the end of the work queued so far on a stream of the event's device. */
+GPURT_API gpurt_error gpurt_event_record(gpurt_event* event, gpurt_stream* stream);
+/** Waits until the event has happened. One that was never recorded counts as having happened. */
+GPURT_API gpurt_error gpurt_event_synchronize(gpurt_event* event);
+/** Sets `*done` to nonzero if the event has happened. Does not wait. */
+GPURT_API gpurt_error gpurt_event_query(gpurt_event* event, int* done);
+/** Waits for two recorded events of one device and gives the time from `start` to `stop`. */
+GPURT_API gpurt_error gpurt_event_elapsed(double* seconds, gpurt_event* start, gpurt_event* stop);
+
+/** \}
+ * \name Memory
+ * Allocations are 256-byte aligned, uninitialized, and the caller's to free. Zero bytes give null, and so
+ * does a failure. Freeing null succeeds.
+ * \{ */
+
+/** Allocates memory on this thread's device. */
+GPURT_API gpurt_error gpurt_mem_alloc(void** pointer, size_t bytes);
+/** Allocates memory that host and device both reach. gpurt_mem_free() frees it. */
+GPURT_API gpurt_error gpurt_mem_alloc_managed(void** pointer, size_t bytes);
+/** Waits for the owning device, then frees device or managed memory. */
+GPURT_API gpurt_error gpurt_mem_free(void* pointer);
+/** Allocates page-locked host memory, which copies reach at full speed. */
+GPURT_API gpurt_error gpurt_mem_alloc_host(void** pointer, size_t bytes);
+/** Allocates page-locked host memory whose pointer is valid in a kernel too. */
+GPURT_API gpurt_error gpurt_mem_alloc_host_mapped(void** pointer, size_t bytes);
+/** Waits for the devices in use, then frees page-locked memory. */
+GPURT_API gpurt_error gpurt_mem_free_host(void* pointer);
+/** Allocates device memory that the stream's later work may use. Waits only when memory has run out. */
+GPURT_API gpurt_error gpurt_mem_alloc_async(void** pointer, size_t bytes, gpurt_stream* stream);
+/** Frees device memory once the stream's earlier work is done. No other stream may still be using it. */
+GPURT_API gpurt_error gpurt_mem_free_async(void* pointer, gpurt_stream* stream);
+/** Page-locks an array of the application's. Unpin it before freeing it. */
+GPURT_API gpurt_error gpurt_mem_pin(void* pointer, size_t bytes);
+/** Waits for the devices in use, then undoes gpurt_mem_pin(). */
+GPURT_API gpurt_error gpurt_mem_unpin(void* pointer);
+
+/** The destination of a prefetch that is no device. */
+#define GPURT_HOST_MEMORY (-1)
+/** Moves managed memory to `device` or to #GPURT_HOST_MEMORY. Does nothing where pages cannot migrate. */
+GPURT_API gpurt_error gpurt_mem_prefetch(const void* pointer, size_t bytes, int device, gpurt_stream* stream);
+
+/** The state of the cache of freed blocks, for this thread's device and for page-locked memory. */
+typedef struct gpurt_mem_cache_stats {
+  uint32_t size;                /**< Set by the caller. */
+  uint32_t reserved;            /**< Zero. */
+  uint64_t device_used_bytes;   /**< In allocated blocks. */
+  uint64_t device_cached_bytes; /**< In freed blocks that are kept. */
+  uint64_t device_limit_bytes;  /**< The bound on those. */
+  uint64_t pinned_used_bytes;   /**< In allocated blocks. */
+  uint64_t pinned_cached_bytes; /**< In freed blocks that are kept. */
+  uint64_t pinned_limit_bytes;  /**< The bound on those. */
+  uint64_t hits;                /**< Allocations served by a kept block. */
+  uint64_t misses;              /**< Allocations that went to the vendor's allocator. */
+} gpurt_mem_cache_stats;
+
+/** Reads the cache's statistics. */
+GPURT_API gpurt_error gpurt_mem_cache_get_stats(gpurt_mem_cache_stats* stats);
+/** Bounds the freed bytes kept for each device, and for page-locked memory. 0 turns the cache off. */
+GPURT_API gpurt_error gpurt_mem_cache_set_limit(size_t bytes);
+/** Waits for the devices in use, and gives back every kept block and gpurt's internal streams. */
+GPURT_API gpurt_error gpurt_mem_cache_trim(void);
+
+/** \}
+ * \name Copies
+ * Ranges must not overlap, and must end inside their allocation. A queued copy overlaps other work only if
+ * its host side is page-locked; otherwise the call may wait.
+ * \{ */
+
+/** The direction of a copy: one of #gpurt_memcpy_direction. */
+typedef int32_t gpurt_memcpy_kind;
+
+/** The values of #gpurt_memcpy_kind. Managed and mapped memory can stand on either side. */
+enum gpurt_memcpy_direction {
+  GPURT_MEMCPY_HOST_TO_HOST = 0,     /**< Both sides are host memory. */
+  GPURT_MEMCPY_HOST_TO_DEVICE = 1,   /**< An upload. */
+  GPURT_MEMCPY_DEVICE_TO_HOST = 2,   /**< A download. */
+  GPURT_MEMCPY_DEVICE_TO_DEVICE = 3, /**< Both sides are device memory. */
+  GPURT_MEMCPY_DEFAULT = 4           /**< The pointers decide. */
+};
+
+/** Copies `bytes` bytes. */
+GPURT_API gpurt_error gpurt_memcpy(void* dst, const void* src, size_t bytes, gpurt_memcpy_kind kind);
+/** Queues gpurt_memcpy(). */
+GPURT_API gpurt_error gpurt_memcpy_async(void* dst, const void* src, size_t bytes, gpurt_memcpy_kind kind,
+                                         gpurt_stream* stream);
+/** Copies `rows` rows of `width` bytes. A pitch is the bytes from the start of one row to the next. */
+GPURT_API gpurt_error gpurt_memcpy_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch,
+                                      size_t width, size_t rows, gpurt_memcpy_kind kind);
+/** Queues gpurt_memcpy_2d(). */
+GPURT_API gpurt_error gpurt_memcpy_2d_async(void* dst, size_t dst_pitch, const void* src, size_t src_pitch,
+                                            size_t width, size_t rows, gpurt_memcpy_kind kind,
+                                            gpurt_stream* stream);
+/** Sets `bytes` bytes of any kind of memory to the low byte of `value`. */
+GPURT_API gpurt_error gpurt_memset(void* dst, int value, size_t bytes);
+/** Queues gpurt_memset(). */
+GPURT_API gpurt_error gpurt_memset_async(void* dst, int value, size_t bytes, gpurt_stream* stream);
+
+/** \}
+ * \name Tuning
+ * \{ */
+
+/** Writes a line for each tuned call site, device and size, with the setting that won so far. Like
+ * `snprintf`, it fills at most `capacity` bytes and returns the length of the whole text. */
+GPURT_API size_t gpurt_tuning_report(char* text, size_t capacity);
+
+/** \} */
+
+/** \cond */
+GPURT_API gpurt_failure_handler gpurt_abi_describe_failure(gpurt_failure* failure, char* message,
+                                                           size_t capacity);
+GPURT_API void gpurt_abi_print_failure(const gpurt_failure* failure);
+
+#ifdef __cplusplus
+}
+#define GPURT_INLINE inline
+#else
+#define GPURT_INLINE static inline
+#endif
+
+/* In the caller's code, so that a handler's exception crosses no frame of the library. */
+__attribute__((noreturn, cold)) GPURT_INLINE void gpurt_abi_fail(gpurt_error error, const char* call,
+                                                                 const char* file, int line) {
+  char message[5120];
+  gpurt_failure failure = {sizeof(gpurt_failure), error, call, file, line, message};
+  const gpurt_failure_handler handler = gpurt_abi_describe_failure(&failure, message, sizeof message);
+  if (handler) handler(&failure);
+  gpurt_abi_print_failure(&failure);
+  __builtin_abort();
+}
+
+GPURT_INLINE void gpurt_abi_check(gpurt_error error, const char* call, const char* file, int line) {
+  if (error != GPURT_SUCCESS) gpurt_abi_fail(error, call, file, line);
+}
+/** \endcond */
+
+#endif

@@ -1,0 +1,22 @@
+#include "boundary.hpp"
+#include "loop.hpp"
+#include "tuning.hpp"
+
+using namespace gpurt::core;
+
+gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop) {
+  return guarded("", [&] { runLoop(required(loop, "loop")); });
+}
+
+gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, size_t bytes) {
+  return guarded("", [&] {
+    produce(pointer, "pointer", [&] { return allocateLaunchScratch(required(launch, "launch"), bytes); });
+  });
+}
+
+size_t gpurt_tuning_report(char* text, size_t capacity) {
+  std::string report;
+  attempt([&] { report = tuningReport(); });
+  if (text != nullptr && capacity != 0) text[report.copy(text, capacity - 1)] = '\0';
+  return report.size();
+}

@@ -1,0 +1,2 @@
+capi_sources = files('devices.cpp', 'errors.cpp', 'loops.cpp', 'memory.cpp', 'streams.cpp')
+symbol_map = meson.current_source_dir() / 'gpurt.map'

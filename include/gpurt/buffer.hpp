@@ -1,0 +1,124 @@
+/// \file
+/// An array that owns its memory.
+#pragma once
+
+#include <cstddef>
+#include <gpurt/detail/block.hpp>
+#include <gpurt/pod_span.hpp>
+#include <type_traits>
+#include <vector>
+
+namespace gpurt {
+
+/// A move-only array on any resource. Functors take its span() or data(). Copies without a stream are
+/// complete on return; with one, the host array must last until the stream has done them. Destroying a buffer
+/// waits for the device. Only the const members are thread-safe.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
+                "gpurt: a Buffer's element type must be trivially copyable and not const; use plain values");
+
+ public:
+  /// An empty buffer.
+  Buffer() : Buffer(0) {}
+  /// `count` uninitialized elements. `resource` must outlive the buffer.
+  explicit Buffer(std::size_t count, MemoryResource& resource = memoryResource(), detail::Caller caller = {})
+      : block_(resource, detail::bytesOf(count, sizeof(T)), alignof(T), caller) {}
+  /// A copy of `values`.
+  template <class Allocator>
+  explicit Buffer(const std::vector<T, Allocator>& values, MemoryResource& resource = memoryResource(),
+                  detail::Caller caller = {})
+      : Buffer(values.size(), resource, caller) {
+    upload(values, nullptr, caller);
+  }
+
+  /// Overwrites the buffer from an array of the same size.
+  void upload(const T* source, std::size_t count, gpurt_stream* stream = nullptr,
+              detail::Caller caller = {}) {
+    copy(data(), source, count, stream, "Buffer::upload", caller);
+  }
+  /// Overwrites the buffer from a vector of the same size.
+  template <class Allocator>
+  void upload(const std::vector<T, Allocator>& source, gpurt_stream* stream = nullptr,
+              detail::Caller caller = {}) {
+    upload(source.data(), source.size(), stream, caller);
+  }
+  /// Copies the buffer to an array of the same size.
+  void download(T* target, std::size_t count, gpurt_stream* stream = nullptr,
+                detail::Caller caller = {}) const {
+    copy(target, data(), count, stream, "Buffer::download", caller);
+  }
+  /// Copies the buffer to a vector of the same size.
+  template <class Allocator>
+  void download(std::vector<T, Allocator>& target, gpurt_stream* stream = nullptr,
+                detail::Caller caller = {}) const {
+    download(target.data(), target.size(), stream, caller);
+  }
+  /// The elements as a new vector.
+  std::vector<T> download(detail::Caller caller = {}) const {
+    std::vector<T> values(size());
+    download(values, nullptr, caller);
+    return values;
+  }
+
+  /// The first element's address, in the resource's memory.
+  T* data() noexcept { return static_cast<T*>(block_.data()); }
+  /// The same, read-only.
+  const T* data() const noexcept { return static_cast<const T*>(block_.data()); }
+  /// The number of elements.
+  std::size_t size() const noexcept { return block_.bytes() / sizeof(T); }
+  /// Where the memory comes from.
+  MemoryResource& resource() const noexcept { return block_.resource(); }
+
+  /// A view, valid while the memory is owned.
+  PODSpan<T> span() noexcept { return {data(), size()}; }
+  /// The same, read-only.
+  PODSpan<const T> span() const noexcept { return {data(), size()}; }
+  /// Converts to span().
+  operator PODSpan<T>() noexcept { return span(); }
+  /// Converts to the read-only span().
+  operator PODSpan<const T>() const noexcept { return span(); }
+
+ private:
+  void copy(T* to, const T* from, std::size_t count, gpurt_stream* stream, const char* call,
+            detail::Caller caller) const {
+    if (count != size()) {
+      GPURT_REFUSE(call, caller, "the buffer has %zu elements and the array %zu; give them the same size",
+                   size(), count);
+    }
+    detail::check(gpurt_memcpy_async(to, from, block_.bytes(), GPURT_MEMCPY_DEFAULT, stream), call, caller);
+  }
+
+  detail::Block block_;
+};
+
+/// \cond
+namespace detail {
+
+// Lets a function take spans and buffers alike.
+template <class T>
+PODSpan<T> loopSpan(PODSpan<T> span, const char* /*call*/, Caller /*caller*/) noexcept {
+  return span;
+}
+
+template <class T>
+PODSpan<const T> loopSpan(const Buffer<T>& buffer, [[maybe_unused]] const char* call, Caller caller) {
+  if (!buffer.resource().isDeviceAccessible()) {
+    GPURT_REFUSE(call, caller, "the buffer is not device-accessible; allocate it from memoryResource()");
+  }
+  return buffer.span();
+}
+
+template <class T>
+PODSpan<T> loopSpan(Buffer<T>& buffer, const char* call, Caller caller) {
+  loopSpan(static_cast<const Buffer<T>&>(buffer), call, caller);
+  return buffer.span();
+}
+
+template <class Array>
+using ElementOf = std::remove_pointer_t<decltype(loopSpan(std::declval<Array&>(), "", {"", 0}).data())>;
+
+}  // namespace detail
+/// \endcond
+
+}  // namespace gpurt

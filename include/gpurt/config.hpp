@@ -1,0 +1,38 @@
+/// \file
+/// What depends on the compiler.
+#pragma once
+
+#include <gpurt/abi.h>
+
+/// \cond
+// Code that differs by compiler lives in the inline namespace GPURT_COMPILER, so that one functor type can be
+// used from files of different compilers in one program.
+#if defined(__HIP__) || (defined(__CUDACC__) && defined(GPURT_HIP_ON_NVIDIA))
+#include <hip/hip_runtime.h>
+#define GPURT_HIP_COMPILE
+#define GPURT_GPU_COMPILE
+#define GPURT_COMPILER by_hipcc
+#define GPURT_COMPILED_FOR GPURT_ABI_HIP
+#define GPURT_VENDOR(name) hip##name
+#elif defined(__CUDACC__)
+#define GPURT_CUDA_COMPILE
+#define GPURT_GPU_COMPILE
+#define GPURT_COMPILER by_nvcc
+#define GPURT_COMPILED_FOR GPURT_ABI_CUDA
+#define GPURT_VENDOR(name) cuda##name
+#else
+#define GPURT_COMPILER by_host_compiler
+#define GPURT_COMPILED_FOR GPURT_ABI_HOST
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define GPURT_DEVICE_PASS
+#endif
+/// \endcond
+
+/// Marks a function or lambda that loops may call, on any back end.
+#ifdef GPURT_GPU_COMPILE
+#define GPURT_HOST_DEVICE __host__ __device__
+#else
+#define GPURT_HOST_DEVICE
+#endif

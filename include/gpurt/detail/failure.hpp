@@ -1,0 +1,37 @@
+// How functions that return no error report one.
+#pragma once
+
+#include <gpurt/config.hpp>
+
+namespace gpurt::detail {
+
+// As a defaulted last parameter, it holds the caller's place.
+struct Caller {
+  GPURT_HOST_DEVICE constexpr Caller(const char* inFile = __builtin_FILE(),
+                                     int onLine = __builtin_LINE()) noexcept
+      : file(inFile), line(onLine) {}
+  const char* file;
+  int line;
+};
+
+inline void check(gpurt_error error, const char* call, Caller caller) {
+  gpurt_abi_check(error, call, caller.file, caller.line);
+}
+
+// Saturates, so that an overflow is refused as an impossible size.
+constexpr size_t bytesOf(size_t count, size_t elementSize) noexcept {
+  return elementSize != 0 && count > SIZE_MAX / elementSize ? SIZE_MAX : count * elementSize;
+}
+
+}  // namespace gpurt::detail
+
+// Reports bad input, described by a format and its arguments. In a kernel it traps.
+#if defined(__CUDA_ARCH__)
+#define GPURT_REFUSE(call, caller, ...) (static_cast<void>(caller), __trap())
+#elif defined(GPURT_DEVICE_PASS)
+#define GPURT_REFUSE(call, caller, ...) (static_cast<void>(caller), __builtin_trap())
+#else
+#define GPURT_REFUSE(call, caller, ...)                                                            \
+  gpurt_abi_fail(gpurt_abi_set_error(GPURT_ERROR_INVALID_VALUE, __VA_ARGS__), call, (caller).file, \
+                 (caller).line)
+#endif

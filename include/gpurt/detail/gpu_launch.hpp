@@ -1,0 +1,108 @@
+// What all kernels share. Empty unless a GPU compiler reads it.
+#pragma once
+
+#include <gpurt/config.hpp>
+#include <type_traits>
+
+#ifdef GPURT_GPU_COMPILE
+
+namespace gpurt::detail {
+inline namespace GPURT_COMPILER {
+
+// ptxas drops a minimum that the architecture cannot hold, so it is clamped first.
+GPURT_HOST_DEVICE constexpr unsigned minResidentBlocks(unsigned blockSize, unsigned minResidentThreads) {
+#ifdef __CUDA_ARCH__
+  const unsigned arch = __CUDA_ARCH__;
+#else
+  const unsigned arch = 0;
+#endif
+  unsigned threads = 1024;
+  unsigned blocks = 16;
+  if (arch == 600 || arch == 610 || arch == 700 || arch == 800 || arch == 900 || arch == 1000 ||
+      arch == 1030) {
+    threads = 2048;
+    blocks = 32;
+  } else if (arch >= 860) {
+    threads = 1536;
+    blocks = arch >= 890 ? 24 : 16;
+  }
+  const unsigned fitting = threads / blockSize < blocks ? threads / blockSize : blocks;
+  const unsigned wanted = (minResidentThreads + blockSize - 1) / blockSize;
+  return wanted < fitting ? wanted : fitting;
+}
+
+#ifdef GPURT_HIP_COMPILE
+#define GPURT_KERNEL_BOUNDS(blockSize, minResidentThreads) __launch_bounds__(blockSize)
+#else
+#define GPURT_KERNEL_BOUNDS(blockSize, minResidentThreads) \
+  __launch_bounds__(blockSize, ::gpurt::detail::minResidentBlocks(blockSize, minResidentThreads))
+#endif
+
+// Every kernel starts with this, which allows it to be launched while its predecessor is still draining.
+__device__ inline void awaitPredecessor() {
+#if defined(GPURT_CUDA_COMPILE) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// A functor that changes itself gets a fresh copy for each call, so no back end can show it other indices.
+template <class F, class... Arguments>
+__device__ __forceinline__ auto callOnDevice(const F& f, const Arguments&... arguments) {
+  if constexpr (std::is_invocable_v<const F&, const Arguments&...>) {
+    return f(arguments...);
+  } else {
+    F copy = f;
+    return copy(arguments...);
+  }
+}
+
+template <class... Parameters>
+gpurt_error inspectKernel(void (*kernel)(Parameters...), gpurt_abi_kernel_traits* traits) {
+  GPURT_VENDOR(FuncAttributes) attributes{};
+  const int status = GPURT_VENDOR(FuncGetAttributes)(&attributes, reinterpret_cast<const void*>(kernel));
+  traits->registers = static_cast<uint32_t>(attributes.numRegs);
+  traits->local_bytes = static_cast<uint32_t>(attributes.localSizeBytes);
+#ifdef GPURT_CUDA_COMPILE
+  traits->can_overlap = attributes.ptxVersion >= 90 ? 1 : 0;
+#endif
+  return gpurt_abi_vendor_error(status, "loading the kernel");
+}
+
+template <class T>
+struct Exactly {
+  using Type = T;
+};
+
+// The launch's own status is the one that counts: the vendor's last error may be someone else's.
+template <class... Parameters>
+gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, const gpurt_abi_launch& launch,
+                         const typename Exactly<Parameters>::Type&... arguments) {
+  void* addresses[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(arguments)))...};
+  const auto stream = static_cast<GPURT_VENDOR(Stream_t)>(launch.native_stream);
+#ifdef GPURT_HIP_COMPILE
+#ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
+#error \
+    "gpurt: HIP has no portable name for the legacy default stream; compile loops without -fgpu-default-stream=per-thread"
+#endif
+  const int status =
+      hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0, stream);
+#else
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  // By name, since null is another stream in a file compiled with --default-stream per-thread.
+  const cudaLaunchConfig_t config{grid,     block,         0, stream != nullptr ? stream : cudaStreamLegacy,
+                                  &overlap, launch.overlap};
+  const int status = cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), addresses);
+#endif
+  return status == 0 ? GPURT_SUCCESS : gpurt_abi_vendor_error(status, "the launch");
+}
+
+GPURT_HOST_DEVICE constexpr unsigned blocksFor(uint64_t count, uint64_t perBlock) {
+  return static_cast<unsigned>((count + perBlock - 1) / perBlock);
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt::detail
+
+#endif

@@ -1,0 +1,210 @@
+// Describes a loop to the library, which decides where and how it runs.
+//
+// A Body says what the loop does. It has a Functor type, ItemsPerThread, onHost(loop, functor, begin, end)
+// and, in a GPU compile, launch<BlockSize, MinResidentThreads> and inspect<...> as gpurt_abi_variant wants
+// them.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <gpurt/detail/gpu_launch.hpp>
+#include <gpurt/loop_options.hpp>
+#include <type_traits>
+
+namespace gpurt::detail {
+inline namespace GPURT_COMPILER {
+
+// Leaves an ELF note in every file that instantiates a loop, which tells the library the file's compiler.
+template <class Body>
+__attribute__((used)) void announceCompiler() {
+#ifndef GPURT_DEVICE_PASS
+#if defined(GPURT_HIP_COMPILE)
+#define GPURT_NOTE_TYPE "3"
+#elif defined(GPURT_CUDA_COMPILE)
+#define GPURT_NOTE_TYPE "2"
+#else
+#define GPURT_NOTE_TYPE "1"
+#endif
+  asm volatile(".ifndef .Lgpurt_announced" GPURT_NOTE_TYPE
+               "\n"
+               ".set .Lgpurt_announced" GPURT_NOTE_TYPE
+               ", 1\n"
+               ".pushsection .note.gpurt, \"a\", %%note\n"
+               ".balign 4\n"
+               ".long 6, 0, " GPURT_NOTE_TYPE
+               "\n"
+               ".asciz \"gpurt\"\n"
+               ".balign 4\n"
+               ".popsection\n"
+               ".endif"
+               :);
+#undef GPURT_NOTE_TYPE
+#endif
+}
+
+// 4,096 bytes of kernel arguments is the portable limit, and gpurt's own need some.
+constexpr std::size_t LargestFunctor = 4032;
+
+template <class F>
+constexpr bool checkFunctor() {
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+  static_assert(!__nv_is_extended_device_lambda_closure_type(F),
+                "gpurt: a __device__-only lambda cannot run on the CPU; mark it GPURT_HOST_DEVICE");
+  constexpr bool IsWrappedLambda = __nv_is_extended_host_device_lambda_closure_type(F);
+#else
+  constexpr bool IsWrappedLambda = false;
+#endif
+  static_assert(std::is_class_v<F>,
+                "gpurt: a function's address means nothing on a GPU; pass a struct or a lambda");
+  static_assert(IsWrappedLambda || std::is_trivially_copyable_v<F>,
+                "gpurt: the functor must be trivially copyable; hold spans or pointers, not containers");
+  static_assert(
+      sizeof(F) <= LargestFunctor,
+      "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
+  return true;
+}
+
+template <unsigned BlockSize, unsigned MinResidentThreads>
+constexpr bool checkSetting() {
+  static_assert(BlockSize == Tuned || (BlockSize != 0 && BlockSize % 64 == 0 && BlockSize <= 1024),
+                "gpurt: BlockSize must be a multiple of 64 from 64 to 1024");
+  static_assert(MinResidentThreads <= 2048,
+                "gpurt: MinResidentThreads must be at most 2048; 0 asks for no minimum");
+  return true;
+}
+
+template <class F, class... Arguments>
+auto callOnHost(const F& f, const Arguments&... arguments) {
+  if constexpr (std::is_invocable_v<const F&, const Arguments&...>) {
+    return f(arguments...);
+  } else {
+    F copy = f;
+    return copy(arguments...);
+  }
+}
+
+// g++ -O2 vectorizes only loops of a known length that need no overlap test. Indices are independent.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(GPURT_DEVICE_PASS)
+#define GPURT_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#else
+#define GPURT_INDEPENDENT_ITERATIONS
+#endif
+
+#ifdef __NVCC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1675  // nvcc passes the pragma on to g++, but warns that it does not know it
+#endif
+
+template <class Index, class Visit>
+__attribute__((always_inline)) inline void forEachIndex(Index begin, Index end, const Visit& visit) {
+#ifndef __clang__
+  constexpr Index Block = 16;
+  for (; end - begin >= Block; begin += Block) {
+    GPURT_INDEPENDENT_ITERATIONS
+    for (Index offset = 0; offset < Block; ++offset) visit(begin + offset);
+  }
+#endif
+  for (; begin < end; ++begin) visit(begin);
+}
+
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
+
+// Carries a functor's exception around the library's C frames.
+struct CaughtException {
+  std::exception_ptr exception;
+  bool taken = false;
+};
+
+template <class Body>
+int runRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept {
+#ifdef __cpp_exceptions
+  try {
+#endif
+    // A copy of its own lets the compiler see that no store can change the functor's members.
+    const typename Body::Functor functor = *static_cast<const typename Body::Functor*>(loop->functor);
+    Body::onHost(*loop, functor, begin, end);
+#ifdef __cpp_exceptions
+  } catch (...) {
+    auto& caught = *static_cast<CaughtException*>(loop->context);
+    if (!__atomic_exchange_n(&caught.taken, true, __ATOMIC_RELAXED))
+      caught.exception = std::current_exception();
+    return 1;
+  }
+#endif
+  return 0;
+}
+
+template <class Body, unsigned BlockSize, unsigned MinResidentThreads>
+constexpr gpurt_abi_variant variantOf() {
+#ifdef GPURT_GPU_COMPILE
+  return {BlockSize,
+          MinResidentThreads,
+          Body::ItemsPerThread,
+          0,
+          &Body::template launch<BlockSize, MinResidentThreads>,
+          &Body::template inspect<BlockSize, MinResidentThreads>};
+#else
+  return {BlockSize, MinResidentThreads, 1, 0, nullptr, nullptr};
+#endif
+}
+
+template <std::size_t Count>
+void submit(gpurt_abi_loop& loop, const gpurt_abi_variant (&variants)[Count], const char* call,
+            const LoopOptions& options) {
+  CaughtException caught;
+  loop.size = sizeof loop;
+  loop.compiled_for = GPURT_COMPILED_FOR;
+  loop.variant_count = Count;
+  loop.variants = variants;
+  loop.context = &caught;
+  loop.stream = options.stream;
+  loop.label = options.label;
+  loop.file = options.caller.file;
+  loop.line = options.caller.line;
+  const gpurt_error error = gpurt_abi_run_loop(&loop);
+  if (caught.taken) std::rethrow_exception(caught.exception);
+  check(error, call, options.caller);
+}
+
+// `loop` arrives with its count, and with its flags, arrays and result if it has any.
+template <unsigned BlockSize, unsigned MinResidentThreads, class Body>
+void runLoop(gpurt_abi_loop loop, const typename Body::Functor& functor, const char* call,
+             const LoopOptions& options) {
+  static_assert(checkSetting<BlockSize, MinResidentThreads>());
+  static_cast<void>(&announceCompiler<Body>);
+  loop.run_range = runRange<Body>;
+  loop.functor = __builtin_addressof(functor);
+  loop.functor_bytes = sizeof functor;
+  if constexpr (BlockSize == Tuned) {
+    // Register budgets of 168, 255, 128, 80, 64, 40 and 32, across the block sizes that suit them.
+    const gpurt_abi_variant variants[] = {variantOf<Body, DefaultBlockSize, DefaultMinResidentThreads>(),
+                                          variantOf<Body, 64, 0>(),
+                                          variantOf<Body, 256, 512>(),
+                                          variantOf<Body, 64, 768>(),
+                                          variantOf<Body, 128, 1024>(),
+                                          variantOf<Body, 512, 1024>(),
+                                          variantOf<Body, 128, 1536>(),
+                                          variantOf<Body, 256, 2048>()};
+    submit(loop, variants, call, options);
+  } else {
+    const gpurt_abi_variant variants[] = {variantOf<Body, BlockSize, MinResidentThreads>()};
+    submit(loop, variants, call, options);
+  }
+}
+
+inline gpurt_abi_loop loopOver(uint64_t count, uint32_t flags = 0) noexcept {
+  gpurt_abi_loop loop{};
+  loop.count = count;
+  loop.flags = flags;
+  return loop;
+}
+
+template <class Functor>
+const Functor& functorOf(const gpurt_abi_loop* loop) noexcept {
+  return *static_cast<const Functor*>(loop->functor);
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt::detail

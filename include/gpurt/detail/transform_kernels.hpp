@@ -1,0 +1,101 @@
+// transform's two kernels: one element a thread for heavy queries, and a tile a block for light ones.
+#pragma once
+
+#include <cstddef>
+#include <gpurt/detail/gpu_launch.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace gpurt::detail {
+inline namespace GPURT_COMPILER {
+
+// Memory runs at full speed once each thread has 16 bytes of loads in flight, of at least 4 bytes each.
+template <class In, class Out>
+struct Tiling {
+  template <class T>
+  static constexpr bool IsSmall =
+      sizeof(T) < 4 && alignof(T) == sizeof(T) && std::is_trivially_default_constructible_v<T>;
+  static constexpr bool LoadsWords = IsSmall<In> && IsSmall<Out>;
+  static constexpr unsigned PerLoad = LoadsWords ? 4 / sizeof(In) : 1;
+  static constexpr unsigned Loads = sizeof(Out) > 32 ? 1
+                                    : sizeof(In) < 4 ? 4
+                                                     : (16 + sizeof(In) - 1) / sizeof(In);
+  static constexpr unsigned Items = PerLoad * Loads;
+};
+
+#ifdef GPURT_GPU_COMPILE
+
+template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
+__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+    elementKernel(const Query query, const In* in, Out* out, unsigned count) {
+  awaitPredecessor();
+  const unsigned index = blockIdx.x * BlockSize + threadIdx.x;
+  if (index < count) out[index] = callOnDevice(query, in[index]);
+}
+
+// All loads come first: the compiler would not move one past a store that might overlap it.
+template <unsigned BlockSize, class Query, class In, class Out, unsigned... Load>
+__device__ __forceinline__ void transformElements(const Query& query, const In* in, Out* out,
+                                                  std::integer_sequence<unsigned, Load...> /*loads*/) {
+  const In values[] = {in[Load * BlockSize + threadIdx.x]...};
+  ((out[Load * BlockSize + threadIdx.x] = callOnDevice(query, values[Load])), ...);
+}
+
+// `out` is aligned. Input that is not gets shifted together from two words, so it reads up to 3 bytes beyond
+// the tile on either side.
+template <unsigned BlockSize, class Query, class In, class Out>
+__device__ __forceinline__ void transformWords(const Query& query, const In* in, Out* out) {
+  using Tile = Tiling<In, Out>;
+  struct alignas(Tile::PerLoad * sizeof(Out)) Results {
+    Out values[Tile::PerLoad];
+  };
+  const unsigned skew = reinterpret_cast<uintptr_t>(in) % 4;
+  const auto* source =
+      reinterpret_cast<const uint32_t*>(reinterpret_cast<const char*>(in) - skew) + threadIdx.x;
+  uint32_t words[Tile::Loads];
+#pragma unroll
+  for (unsigned load = 0; load < Tile::Loads; ++load) {
+    const uint64_t next = skew != 0 ? source[load * BlockSize + 1] : 0;
+    words[load] = static_cast<uint32_t>((next << 32 | source[load * BlockSize]) >> (8 * skew));
+  }
+#pragma unroll
+  for (unsigned load = 0; load < Tile::Loads; ++load) {
+    In values[Tile::PerLoad];
+    __builtin_memcpy(values, &words[load], sizeof values);
+    Results results;
+#pragma unroll
+    for (unsigned item = 0; item < Tile::PerLoad; ++item)
+      results.values[item] = callOnDevice(query, values[item]);
+    reinterpret_cast<Results*>(out)[load * BlockSize + threadIdx.x] = results;
+  }
+}
+
+// The first tile starts `lead` elements before the arrays, which puts every tile's output on a cache line.
+template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
+__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+    tileKernel(const Query query, const In* in, Out* out, unsigned count, unsigned lead) {
+  using Tile = Tiling<In, Out>;
+  constexpr unsigned Size = BlockSize * Tile::Items;
+  constexpr unsigned Margin = Tile::LoadsWords ? 3 : 0;
+  awaitPredecessor();
+  const unsigned start = blockIdx.x * Size;
+  if (start >= lead + Margin && start + Size + Margin <= count + lead) {
+    if constexpr (Tile::LoadsWords) {
+      transformWords<BlockSize>(query, in + (start - lead), out + (start - lead));
+    } else {
+      transformElements<BlockSize>(query, in + (start - lead), out + (start - lead),
+                                   std::make_integer_sequence<unsigned, Tile::Loads>{});
+    }
+    return;
+  }
+#pragma unroll 1
+  for (unsigned item = 0; item < Tile::Items; ++item) {
+    const unsigned index = start + item * BlockSize + threadIdx.x - lead;  // wraps before the arrays' start
+    if (index < count) out[index] = callOnDevice(query, in[index]);
+  }
+}
+
+#endif
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt::detail

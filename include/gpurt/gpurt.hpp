@@ -1,0 +1,13 @@
+/// \file
+/// Everything but the algorithms: the runtime, memory, streams, parallelFor() and transform().
+#pragma once
+
+#include <gpurt/buffer.hpp>
+#include <gpurt/memory_resource.hpp>
+#include <gpurt/parallel_for.hpp>
+#include <gpurt/pod_span.hpp>
+#include <gpurt/pod_vector.hpp>
+#include <gpurt/pool.hpp>
+#include <gpurt/runtime.hpp>
+#include <gpurt/stream.hpp>
+#include <gpurt/transform.hpp>

@@ -1,0 +1,71 @@
+/// \file
+/// The loop over indices.
+#pragma once
+
+#include <cstddef>
+#include <gpurt/detail/loop.hpp>
+
+/// \cond
+namespace gpurt::detail {
+inline namespace GPURT_COMPILER {
+
+#ifdef GPURT_GPU_COMPILE
+template <unsigned BlockSize, unsigned MinResidentThreads, class F>
+__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+    indexKernel(const F f, std::size_t first, unsigned count, unsigned perBlock) {
+  awaitPredecessor();
+  const unsigned start = blockIdx.x * perBlock;
+  const unsigned end = count - start < perBlock ? count : start + perBlock;
+  // Not unrolled: that would not let loads pass the functor's stores, and would cost a heavy one registers.
+#pragma unroll 1
+  for (unsigned offset = start + threadIdx.x; offset < end; offset += BlockSize)
+    callOnDevice(f, first + offset);
+}
+#endif
+
+template <class F>
+struct IndexBody {
+  using Functor = F;
+  static constexpr unsigned ItemsPerThread = 3;
+
+  static void onHost(const gpurt_abi_loop& /*loop*/, const F& f, std::size_t begin, std::size_t end) {
+    forEachIndex(begin, end, [&](std::size_t index) { callOnHost(f, index); });
+  }
+
+#ifdef GPURT_GPU_COMPILE
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* part) {
+    const unsigned perBlock = BlockSize * part->items_per_thread;
+    return launchKernel(indexKernel<BlockSize, MinResidentThreads, F>, blocksFor(part->count, perBlock),
+                        BlockSize, *part, functorOf<F>(loop), part->first, static_cast<unsigned>(part->count),
+                        perBlock);
+  }
+
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
+    return inspectKernel(indexKernel<BlockSize, MinResidentThreads, F>, traits);
+  }
+#endif
+};
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt::detail
+/// \endcond
+
+namespace gpurt {
+inline namespace GPURT_COMPILER {
+
+/// Calls `f(i)` once for each `std::size_t i` below `n`, in no order, and waits unless given a stream.
+///
+/// `f` is copied, must be #GPURT_HOST_DEVICE, and its calls must not depend on each other. Thread-safe.
+/// Failures go to the failure handler; on the host back end, an exception from `f` reaches the caller.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class F>
+void parallelFor(std::size_t n, const F& f, const LoopOptions& options = {}) {
+  static_assert(detail::checkFunctor<F>());
+  detail::runLoop<BlockSize, MinResidentThreads, detail::IndexBody<F>>(detail::loopOver(n), f, "parallelFor",
+                                                                       options);
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt

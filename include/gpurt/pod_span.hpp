@@ -1,0 +1,41 @@
+/// \file
+/// A view of an array, for loops and their functors.
+#pragma once
+
+#include <cstddef>
+#include <gpurt/config.hpp>
+#include <type_traits>
+
+namespace gpurt {
+
+/// A pointer and a count. It owns nothing and checks nothing.
+template <class T>
+class PODSpan {
+ public:
+  /// An empty span.
+  PODSpan() = default;
+  /// `count` elements from `pointer`.
+  GPURT_HOST_DEVICE constexpr PODSpan(T* pointer, std::size_t count) noexcept
+      : pointer_(pointer), count_(count) {}
+  /// The read-only view of a writable span.
+  template <class Writable, std::enable_if_t<std::is_same_v<const Writable, T>, int> = 0>
+  GPURT_HOST_DEVICE constexpr PODSpan(PODSpan<Writable> other) noexcept
+      : pointer_(other.data()), count_(other.size()) {}
+
+  /// Element `index`.
+  GPURT_HOST_DEVICE constexpr T& operator[](std::size_t index) const noexcept { return pointer_[index]; }
+  /// The first element's address.
+  GPURT_HOST_DEVICE constexpr T* data() const noexcept { return pointer_; }
+  /// The number of elements.
+  GPURT_HOST_DEVICE constexpr std::size_t size() const noexcept { return count_; }
+  /// The same as data().
+  GPURT_HOST_DEVICE constexpr T* begin() const noexcept { return pointer_; }
+  /// One past the last element.
+  GPURT_HOST_DEVICE constexpr T* end() const noexcept { return pointer_ + count_; }
+
+ private:
+  T* pointer_ = nullptr;
+  std::size_t count_ = 0;
+};
+
+}  // namespace gpurt

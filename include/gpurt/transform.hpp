@@ -1,0 +1,142 @@
+/// \file
+/// `out[i] = query(in[i])`.
+///
+/// The query is copied, must be #GPURT_HOST_DEVICE, may be given a copy of the element, and must return the
+/// output's element type. The arrays must have one size, and not overlap unless they are the very same. All
+/// forms are thread-safe and report to the failure handler.
+#pragma once
+
+#include <cstddef>
+#include <gpurt/buffer.hpp>
+#include <gpurt/detail/loop.hpp>
+#include <gpurt/detail/transform_kernels.hpp>
+#include <gpurt/pod_vector.hpp>
+#include <type_traits>
+#include <vector>
+
+/// \cond
+namespace gpurt::detail {
+inline namespace GPURT_COMPILER {
+
+template <class Query, class In, class Out>
+struct TransformBody {
+  using Functor = Query;
+  static constexpr unsigned ItemsPerThread = Tiling<In, Out>::Items;
+
+  static void onHost(const gpurt_abi_loop& loop, const Query& query, std::size_t begin, std::size_t end) {
+    const auto* in = static_cast<const In*>(loop.in);
+    auto* out = static_cast<Out*>(loop.out);
+    forEachIndex(begin, end, [&](std::size_t index) { out[index] = callOnHost(query, in[index]); });
+  }
+
+#ifdef GPURT_GPU_COMPILE
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* part) {
+    const auto* in = static_cast<const In*>(part->in);
+    auto* out = static_cast<Out*>(part->out);
+    const auto count = static_cast<unsigned>(part->count);
+    if constexpr (ItemsPerThread > 1) {
+      if (part->items_per_thread > 1) {
+        constexpr std::size_t CacheLine = 128;
+        const auto lead = static_cast<unsigned>(reinterpret_cast<uintptr_t>(out) % CacheLine / sizeof(Out));
+        return launchKernel(tileKernel<BlockSize, MinResidentThreads, Query, In, Out>,
+                            blocksFor(count + lead, BlockSize * ItemsPerThread), BlockSize, *part,
+                            functorOf<Query>(loop), in, out, count, lead);
+      }
+    }
+    return launchKernel(elementKernel<BlockSize, MinResidentThreads, Query, In, Out>,
+                        blocksFor(count, BlockSize), BlockSize, *part, functorOf<Query>(loop), in, out,
+                        count);
+  }
+
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
+    return inspectKernel(elementKernel<BlockSize, MinResidentThreads, Query, In, Out>, traits);
+  }
+#endif
+};
+
+// False after a static_assert has fired, so that the caller can keep further errors from burying it.
+template <class Query, class In, class Out>
+constexpr bool checkQuery() {
+  static_assert(checkFunctor<Query>());
+  static_assert(std::is_trivially_copyable_v<In> && std::is_trivially_copyable_v<Out>,
+                "gpurt: element types must be trivially copyable; use plain values, not containers");
+  static_assert(!std::is_const_v<Out>, "gpurt: the output is const; pass a writable span or buffer");
+  constexpr bool Matches =
+      std::is_same_v<std::decay_t<std::invoke_result_t<Query&, const In&>>, std::remove_const_t<Out>>;
+  static_assert(Matches,
+                "gpurt: the output's element type must be the query's result type; convert in the query");
+  return Matches && !std::is_const_v<Out>;
+}
+
+template <class In, class Out>
+gpurt_abi_loop loopOverArrays(PODSpan<In> in, PODSpan<Out> out, uint32_t flags) noexcept {
+  constexpr uint32_t SameType = std::is_same_v<std::remove_const_t<In>, Out> ? GPURT_ABI_LOOP_SAME_TYPE : 0;
+  gpurt_abi_loop loop = loopOver(in.size(), flags | SameType);
+  loop.in = in.data();
+  loop.in_element_bytes = sizeof(In);
+  loop.out = out.data();
+  loop.out_element_bytes = sizeof(Out);
+  loop.out_count = out.size();
+  return loop;
+}
+
+template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
+void transformSpans(const Query& query, PODSpan<In> in, PODSpan<Out> out, uint32_t flags,
+                    const LoopOptions& options) {
+  if constexpr (checkQuery<Query, In, Out>()) {
+    runLoop<BlockSize, MinResidentThreads, TransformBody<Query, std::remove_const_t<In>, Out>>(
+        loopOverArrays(in, out, flags), query, "transform", options);
+  }
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt::detail
+/// \endcond
+
+namespace gpurt {
+inline namespace GPURT_COMPILER {
+
+/// Transforms a PODSpan or Buffer into another, where they lie: no allocation and no copy. Waits unless given
+/// a stream.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Query, class Input, class Output, class = detail::ElementOf<Input>,
+          class = detail::ElementOf<Output>>
+void transform(const Query& query, const Input& in, Output&& out, const LoopOptions& options = {}) {
+  detail::transformSpans<BlockSize, MinResidentThreads>(
+      query, detail::loopSpan(in, "transform", options.caller),
+      detail::loopSpan(out, "transform", options.caller), 0, options);
+}
+
+/// Transforms one array of a frozen, device-accessible pool into another. Waits unless given a stream.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Query, class In, class Out>
+void transform(const Query& query, const Pool& pool, const PODVector<In>& in, const PODVector<Out>& out,
+               const LoopOptions& options = {}) {
+  if (!pool.resource().isDeviceAccessible()) {
+    GPURT_REFUSE("transform", options.caller,
+                 "the pool is not device-accessible; use Pool::mirror(pool, memoryResource())");
+  }
+  detail::transformSpans<BlockSize, MinResidentThreads>(
+      query, PODSpan<const In>(rebasedView(pool, in, options.caller)), rebasedView(pool, out, options.caller),
+      0, options);
+}
+
+/// Transforms host memory into host memory, of any size, and always waits. It never resizes. On a GPU, chunks
+/// are uploaded, computed and downloaded at the same time; the host back end works on the vectors directly.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Query, class In, class InAllocator, class Out, class OutAllocator>
+void transform(const Query& query, const std::vector<In, InAllocator>& in,
+               std::vector<Out, OutAllocator>& out, const LoopOptions& options = {}) {
+  constexpr bool HasBool = std::is_same_v<In, bool> || std::is_same_v<Out, bool>;
+  static_assert(!HasBool, "gpurt: std::vector<bool> packs its bits; use std::uint8_t elements");
+  if constexpr (!HasBool) {
+    detail::transformSpans<BlockSize, MinResidentThreads>(query, PODSpan<const In>(in.data(), in.size()),
+                                                          PODSpan<Out>(out.data(), out.size()),
+                                                          GPURT_ABI_LOOP_HOST_ARRAYS, options);
+  }
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt

@@ -1,0 +1,29 @@
+project('gpurt', 'c', 'cpp',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c99', 'cpp_std=c++17', 'warning_level=3', 'buildtype=debugoptimized', 'default_library=both'],
+)
+
+fs = import('fs')
+cpp = meson.get_compiler('cpp')
+add_project_arguments(cpp.get_supported_arguments('-Wshadow', '-Wconversion'), language: ['c', 'cpp'])
+public_includes = include_directories('include', 'capi')
+
+subdir('meson/toolkits')
+subdir('capi')
+subdir('src')
+subdir('meson/loop_compilers')
+subdir('tools')
+
+install_subdir('include/gpurt', install_dir: get_option('includedir'))
+install_headers('capi/gpurt/gpurt.h', 'capi/gpurt/abi.h', subdir: 'gpurt')
+
+# A project that uses gpurt as a subproject gets these only by asking.
+foreach part : ['examples', 'tests', 'benchmarks']
+  if get_option(part).disable_auto_if(meson.is_subproject()).allowed()
+    subdir(part)
+  endif
+endforeach
+
+summary({'cuda': with_cuda, 'hip': with_hip, 'host': true}, section: 'Back ends', bool_yn: true)

@@ -1,0 +1,177 @@
+// CUDA's names and differences. It holds no device code, so the host compiler builds it.
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include "backends/gpu_backend.hpp"
+#include "environment.hpp"
+
+namespace gpurt::core {
+namespace {
+
+class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemcpyKind> {
+ public:
+  using Properties = cudaDeviceProp;
+  static constexpr gpurt_abi_backend Id = GPURT_ABI_CUDA;
+  static constexpr const char* Name = "CUDA";
+  static constexpr const char* ArchitectureFlag = "-arch=";
+  static constexpr CopyKind InferDirection = cudaMemcpyDefault;
+
+  Cuda() {
+#define GPURT_BIND(name, ...) name = cuda##name;
+    GPURT_COMMON_VENDOR_CALLS(GPURT_BIND)
+#undef GPURT_BIND
+    DeviceSynchronize = cudaDeviceSynchronize;
+    GetLastError = cudaGetLastError;
+    HostAlloc = cudaHostAlloc;
+    FreeHost = cudaFreeHost;
+    GetErrorString = cudaGetErrorString;
+    if (!environmentText("NVTX_INJECTION64_PATH").empty()) {
+      pushRange = nvtxRangePushA;
+      popRange = nvtxRangePop;
+    }
+  }
+
+  // The runtime gives one status for a missing driver and an old one.
+  static void explainFailedStart(Status result) {
+    if (result == cudaErrorStubLibrary) {
+      fail(GPURT_ERROR_NO_DRIVER, "no NVIDIA driver: libcuda.so.1 is the toolkit's stub");
+    }
+    if (result != cudaErrorInsufficientDriver) return;
+    int version = 0;
+    if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0) {
+      fail(GPURT_ERROR_NO_DRIVER, "no NVIDIA driver: libcuda.so.1 was not found");
+    }
+    fail(GPURT_ERROR_DRIVER_MISMATCH,
+         "the NVIDIA driver is too old: it supports CUDA %d.%d, and libgpurt needs %d", version / 1000,
+         version % 1000 / 10, CUDART_VERSION / 1000);
+  }
+
+  void finishStart() {
+    bindDriver(getContext_, "cuCtxGetCurrent");
+    bindDriver(pushContext_, "cuCtxPushCurrent");
+    bindDriver(popContext_, "cuCtxPopCurrent");
+    bindDriver(retainContext_, "cuDevicePrimaryCtxRetain");
+    bindDriver(releaseContext_, "cuDevicePrimaryCtxRelease");
+  }
+
+  static gpurt_error errorFor(int result) noexcept {
+    switch (result) {
+      case cudaErrorUnsupportedPtxVersion:
+        return GPURT_ERROR_PTX_TOO_NEW;
+      case cudaErrorCallRequiresNewerDriver:
+      case cudaErrorSystemDriverMismatch:
+      case cudaErrorCompatNotSupportedOnDevice:
+        return GPURT_ERROR_DRIVER_MISMATCH;
+      case cudaErrorLaunchTimeout:
+      case cudaErrorHardwareStackError:
+      case cudaErrorIllegalInstruction:
+      case cudaErrorMisalignedAddress:
+      case cudaErrorInvalidAddressSpace:
+      case cudaErrorInvalidPc:
+      case cudaErrorLaunchFailure:
+      case cudaErrorMpsClientTerminated:
+      case cudaErrorExternalDevice:
+      case 226:  // cudaErrorContained, since CUDA 12.8
+      case 721:  // cudaErrorTensorMemoryLeak, likewise
+        return GPURT_ERROR_CONTEXT_LOST;
+      default:
+        return commonErrorFor(result);
+    }
+  }
+
+  // Through the driver's context stack: going back with cudaSetDevice would create a context on device 0
+  // for every new thread, and so in every MPI rank.
+  Status enterDevice(int device, int current, int* restore) const {
+    CUcontext context = nullptr;
+    CUresult result = getContext_(&context);
+    if (result != CUDA_SUCCESS || (context != nullptr && device == current))
+      return static_cast<Status>(result);
+    result = retainContext_(&context, device);
+    if (result != CUDA_SUCCESS) return static_cast<Status>(result);
+    result = pushContext_(context);
+    if (result == CUDA_SUCCESS) {
+      *restore = current;
+    } else {
+      releaseContext_(device);
+    }
+    return static_cast<Status>(result);
+  }
+
+  void leaveDevice(int device, int /*restore*/) const noexcept {
+    CUcontext context = nullptr;
+    popContext_(&context);
+    releaseContext_(device);
+  }
+
+  static Status GetDeviceProperties(Properties* properties, int device) {
+    return cudaGetDeviceProperties(properties, device);
+  }
+
+  static std::string architectureOf(const Properties& gpu) { return format("sm_%d%d", gpu.major, gpu.minor); }
+
+  static Status locate(const void* pointer, Location* location) {
+    cudaPointerAttributes attributes{};
+    const Status result = cudaPointerGetAttributes(&attributes, pointer);
+    switch (attributes.type) {
+      case cudaMemoryTypeDevice:
+        *location = {MemoryKind::Device, attributes.device};
+        break;
+      case cudaMemoryTypeManaged:
+        *location = {MemoryKind::Managed, attributes.device};
+        break;
+      case cudaMemoryTypeHost:
+        *location = {MemoryKind::Mapped, 0};
+        break;
+      case cudaMemoryTypeUnregistered:
+        *location = {MemoryKind::Host, 0};
+        break;
+    }
+    return result;
+  }
+
+  static bool migratesPages(int device) {
+    int concurrent = 0;
+    return cudaDeviceGetAttribute(&concurrent, cudaDevAttrConcurrentManagedAccess, device) == cudaSuccess &&
+           concurrent != 0;
+  }
+
+  static Status MemPrefetchAsync(const void* pointer, std::size_t bytes, int device, Stream stream) {
+#if CUDART_VERSION >= 13000
+    cudaMemLocation target{};
+    target.type = device == GPURT_HOST_MEMORY ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
+    target.id = device == GPURT_HOST_MEMORY ? 0 : device;
+    return cudaMemPrefetchAsync(pointer, bytes, target, 0, stream);
+#else
+    return cudaMemPrefetchAsync(pointer, bytes, device == GPURT_HOST_MEMORY ? cudaCpuDeviceId : device,
+                                stream);
+#endif
+  }
+
+ private:
+  template <class Function>
+  static void bindDriver(Function*& function, const char* name) {
+    void* address = nullptr;
+#if CUDART_VERSION >= 12050
+    const Status result = cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault, nullptr);
+#else
+    const Status result = cudaGetDriverEntryPoint(name, &address, cudaEnableDefault, nullptr);
+#endif
+    if (result != cudaSuccess || address == nullptr) {
+      fail(GPURT_ERROR_DRIVER_MISMATCH, "the NVIDIA driver lacks %s", name);
+    }
+    function = reinterpret_cast<Function*>(address);
+  }
+
+  decltype(&cuCtxGetCurrent) getContext_ = nullptr;
+  decltype(&cuCtxPushCurrent) pushContext_ = nullptr;
+  decltype(&cuCtxPopCurrent) popContext_ = nullptr;
+  decltype(&cuDevicePrimaryCtxRetain) retainContext_ = nullptr;
+  decltype(&cuDevicePrimaryCtxRelease) releaseContext_ = nullptr;
+};
+
+}  // namespace
+
+Backend& cudaBackend() { return immortal<GpuBackend<Cuda>>(); }
+
+}  // namespace gpurt::core

@@ -1,0 +1,164 @@
+// HIP's names and differences. It holds no device code, so the host compiler builds it.
+#include <hip/hip_runtime_api.h>
+#include <hip/hip_version.h>
+#include <unistd.h>
+
+#include "backends/gpu_backend.hpp"
+#include "backends/shared_library.hpp"
+
+// The name is expanded before it is quoted, because HIP 6 renames functions by macro. The unevaluated
+// assignment checks our signature against the header's.
+#define GPURT_QUOTE(text) #text
+#ifdef GPURT_HIP_ON_NVIDIA
+#define GPURT_BIND_AS(member, function) member = function;
+#else
+#define GPURT_BIND_AS(member, function)                   \
+  static_assert(sizeof(decltype((member) = (function)))); \
+  runtime.bind(member, GPURT_QUOTE(function));
+#endif
+
+namespace gpurt::core {
+namespace {
+
+#ifndef GPURT_HIP_ON_NVIDIA
+std::string runtimeName(int major) { return format("libamdhip64.so.%d", major); }
+
+// Struct layouts change between major versions, so only the one we were built against will do.
+void refuseOtherMajors(SharedLibrary (*open)(const std::string&)) {
+  for (int major = 4; major <= HIP_VERSION_MAJOR + 4; ++major) {
+    if (major != HIP_VERSION_MAJOR && open(runtimeName(major))) {
+      fail(GPURT_ERROR_DRIVER_MISMATCH, "the HIP runtime is %s, but libgpurt was built for HIP %d",
+           runtimeName(major).c_str(), HIP_VERSION_MAJOR);
+    }
+  }
+}
+
+SharedLibrary openRuntime() {
+  if (SharedLibrary loaded = SharedLibrary::ifLoaded(runtimeName(HIP_VERSION_MAJOR))) return loaded;
+  refuseOtherMajors(SharedLibrary::ifLoaded);
+  SharedLibrary runtime = SharedLibrary::open(runtimeName(HIP_VERSION_MAJOR));
+  if (runtime) return runtime;
+  const bool hasAmdGpu = access("/dev/kfd", F_OK) == 0;
+  if (hasAmdGpu) refuseOtherMajors(SharedLibrary::open);
+  fail(GPURT_ERROR_NO_DRIVER, "no HIP runtime: %s", runtime.whyNotOpen().c_str());
+}
+#endif
+
+class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKind> {
+ public:
+  using Properties = hipDeviceProp_t;
+  static constexpr gpurt_abi_backend Id = GPURT_ABI_HIP;
+  static constexpr const char* Name = "HIP";
+  static constexpr const char* ArchitectureFlag = "--offload-arch=";
+  static constexpr CopyKind InferDirection = hipMemcpyDefault;
+  static_assert(hipCpuDeviceId == GPURT_HOST_MEMORY);
+
+  Status (*GetDeviceProperties)(Properties*, int) = nullptr;
+  Status (*MemPrefetchAsync)(const void*, std::size_t, int, Stream) = nullptr;
+
+  Hip() {
+#ifndef GPURT_HIP_ON_NVIDIA
+    const SharedLibrary runtime = openRuntime();
+#endif
+#define GPURT_BIND(name, ...) GPURT_BIND_AS(name, hip##name)
+    GPURT_COMMON_VENDOR_CALLS(GPURT_BIND)
+#undef GPURT_BIND
+    GPURT_BIND_AS(DeviceSynchronize, hipDeviceSynchronize)
+    GPURT_BIND_AS(GetLastError, hipGetLastError)
+    GPURT_BIND_AS(HostAlloc, hipHostMalloc)
+    GPURT_BIND_AS(FreeHost, hipHostFree)
+    GPURT_BIND_AS(GetErrorString, hipGetErrorString)
+    GPURT_BIND_AS(GetDeviceProperties, hipGetDeviceProperties)
+    GPURT_BIND_AS(MemPrefetchAsync, hipMemPrefetchAsync)
+    GPURT_BIND_AS(getAttribute_, hipDeviceGetAttribute)
+    GPURT_BIND_AS(getPointerAttributes_, hipPointerGetAttributes)
+  }
+
+  // Without a GPU, HIP gives either of these.
+  static void explainFailedStart(Status result) {
+    if (result == hipErrorNoDevice || result == hipErrorInvalidDevice) {
+      fail(GPURT_ERROR_NO_DEVICE, "the HIP runtime reports no device");
+    }
+#ifdef GPURT_HIP_ON_NVIDIA
+    if (result == hipErrorInsufficientDriver) fail(GPURT_ERROR_NO_DRIVER, "no usable NVIDIA driver");
+#endif
+  }
+
+  // A profiler loads ROCTX itself, so finding it loaded is how we know of one.
+  void finishStart() {
+    for (const char* name : {"librocprofiler-sdk-roctx.so.1", "libroctx64.so.4"}) {
+      const SharedLibrary roctx = SharedLibrary::ifLoaded(name);
+      if (roctx && roctx.tryBind(popRange, "roctxRangePop") && roctx.tryBind(pushRange, "roctxRangePushA"))
+        return;
+    }
+  }
+
+  static gpurt_error errorFor(int result) noexcept {
+    // HIP 6 also gives this for a launch that it merely refused, so it cannot be taken for a lost context.
+    if (result == hipErrorLaunchFailure) return GPURT_ERROR_LAUNCH_FAILED;
+    if (result == hipErrorInvalidImage || result == hipErrorInvalidKernelFile) {
+      return GPURT_ERROR_NO_CODE_FOR_DEVICE;
+    }
+    // Before HIP 7 this is the answer to an invalid stream.
+    if (result == hipErrorContextIsDestroyed && HIP_VERSION_MAJOR < 7) return GPURT_ERROR_INVALID_VALUE;
+    return commonErrorFor(result);
+  }
+
+  Status enterDevice(int device, int current, int* restore) const {
+    if (device == current) return hipSuccess;
+    *restore = current;
+    return SetDevice(device);
+  }
+
+  void leaveDevice(int /*device*/, int restore) const noexcept { static_cast<void>(SetDevice(restore)); }
+
+  static std::string architectureOf(const Properties& gpu) {
+#ifdef GPURT_HIP_ON_NVIDIA
+    return format("sm_%d%d", gpu.major, gpu.minor);
+#else
+    return gpu.gcnArchName;
+#endif
+  }
+
+  Status locate(const void* pointer, Location* location) const {
+    hipPointerAttribute_t attributes{};
+    const Status result = getPointerAttributes_(&attributes, pointer);
+    *location = {MemoryKind::Host, 0};
+    if (result == hipErrorInvalidValue) {  // HIP 5's answer for ordinary memory
+      static_cast<void>(GetLastError());
+#ifdef GPURT_HIP_ON_NVIDIA
+      location->kind = MemoryKind::Unknown;  // and there for managed memory too
+#endif
+      return hipSuccess;
+    }
+#if HIP_VERSION_MAJOR >= 6
+    const hipMemoryType type = attributes.type;
+#else
+    const hipMemoryType type = attributes.memoryType;
+#endif
+    if (attributes.isManaged != 0) {
+      *location = {MemoryKind::Managed, attributes.device};
+    } else if (type == hipMemoryTypeDevice) {
+      *location = {MemoryKind::Device, attributes.device};
+    } else if (type == hipMemoryTypeHost) {
+      location->kind = MemoryKind::Mapped;
+    }
+    return result;
+  }
+
+  bool migratesPages(int device) const {
+    int concurrent = 0;
+    return getAttribute_(&concurrent, hipDeviceAttributeConcurrentManagedAccess, device) == hipSuccess &&
+           concurrent != 0;
+  }
+
+ private:
+  Status (*getAttribute_)(int*, hipDeviceAttribute_t, int) = nullptr;
+  Status (*getPointerAttributes_)(hipPointerAttribute_t*, const void*) = nullptr;
+};
+
+}  // namespace
+
+Backend& hipBackend() { return immortal<GpuBackend<Hip>>(); }
+
+}  // namespace gpurt::core

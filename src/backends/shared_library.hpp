@@ -1,0 +1,44 @@
+// A library opened at run time. It stays loaded for good.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <string>
+
+#include "error.hpp"
+
+namespace gpurt::core {
+
+class SharedLibrary {
+ public:
+  SharedLibrary() = default;
+
+  static SharedLibrary open(const std::string& name) { return {name, RTLD_NOW | RTLD_LOCAL}; }
+  static SharedLibrary ifLoaded(const std::string& name) { return {name, RTLD_LAZY | RTLD_NOLOAD}; }
+
+  explicit operator bool() const noexcept { return handle_ != nullptr; }
+  const std::string& whyNotOpen() const noexcept { return whyNotOpen_; }
+
+  template <class Function>
+  bool tryBind(Function*& function, const char* symbol) const noexcept {
+    function = reinterpret_cast<Function*>(dlsym(handle_, symbol));
+    return function != nullptr;
+  }
+
+  template <class Function>
+  void bind(Function*& function, const char* symbol) const {
+    if (!tryBind(function, symbol)) fail(GPURT_ERROR_DRIVER_MISMATCH, "%s lacks %s", name_.c_str(), symbol);
+  }
+
+ private:
+  SharedLibrary(const std::string& name, int flags) : name_(name), handle_(dlopen(name.c_str(), flags)) {
+    const char* reason = handle_ == nullptr ? dlerror() : nullptr;
+    if (reason != nullptr) whyNotOpen_ = reason;
+  }
+
+  std::string name_;
+  void* handle_ = nullptr;
+  std::string whyNotOpen_;
+};
+
+}  // namespace gpurt::core

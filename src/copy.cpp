@@ -1,0 +1,171 @@
+#include "copy.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+#include "backend_choice.hpp"
+#include "devices.hpp"
+#include "memory.hpp"
+#include "staging.hpp"
+#include "streams.hpp"
+
+namespace gpurt::core {
+namespace {
+
+std::uintptr_t addressOf(const void* pointer) noexcept { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+// One side of an operation, known to stay inside its allocation.
+class Side {
+ public:
+  Side(Backend& backend, const char* name, const void* pointer, std::size_t bytes)
+      : name_(name), pointer_(pointer) {
+    if (pointer == nullptr) fail(GPURT_ERROR_INVALID_VALUE, "`%s` is null", name);
+    allocation_ = findAllocation(pointer);
+    if (!allocation_) {
+      if (bytes > PTRDIFF_MAX || addressOf(pointer) + bytes < bytes) {
+        fail(GPURT_ERROR_INVALID_VALUE, "`%s` cannot hold %zu bytes; is the size negative?", name, bytes);
+      }
+      location_ = backend.locate(pointer);
+      return;
+    }
+    location_ = {allocation_->kind, allocation_->device};
+    if (!allocation_->live)
+      fail(GPURT_ERROR_INVALID_VALUE, "%s, which has been freed", description().c_str());
+    const std::size_t offset = allocation_->offsetOf(pointer);
+    if (offset > allocation_->bytes || bytes > allocation_->bytes - offset) {
+      fail(GPURT_ERROR_INVALID_VALUE, "%s, and %zu bytes from offset %zu run past its end",
+           description().c_str(), bytes, offset);
+    }
+  }
+
+  MemoryKind kind() const noexcept { return location_.kind; }
+  bool onDevice() const noexcept { return kind() == MemoryKind::Device; }
+  bool pageable() const noexcept { return kind() == MemoryKind::Host || kind() == MemoryKind::Unknown; }
+  bool hostOnly() const noexcept {
+    return kind() == MemoryKind::Host || kind() == MemoryKind::Pinned || kind() == MemoryKind::Registered;
+  }
+  int device() const noexcept { return location_.device; }
+
+  std::string description() const {
+    if (allocation_) return format("`%s` is in %s", name_, allocation_->description().c_str());
+    return format("`%s` (%p) is %s memory", name_, pointer_, kindName(kind()));
+  }
+
+  void requireOn(bool deviceSide, const char* direction) const {
+    if (deviceSide ? !hostOnly() : !onDevice()) return;
+    fail(GPURT_ERROR_INVALID_VALUE, "the direction is %s, but %s; are the arguments swapped?", direction,
+         description().c_str());
+  }
+
+ private:
+  const char* name_;
+  const void* pointer_;
+  std::optional<Allocation> allocation_;
+  Location location_;
+};
+
+void checkDirection(gpurt_memcpy_kind kind, const Side& dst, const Side& src) {
+  if (kind == GPURT_MEMCPY_DEFAULT) return;
+  constexpr const char* Names[] = {"host to host", "host to device", "device to host", "device to device"};
+  dst.requireOn(kind == GPURT_MEMCPY_HOST_TO_DEVICE || kind == GPURT_MEMCPY_DEVICE_TO_DEVICE, Names[kind]);
+  src.requireOn(kind == GPURT_MEMCPY_DEVICE_TO_HOST || kind == GPURT_MEMCPY_DEVICE_TO_DEVICE, Names[kind]);
+}
+
+std::size_t extentOf(const Rows& rows, std::size_t pitch, const char* name) {
+  if (pitch < rows.width) {
+    fail(GPURT_ERROR_INVALID_VALUE, "`%s` is %zu, less than the width of %zu", name, pitch, rows.width);
+  }
+  std::size_t extent = 0;
+  if (__builtin_mul_overflow(pitch, rows.count - 1, &extent) ||
+      __builtin_add_overflow(extent, rows.width, &extent)) {
+    fail(GPURT_ERROR_INVALID_VALUE, "%zu rows at a pitch of %zu overflow the address space", rows.count,
+         pitch);
+  }
+  return extent;
+}
+
+// Rows may interleave without touching, as when one column of a grid is copied to another.
+bool overlaps(const Rows& rows, std::size_t dstExtent, std::size_t srcExtent) noexcept {
+  const std::uintptr_t dst = addressOf(rows.dst);
+  const std::uintptr_t src = addressOf(rows.src);
+  if (dst >= src + srcExtent || src >= dst + dstExtent) return false;
+  for (std::size_t dstRow = 0, srcRow = 0; dstRow < rows.count && srcRow < rows.count;) {
+    const std::uintptr_t to = dst + dstRow * rows.dstPitch;
+    const std::uintptr_t from = src + srcRow * rows.srcPitch;
+    if (std::max(to, from) - std::min(to, from) < rows.width) return true;
+    ++(to < from ? dstRow : srcRow);
+  }
+  return false;
+}
+
+// Without a stream, work goes to the device that owns the memory.
+Stream streamFor(Backend& backend, const gpurt_stream* handle, const Side& side) {
+  return handle == nullptr && side.onDevice() ? Stream::defaultOf(side.device())
+                                              : streamOrDefault(backend, handle);
+}
+
+}  // namespace
+
+void copyRows(const Rows& rows, gpurt_memcpy_kind kind, const gpurt_stream* handle) {
+  if (kind < GPURT_MEMCPY_HOST_TO_HOST || kind > GPURT_MEMCPY_DEFAULT) {
+    fail(GPURT_ERROR_INVALID_VALUE, "`kind` is %d, which is no GPURT_MEMCPY_ constant", kind);
+  }
+  if (rows.width == 0 || rows.count == 0) return;
+  const std::size_t dstExtent = extentOf(rows, rows.dstPitch, "dst_pitch");
+  const std::size_t srcExtent = extentOf(rows, rows.srcPitch, "src_pitch");
+  Backend& running = backend();
+  const Side dst(running, "dst", rows.dst, dstExtent);
+  const Side src(running, "src", rows.src, srcExtent);
+  checkDirection(kind, dst, src);
+  if (overlaps(rows, dstExtent, srcExtent)) {
+    fail(GPURT_ERROR_INVALID_VALUE, "`dst` (%p) and `src` (%p) overlap; copy through another buffer",
+         rows.dst, rows.src);
+  }
+
+  const Stream stream = streamFor(running, handle, dst.onDevice() ? dst : src);
+  if (stream.isDefault() && src.onDevice() && src.device() != stream.device) {
+    const DeviceScope scope(running, src.device());
+    waitForStream(running, Stream::defaultOf(src.device()));
+  }
+  const DeviceScope scope(running, stream.device);
+  if (running.isGpu() && stream.isDefault() && rows.count == 1) {
+    if (dst.onDevice() && src.pageable() && stagingPays(rows.width)) {
+      return stagedUpload(running, stream.device, rows.dst, rows.src, rows.width);
+    }
+    if (src.onDevice() && dst.pageable() && stagingPays(rows.width)) {
+      return stagedDownload(running, stream.device, rows.dst, rows.src, rows.width);
+    }
+  }
+  running.copy(rows, stream.native);
+  if (stream.isDefault()) waitForStream(running, stream);
+}
+
+void fillBytes(void* pointer, int value, std::size_t bytes, const gpurt_stream* handle) {
+  if (bytes == 0) return;
+  Backend& running = backend();
+  const Side dst(running, "dst", pointer, bytes);
+  const Stream stream = streamFor(running, handle, dst);
+  const DeviceScope scope(running, stream.device);
+  const bool byDevice = !dst.hostOnly() && !dst.pageable();
+  if (!byDevice) waitForStream(running, stream);
+  (byDevice ? running : hostBackend()).fill(pointer, static_cast<unsigned char>(value), bytes, stream.native);
+  if (byDevice && stream.isDefault()) waitForStream(running, stream);
+}
+
+void prefetch(const void* pointer, std::size_t bytes, int device, const gpurt_stream* handle) {
+  Backend& running = backend();
+  if (device != GPURT_HOST_MEMORY) requireDevice(running, device);
+  if (bytes == 0) return;
+  const Side memory(running, "pointer", pointer, bytes);
+  if (memory.kind() != MemoryKind::Managed) {
+    fail(GPURT_ERROR_INVALID_VALUE, "%s; only managed memory can be prefetched",
+         memory.description().c_str());
+  }
+  const Stream stream = streamOrDefault(running, handle);
+  const DeviceScope scope(running, stream.device);
+  running.prefetch(pointer, bytes, device, stream.native);
+  if (stream.isDefault()) waitForStream(running, stream);
+}
+
+}  // namespace gpurt::core

@@ -1,0 +1,63 @@
+#include "loop.hpp"
+
+#include <cinttypes>
+
+#include "backend_choice.hpp"
+#include "streams.hpp"
+
+namespace gpurt::core {
+namespace {
+
+void checkDescription(const gpurt_abi_loop& loop) {
+  const bool complete = loop.size == sizeof loop && loop.variants != nullptr && loop.variant_count != 0 &&
+                        loop.run_range != nullptr && loop.compiled_for >= GPURT_ABI_HOST &&
+                        loop.compiled_for <= GPURT_ABI_HIP &&
+                        (loop.compiled_for == GPURT_ABI_HOST || loop.variants->launch != nullptr);
+  if (!complete) {
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "the loop's description is malformed, or from newer headers than this libgpurt");
+  }
+}
+
+void checkArrays(const gpurt_abi_loop& loop) {
+  if (loop.count != loop.out_count) {
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "the input has %" PRIu64 " elements and the output %" PRIu64 "; give them the same size", loop.count,
+         loop.out_count);
+  }
+  if (loop.count == 0) return;
+  if (loop.in == nullptr || loop.out == nullptr) {
+    fail(GPURT_ERROR_INVALID_VALUE, "the %s is null", loop.in == nullptr ? "input" : "output");
+  }
+  const auto in = reinterpret_cast<std::uintptr_t>(loop.in);
+  const auto out = reinterpret_cast<std::uintptr_t>(loop.out);
+  if (in == out && (loop.flags & GPURT_ABI_LOOP_SAME_TYPE) != 0) return;
+  if (in < out + loop.count * loop.out_element_bytes && out < in + loop.count * loop.in_element_bytes) {
+    fail(
+        GPURT_ERROR_INVALID_VALUE,
+        "the input (%p) and the output (%p) overlap; use separate arrays, or the very same array of one type",
+        loop.in, loop.out);
+  }
+}
+
+}  // namespace
+
+void runLoop(const gpurt_abi_loop& loop) {
+  checkDescription(loop);
+  const std::uint64_t limit = std::uint64_t{INT32_MAX} * loop.variants->block_size;
+  if (loop.count > limit) {
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "n is %" PRIu64 ", above the limit of %" PRIu64 " for this BlockSize; is the count negative?",
+         loop.count, limit);
+  }
+  if (loop.in_element_bytes != 0) checkArrays(loop);
+  if (loop.count == 0) return;
+
+  Backend& running = backend();
+  admitLoopCompiledFor(static_cast<gpurt_abi_backend>(loop.compiled_for), running);
+  if (running.isGpu()) return runOnGpu(running, loop);
+  if (loop.stream != nullptr) findStream(loop.stream);
+  runOnHost(loop);
+}
+
+}  // namespace gpurt::core

@@ -1,0 +1,89 @@
+#include "process.hpp"
+
+#include <pthread.h>
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "error.hpp"
+
+namespace gpurt::core {
+namespace {
+
+enum class GpuState { Unused, Usable, Lost, Forked, Exiting };
+
+std::mutex mutexes[static_cast<int>(Guarded::Count)];
+std::atomic<GpuState> gpuState{GpuState::Unused};
+std::atomic<bool> threadsAtFork{false};
+std::atomic<bool> inheritedThreads{false};
+char lossReason[512];
+
+bool mayHaveThreads() noexcept {
+#if __has_include(<sys/single_threaded.h>)
+  return __libc_single_threaded == 0;
+#else
+  return true;
+#endif
+}
+
+void beforeFork() {
+  for (std::mutex& mutex : mutexes) mutex.lock();
+  threadsAtFork = mayHaveThreads();
+}
+
+void afterFork() {
+  for (std::mutex& mutex : mutexes) mutex.unlock();
+}
+
+void afterForkInChild() {
+  if (threadsAtFork) inheritedThreads = true;
+  if (gpuState != GpuState::Unused) gpuState = GpuState::Forked;
+  afterFork();
+}
+
+// The priority puts it ahead of the application's initializers when the library is linked statically.
+__attribute__((constructor(101))) void watchForks() {
+  pthread_atfork(beforeFork, afterFork, afterForkInChild);
+}
+
+}  // namespace
+
+std::mutex& mutexFor(Guarded what) noexcept { return mutexes[static_cast<int>(what)]; }
+
+bool forkedFromThreads() noexcept { return inheritedThreads.load(std::memory_order_relaxed); }
+
+void noteGpuStarted() noexcept {
+  GpuState unused = GpuState::Unused;
+  gpuState.compare_exchange_strong(unused, GpuState::Usable);
+  std::atexit([] { gpuState = GpuState::Exiting; });
+}
+
+void noteGpuLost(const char* reason) noexcept {
+  static std::atomic<bool> noted{false};
+  if (noted.exchange(true)) return;
+  std::snprintf(lossReason, sizeof lossReason, "%s", reason);
+  GpuState usable = GpuState::Usable;
+  gpuState.compare_exchange_strong(usable, GpuState::Lost);
+}
+
+bool gpuAbandoned() noexcept { return gpuState >= GpuState::Forked; }
+
+void requireGpuUsable() {
+  switch (gpuState.load()) {
+    case GpuState::Unused:
+    case GpuState::Usable:
+      return;
+    case GpuState::Lost:
+      fail(GPURT_ERROR_CONTEXT_LOST, "the GPU context was lost earlier: %s", lossReason);
+    case GpuState::Forked:
+      fail(GPURT_ERROR_FORKED, "the parent used the GPU before it called fork");
+    case GpuState::Exiting:
+      fail(GPURT_ERROR_SHUTTING_DOWN, "the process is exiting");
+  }
+}
+
+}  // namespace gpurt::core
