@@ -19,6 +19,8 @@ subdir('tools')
 install_subdir('include/gpurt', install_dir: get_option('includedir'))
 install_headers('capi/gpurt/gpurt.h', 'capi/gpurt/abi.h', subdir: 'gpurt')
 
+examples = {}
+sdf_dep = dependency('', required: false)
 # A project that uses gpurt as a subproject gets these only by asking.
 foreach part : ['examples', 'tests', 'benchmarks']
   if get_option(part).disable_auto_if(meson.is_subproject()).allowed()

@@ -1,0 +1,20 @@
+google_benchmark = dependency('benchmark', required: get_option('benchmarks'), include_type: 'system')
+if not google_benchmark.found()
+  subdir_done()
+endif
+
+tbb = dependency('tbb', required: false, include_type: 'system')
+executable('bench-cpu', 'cpu.cpp', 'race.cpp',
+  cpp_args: ['-DBENCH_BACKEND="host"', tbb.found() ? '-DBENCH_WITH_TBB' : []],
+  include_directories: include_directories('../examples'),
+  dependencies: [gpurt_dep, google_benchmark, openmp, tbb])
+
+# cub::DeviceTransform, the strongest peer, came with CUDA 12.8.
+if 'cuda' in loop_compilers and cuda_version >= 12080
+  sources = ['algorithms.cu', 'cuda_peers.cu', 'loops.cu', 'solver_kernels.cu', 'transfers.cu']
+  sources += sdf_dep.found() ? ['queries.cu', 'tuning.cu'] : []
+  executable('bench-cuda', 'race.cpp',
+    loop_compilers['cuda']['generator'].process(sources, extra_args: '-I' + meson.project_source_root() / 'examples'),
+    cpp_args: '-DBENCH_BACKEND="cuda"',
+    dependencies: [loop_compilers['cuda']['dependencies'], google_benchmark, sdf_dep])
+endif

@@ -1,10 +1,20 @@
 # The same sources serve every back end, so each program is built once for each compiler: first-host, first-cuda...
+programs = {'first': {'source': files('first.cpp')}, 'poisson': {'source': files('poisson.cpp')}}
+
+obj_reader = dependency('tinyobjloader_double', required: get_option('examples'))
+stb = dependency('stb', required: get_option('examples'), include_type: 'system')
+if obj_reader.found() and stb.found()
+  sdf_library = static_library('sdf', 'sdf/bvh.cpp', 'sdf/mesh.cpp', 'sdf/obj_reader.cpp', 'sdf/options.cpp', 'sdf/output.cpp',
+    cpp_args: '-DTINYOBJLOADER_USE_DOUBLE', dependencies: [gpurt_dep, obj_reader, stb])
+  sdf_dep = declare_dependency(link_with: sdf_library, include_directories: '.')
+  programs += {'sdf': {'source': files('sdf/main.cpp'), 'dependencies': sdf_dep}}
+endif
+
 examples = {'first-c': executable('first-c', 'first.c', dependencies: gpurt_dep)}
-foreach name, compiler : loop_compilers
-  foreach example : ['first']
-    source = files(example + '.cpp')
-    examples += {example + '-' + name: executable(example + '-' + name,
-      name == 'host' ? source : compiler['generator'].process(source),
-      dependencies: compiler['dependencies'], link_language: 'cpp')}
+foreach backend, compiler : loop_compilers
+  foreach name, program : programs
+    examples += {name + '-' + backend: executable(name + '-' + backend,
+      backend == 'host' ? program['source'] : compiler['generator'].process(program['source']),
+      dependencies: [compiler['dependencies'], program.get('dependencies', [])], link_language: 'cpp')}
   endforeach
 endforeach

@@ -13,6 +13,7 @@ struct CallSite {
 
   // On the CPU. 0 until measured.
   std::atomic<float> nanosPerIndex{0};
+  std::atomic<bool> erratic{false};
 
   // On a GPU.
   std::atomic<bool> inspected{false};

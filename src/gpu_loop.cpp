@@ -81,8 +81,8 @@ class Launcher {
   void queue(gpurt_abi_launch launch) const {
     launch.size = sizeof launch;
     launch.overlap = site_.canOverlap.load(std::memory_order_relaxed) ? 1 : 0;
-    const std::uint64_t mostItems =
-        site_.light.load(std::memory_order_relaxed) ? variant_.items_per_thread : 1;
+    launch.light = site_.light.load(std::memory_order_relaxed) ? 1 : 0;
+ const std::uint64_t mostItems = launch.light != 0 ? variant_.items_per_thread : 1;
     launch.items_per_thread =
         static_cast<std::uint32_t>(std::max<std::uint64_t>(1, std::min(waves(launch.count), mostItems)));
     raiseIfFailed(variant_.launch(&loop_, &launch));

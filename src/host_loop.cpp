@@ -14,6 +14,8 @@ namespace {
 
 // Less work than this is done before a team would have gathered.
 constexpr float SerialNanos = 5000;
+// More than an interrupt explains.
+constexpr std::uint64_t ErraticNanos = 1000000;
 // The least work that is worth a share, or an atomic claim.
 constexpr float ChunkNanos = 2500;
 constexpr std::uint64_t ChunksPerShare = 512;
@@ -91,32 +93,31 @@ std::uint64_t runInParallel(const gpurt_abi_loop& loop, std::uint64_t begin, flo
   return busyNanos.load();
 }
 
+// Once a site has seemed cheap and was not, its first indices are timed, and the team takes over if need be.
+std::uint64_t runSerially(const gpurt_abi_loop& loop, CallSite& site) {
+  const std::uint64_t probe = site.erratic.load(std::memory_order_relaxed) ? (loop.count + 15) / 16 : loop.count;
+  const std::uint64_t start = roughNanos();
+  const bool goOn = runRange(loop, 0, probe);
+  const std::uint64_t nanos = roughNanos() - start;
+  if (nanos > ErraticNanos) site.erratic.store(true, std::memory_order_relaxed);
+  if (!goOn || probe == loop.count) return nanos;
+  if (static_cast<float>(nanos) > SerialNanos) {
+    return nanos + runInParallel(loop, probe, static_cast<float>(nanos) / static_cast<float>(probe));
+  }
+  runRange(loop, probe, loop.count);
+  return roughNanos() - start;
+}
+
 }  // namespace
 
 void runOnHost(const gpurt_abi_loop& loop) {
-  std::atomic<float>& remembered =
-      callSite(reinterpret_cast<std::uintptr_t>(loop.run_range), 0).nanosPerIndex;
-  const float expected = remembered.load(std::memory_order_relaxed);
+  CallSite& site = callSite(reinterpret_cast<std::uintptr_t>(loop.run_range), 0);
+  const float expected = site.nanosPerIndex.load(std::memory_order_relaxed);
   const auto count = static_cast<float>(loop.count);
-  std::uint64_t nanos = 0;
-  if (expected > 0 && expected * count < SerialNanos) {
-    // The first indices show whether the loop is still as cheap as it was.
-    const std::uint64_t probe = (loop.count + 15) / 16;
-    const std::uint64_t start = roughNanos();
-    if (!runRange(loop, 0, probe)) return;
-    nanos = roughNanos() - start;
-    if (probe<loop.count&& static_cast<float>(nanos)> SerialNanos) {
-      nanos += runInParallel(loop, probe, static_cast<float>(nanos) / static_cast<float>(probe));
-    } else if (probe < loop.count) {
-      runRange(loop, probe, loop.count);
-      nanos = roughNanos() - start;
-    }
-  } else {
-    nanos = runInParallel(loop, 0, expected);
-  }
-  // Slow to forget a high cost, since wrongly running serially loses far more than wrongly gathering the
-  // team.
-  remembered.store(std::max(static_cast<float>(nanos + 1) / count, expected / 4), std::memory_order_relaxed);
+  const bool cheap = expected > 0 && expected * count < SerialNanos;
+  const std::uint64_t nanos = cheap ? runSerially(loop, site) : runInParallel(loop, 0, expected);
+  // Slow to forget a high cost, since wrongly running serially loses far more than wrongly gathering the team.
+  site.nanosPerIndex.store(std::max(static_cast<float>(nanos + 1) / count, expected / 4), std::memory_order_relaxed);
 }
 
 }  // namespace gpurt::core

@@ -8,14 +8,9 @@
 namespace gpurt::core {
 namespace {
 
-void checkDescription(const gpurt_abi_loop& loop) {
-  const bool complete = loop.size == sizeof loop && loop.variants != nullptr && loop.variant_count != 0 &&
-                        loop.run_range != nullptr && loop.compiled_for >= GPURT_ABI_HOST &&
-                        loop.compiled_for <= GPURT_ABI_HIP &&
-                        (loop.compiled_for == GPURT_ABI_HOST || loop.variants->launch != nullptr);
-  if (!complete) {
-    fail(GPURT_ERROR_INVALID_VALUE,
-         "the loop's description is malformed, or from newer headers than this libgpurt");
+void requireWellFormed(bool condition) {
+  if (!condition) {
+    fail(GPURT_ERROR_INVALID_VALUE, "the loop's description is malformed, or from newer headers than this libgpurt");
   }
 }
 
@@ -40,10 +35,9 @@ void checkArrays(const gpurt_abi_loop& loop) {
   }
 }
 
-}  // namespace
-
-void runLoop(const gpurt_abi_loop& loop) {
-  checkDescription(loop);
+void checkLoop(const gpurt_abi_loop& loop) {
+  requireWellFormed(loop.size == sizeof loop && loop.variants != nullptr && loop.variant_count != 0 &&
+ loop.compiled_for >= GPURT_ABI_HOST && loop.compiled_for <= GPURT_ABI_HIP);
   const std::uint64_t limit = std::uint64_t{INT32_MAX} * loop.variants->block_size;
   if (loop.count > limit) {
     fail(GPURT_ERROR_INVALID_VALUE,
@@ -51,10 +45,17 @@ void runLoop(const gpurt_abi_loop& loop) {
          loop.count, limit);
   }
   if (loop.in_element_bytes != 0) checkArrays(loop);
-  if (loop.count == 0) return;
+}
+
+}  // namespace
+
+void runLoop(const gpurt_abi_loop& loop) {
+ checkLoop(loop);
+  if (loop.count == 0 || (loop.flags & GPURT_ABI_LOOP_CHECK_ONLY) != 0) return;
 
   Backend& running = backend();
   admitLoopCompiledFor(static_cast<gpurt_abi_backend>(loop.compiled_for), running);
+  requireWellFormed(running.isGpu() ? loop.variants->launch != nullptr : loop.run_range != nullptr);
   if (running.isGpu()) return runOnGpu(running, loop);
   if (loop.stream != nullptr) findStream(loop.stream);
   runOnHost(loop);

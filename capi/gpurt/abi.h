@@ -49,7 +49,7 @@ typedef struct gpurt_abi_launch {
   uint32_t size;
   uint32_t items_per_thread; /* from 1 to the variant's own */
   uint32_t overlap;          /* the kernel may start before its predecessor in the stream has drained */
-  uint32_t reserved;
+  uint32_t light; /* the functor seems to do little for each index */
   void* native_stream;
   uint64_t first;
   uint64_t count; /* at most 2^31, unless the loop is GPURT_ABI_LOOP_WHOLE */
@@ -79,7 +79,8 @@ typedef struct gpurt_abi_variant {
 enum gpurt_abi_loop_flags {
   GPURT_ABI_LOOP_SAME_TYPE = 1,   /* in and out may be the very same array */
   GPURT_ABI_LOOP_HOST_ARRAYS = 2, /* in and out are host memory, which the library stages */
-  GPURT_ABI_LOOP_WHOLE = 4        /* launch is called once, and minds the grid limits itself */
+  GPURT_ABI_LOOP_WHOLE = 4, /* launch is called once, and minds the grid limits itself */
+ GPURT_ABI_LOOP_CHECK_ONLY = 8 /* the count and the arrays are checked, and nothing runs */
 };
 
 struct gpurt_abi_loop {
@@ -88,7 +89,8 @@ struct gpurt_abi_loop {
   uint32_t flags;
   uint32_t variant_count; /* at least 1; more ask for tuning */
   const gpurt_abi_variant* variants;
-  /* Runs [begin, end) on the CPU, from any thread. Nonzero abandons the ranges not yet begun. */
+  /* Runs [begin, end) on the CPU, from any thread. Nonzero abandons the ranges not yet begun. Null in a
+   * loop that is only for a GPU, as `launch` is in one that is only for the CPU. */
   int (*run_range)(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end);
   const void* functor;
   void* context; /* the caller's own */

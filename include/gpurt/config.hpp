@@ -28,6 +28,12 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define GPURT_DEVICE_PASS
 #endif
+
+#ifdef __CUDACC_RTC__
+#define GPURT_COPY_BYTES ::memcpy
+#else
+#define GPURT_COPY_BYTES __builtin_memcpy
+#endif
 /// \endcond
 
 /// Marks a function or lambda that loops may call, on any back end.

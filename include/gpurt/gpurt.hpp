@@ -2,6 +2,8 @@
 /// Everything but the algorithms: the runtime, memory, streams, parallelFor() and transform().
 #pragma once
 
+#include <gpurt/atomic.hpp>
+#include <gpurt/box.hpp>
 #include <gpurt/buffer.hpp>
 #include <gpurt/memory_resource.hpp>
 #include <gpurt/parallel_for.hpp>

@@ -70,18 +70,6 @@ constexpr bool checkQuery() {
   return Matches && !std::is_const_v<Out>;
 }
 
-template <class In, class Out>
-gpurt_abi_loop loopOverArrays(PODSpan<In> in, PODSpan<Out> out, uint32_t flags) noexcept {
-  constexpr uint32_t SameType = std::is_same_v<std::remove_const_t<In>, Out> ? GPURT_ABI_LOOP_SAME_TYPE : 0;
-  gpurt_abi_loop loop = loopOver(in.size(), flags | SameType);
-  loop.in = in.data();
-  loop.in_element_bytes = sizeof(In);
-  loop.out = out.data();
-  loop.out_element_bytes = sizeof(Out);
-  loop.out_count = out.size();
-  return loop;
-}
-
 template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
 void transformSpans(const Query& query, PODSpan<In> in, PODSpan<Out> out, uint32_t flags,
                     const LoopOptions& options) {

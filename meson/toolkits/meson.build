@@ -24,9 +24,8 @@ if nvcc.found()
 endif
 with_cuda = get_option('cuda').require(cudart.found()).allowed()
 if with_cuda
-  with_cuda = get_option('cuda').require(
-    cpp.get_define('CUDART_VERSION', prefix: '#include <cuda_runtime_api.h>', args: cuda_header_args).to_int() >= 12000,
-    error_message: 'gpurt needs CUDA 12 or later').allowed()
+  cuda_version = cpp.get_define('CUDART_VERSION', prefix: '#include <cuda_runtime_api.h>', args: cuda_header_args).to_int()
+  with_cuda = get_option('cuda').require(cuda_version >= 12000, error_message: 'gpurt needs CUDA 12 or later').allowed()
 endif
 
 hipcc = find_program('hipcc', required: get_option('hip'))

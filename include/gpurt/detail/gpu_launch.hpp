@@ -68,6 +68,16 @@ gpurt_error inspectKernel(void (*kernel)(Parameters...), gpurt_abi_kernel_traits
   return gpurt_abi_vendor_error(status, "loading the kernel");
 }
 
+// The default stream goes by name, since null is another one in a file with per-thread default streams.
+inline GPURT_VENDOR(Stream_t) nativeStreamOf(const gpurt_abi_launch& launch) noexcept {
+#ifdef GPURT_CUDA_COMPILE
+  if (launch.native_stream == nullptr) return cudaStreamLegacy;
+#elif defined(HIP_API_PER_THREAD_DEFAULT_STREAM)
+#error "gpurt: HIP has no portable name for the legacy stream; compile loops without per-thread default streams"
+#endif
+  return static_cast<GPURT_VENDOR(Stream_t)>(launch.native_stream);
+}
+
 template <class T>
 struct Exactly {
   using Type = T;
@@ -78,21 +88,14 @@ template <class... Parameters>
 gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, const gpurt_abi_launch& launch,
                          const typename Exactly<Parameters>::Type&... arguments) {
   void* addresses[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(arguments)))...};
-  const auto stream = static_cast<GPURT_VENDOR(Stream_t)>(launch.native_stream);
 #ifdef GPURT_HIP_COMPILE
-#ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
-#error \
-    "gpurt: HIP has no portable name for the legacy default stream; compile loops without -fgpu-default-stream=per-thread"
-#endif
   const int status =
-      hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0, stream);
+      hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0, nativeStreamOf(launch));
 #else
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  // By name, since null is another stream in a file compiled with --default-stream per-thread.
-  const cudaLaunchConfig_t config{grid,     block,         0, stream != nullptr ? stream : cudaStreamLegacy,
-                                  &overlap, launch.overlap};
+  const cudaLaunchConfig_t config{grid, block, 0, nativeStreamOf(launch), &overlap, launch.overlap};
   const int status = cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), addresses);
 #endif
   return status == 0 ? GPURT_SUCCESS : gpurt_abi_vendor_error(status, "the launch");

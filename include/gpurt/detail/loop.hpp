@@ -9,6 +9,7 @@
 #include <exception>
 #include <gpurt/detail/gpu_launch.hpp>
 #include <gpurt/loop_options.hpp>
+#include <gpurt/pod_span.hpp>
 #include <type_traits>
 
 namespace gpurt::detail {
@@ -136,6 +137,11 @@ int runRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept 
   return 0;
 }
 
+template <class Body, class = void>
+constexpr bool HasHostPath = false;
+template <class Body>
+constexpr bool HasHostPath<Body, std::void_t<decltype(&Body::onHost)>> = true;
+
 template <class Body, unsigned BlockSize, unsigned MinResidentThreads>
 constexpr gpurt_abi_variant variantOf() {
 #ifdef GPURT_GPU_COMPILE
@@ -174,7 +180,7 @@ void runLoop(gpurt_abi_loop loop, const typename Body::Functor& functor, const c
              const LoopOptions& options) {
   static_assert(checkSetting<BlockSize, MinResidentThreads>());
   static_cast<void>(&announceCompiler<Body>);
-  loop.run_range = runRange<Body>;
+  if constexpr (HasHostPath<Body>) loop.run_range = runRange<Body>;
   loop.functor = __builtin_addressof(functor);
   loop.functor_bytes = sizeof functor;
   if constexpr (BlockSize == Tuned) {
@@ -198,6 +204,18 @@ inline gpurt_abi_loop loopOver(uint64_t count, uint32_t flags = 0) noexcept {
   gpurt_abi_loop loop{};
   loop.count = count;
   loop.flags = flags;
+  return loop;
+}
+
+template <class In, class Out>
+gpurt_abi_loop loopOverArrays(PODSpan<In> in, PODSpan<Out> out, uint32_t flags = 0) noexcept {
+  constexpr uint32_t SameType = std::is_same_v<std::remove_const_t<In>, Out> ? GPURT_ABI_LOOP_SAME_TYPE : 0;
+  gpurt_abi_loop loop = loopOver(in.size(), flags | SameType);
+  loop.in = in.data();
+  loop.in_element_bytes = sizeof(In);
+  loop.out = out.data();
+  loop.out_element_bytes = sizeof(Out);
+  loop.out_count = out.size();
   return loop;
 }
 

@@ -1,0 +1,11 @@
+/// \file
+/// All algorithms. Under a GPU compiler this reads CUB or rocPRIM; <gpurt/reduce.hpp> alone does not.
+#pragma once
+
+#include <gpurt/gpurt.hpp>
+#include <gpurt/morton.hpp>
+#include <gpurt/ordered.hpp>
+#include <gpurt/reduce.hpp>
+#include <gpurt/scan.hpp>
+#include <gpurt/select.hpp>
+#include <gpurt/sort.hpp>

@@ -1,0 +1,121 @@
+/// \file
+/// Loops in two and three dimensions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpurt/detail/box_walk.hpp>
+#include <gpurt/detail/loop.hpp>
+
+namespace gpurt {
+
+/// The indices from `begin` up to but not including `end`. Either may be negative.
+struct Range {
+  /// From any integers. It is empty unless `first < last`.
+  template <class First, class Last, std::enable_if_t<std::is_integral_v<First> && std::is_integral_v<Last>, int> = 0>
+  constexpr Range(First first, Last last) noexcept
+      : begin(static_cast<std::int64_t>(first)), end(static_cast<std::int64_t>(last)) {}
+
+  /// The number of indices.
+  constexpr std::uint64_t size() const noexcept {
+    return begin < end ? static_cast<std::uint64_t>(end) - static_cast<std::uint64_t>(begin) : 0;
+  }
+
+  std::int64_t begin;  ///< The first index.
+  std::int64_t end;    ///< One past the last.
+};
+
+/// A rectangle of indices, as in `Box2{{-1, nx + 1}, {0, ny}}`.
+struct Box2 {
+  Range i;  ///< The first index, which runs fastest.
+  Range j;  ///< The second.
+};
+
+/// A box of indices.
+struct Box3 {
+  Range i;  ///< The first index, which runs fastest.
+  Range j;  ///< The second.
+  Range k;  ///< The third.
+};
+
+/// \cond
+namespace detail {
+inline namespace GPURT_COMPILER {
+
+#ifdef GPURT_GPU_COMPILE
+template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
+__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads) boxKernel(const F f, const BoxPart part) {
+  awaitPredecessor();
+  walkOnDevice(part, [&](std::int64_t i, [[maybe_unused]] std::int64_t j, std::int64_t k) {
+    if constexpr (Rank == 2) {
+      callOnDevice(f, i, k);
+    } else {
+      callOnDevice(f, i, j, k);
+    }
+  });
+}
+#endif
+
+template <int Rank, class F>
+struct BoxBody {
+  struct Functor {
+    F f;
+    Extents box;
+  };
+  static constexpr unsigned ItemsPerThread = MarchOfLightFunctors;
+
+  static void onHost(const gpurt_abi_loop& /*loop*/, const Functor& work, std::size_t begin, std::size_t end) {
+    walkOnHost(work.box, begin, end, [&](std::int64_t first, std::int64_t last, [[maybe_unused]] std::int64_t j, std::int64_t k) {
+      if constexpr (Rank == 2) {
+        forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, k); });
+      } else {
+        forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j, k); });
+      }
+    });
+  }
+
+#ifdef GPURT_GPU_COMPILE
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
+    const auto& work = functorOf<Functor>(loop);
+    const auto kernel = boxKernel<BlockSize, MinResidentThreads, Rank, F>;
+    return coverBox(work.box, BlockSize, whole->items_per_thread, [&](const BoxPart& part, unsigned x, unsigned y, unsigned z) {
+      return launchKernel(kernel, dim3(x, y, z), BlockSize, *whole, work.f, part);
+    });
+  }
+
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
+    return inspectKernel(boxKernel<BlockSize, MinResidentThreads, Rank, F>, traits);
+  }
+#endif
+};
+
+template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
+void runBox(Range i, Range j, Range k, const F& f, const LoopOptions& options) {
+  static_assert(checkFunctor<F>());
+  const Extents box{{i.begin, j.begin, k.begin}, {i.size(), j.size(), k.size()}};
+  runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(loopOver(pointsIn(box), GPURT_ABI_LOOP_WHOLE), {f, box},
+                                                           "parallelFor", options);
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace detail
+/// \endcond
+
+inline namespace GPURT_COMPILER {
+
+/// Calls `f(i, j)`, with `std::int64_t` indices, once for each point. Otherwise like the loop over `n`.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class F>
+void parallelFor(const Box2& box, const F& f, const LoopOptions& options = {}) {
+  detail::runBox<BlockSize, MinResidentThreads, 2>(box.i, {0, 1}, box.j, f, options);
+}
+
+/// Calls `f(i, j, k)`, with `std::int64_t` indices, once for each point. Otherwise like the loop over `n`.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class F>
+void parallelFor(const Box3& box, const F& f, const LoopOptions& options = {}) {
+  detail::runBox<BlockSize, MinResidentThreads, 3>(box.i, box.j, box.k, f, options);
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt

@@ -1,0 +1,101 @@
+// How threads cover a box. Kernels that are compiled at run time read this file too.
+#pragma once
+
+#include <gpurt/config.hpp>
+#include <stdlib.h>
+
+namespace gpurt::detail {
+
+// Always three axes: a 2-D box has 1 point on the middle one, so that threads march along its second index.
+struct Extents {
+  int64_t begin[3];
+  uint64_t size[3];
+};
+
+// One launch's part of a box. A block is 2^xBits by 2^yBits threads, and the rest of it stands along z.
+struct BoxPart {
+  int64_t begin[3];
+  unsigned size[3];
+  unsigned xBits;
+  unsigned yBits;
+  unsigned layers;  // threads of a block along z
+  unsigned march;   // points of a thread along z
+};
+
+#ifdef GPURT_GPU_COMPILE
+template <class Visit>
+__device__ __forceinline__ void walkOnDevice(const BoxPart& part, const Visit& visit) {
+  const unsigned x = (blockIdx.x << part.xBits) + (threadIdx.x & ((1U << part.xBits) - 1));
+  const unsigned y = (blockIdx.y << part.yBits) + ((threadIdx.x >> part.xBits) & ((1U << part.yBits) - 1));
+  unsigned z = (blockIdx.z * part.layers + (threadIdx.x >> (part.xBits + part.yBits))) * part.march;
+  if (x >= part.size[0] || y >= part.size[1]) return;
+  const unsigned end = z + part.march < part.size[2] ? z + part.march : part.size[2];
+#pragma unroll 1
+  for (; z < end; ++z) visit(part.begin[0] + x, part.begin[1] + y, part.begin[2] + z);
+}
+#endif
+
+#ifndef GPURT_DEVICE_ONLY
+// Calls row(iBegin, iEnd, j, k) for the points from `first` to `last`, counted with the first index fastest.
+template <class Row>
+void walkOnHost(const Extents& box, uint64_t first, uint64_t last, const Row& row) {
+  const auto at = [&](int axis, uint64_t offset) { return static_cast<int64_t>(static_cast<uint64_t>(box.begin[axis]) + offset); };
+  uint64_t x = first % box.size[0];
+  uint64_t y = first / box.size[0] % box.size[1];
+  uint64_t z = first / box.size[0] / box.size[1];
+  for (uint64_t left = last - first; left != 0; x = 0) {
+    const uint64_t length = box.size[0] - x < left ? box.size[0] - x : left;
+    row(at(0, x), at(0, x + length), at(1, y), at(2, z));
+    left -= length;
+    if (++y == box.size[1]) {
+      y = 0;
+      ++z;
+    }
+  }
+}
+
+// Saturates, so that an overflow is refused as too many points.
+inline uint64_t pointsIn(const Extents& box) noexcept {
+  if (box.size[0] == 0 || box.size[1] == 0 || box.size[2] == 0) return 0;
+  uint64_t points = 1;
+  for (const uint64_t size : box.size) points = points > ~uint64_t{0} / size ? ~uint64_t{0} : points * size;
+  return points;
+}
+
+constexpr unsigned MarchOfLightFunctors = 8;
+
+// Calls launch(part, blocksX, blocksY, blocksZ) until the box is covered, keeping within every vendor's grid.
+template <class Launch>
+int coverBox(const Extents& box, unsigned blockSize, unsigned march, const Launch& launch) {
+  BoxPart part{};
+  unsigned freeBits = static_cast<unsigned>(__builtin_ctz(blockSize));
+  const auto widen = [&](unsigned& bits, uint64_t size, unsigned most) {
+    for (; freeBits != 0 && bits < most && (uint64_t{1} << bits) < size; ++bits) --freeBits;
+  };
+  // Rows of one block share their neighbours in the cache, so a block is not all along x if it need not be.
+  widen(part.xBits, box.size[0], getenv("K_XBITS") ? atoi(getenv("K_XBITS")) : 5);
+  if (getenv("K_MARCH") && march > 1) march = atoi(getenv("K_MARCH"));
+  widen(part.yBits, box.size[1], 10);
+  widen(part.xBits, box.size[0], 10);
+  part.layers = blockSize >> (part.xBits + part.yBits);
+  part.march = march;
+
+  const uint64_t perBlock[3] = {1U << part.xBits, 1U << part.yBits, uint64_t{part.layers} * march};
+  const uint64_t step[3] = {perBlock[0] << 21, perBlock[1] * 65535, perBlock[2] * 65535};
+  uint64_t done[3] = {0, 0, 0};
+  while (done[2] < box.size[2]) {
+    unsigned blocks[3];
+    for (int axis = 0; axis < 3; ++axis) {
+      const uint64_t size = box.size[axis] - done[axis] < step[axis] ? box.size[axis] - done[axis] : step[axis];
+      part.begin[axis] = static_cast<int64_t>(static_cast<uint64_t>(box.begin[axis]) + done[axis]);
+      part.size[axis] = static_cast<unsigned>(size);
+      blocks[axis] = static_cast<unsigned>((size + perBlock[axis] - 1) / perBlock[axis]);
+    }
+    if (const int error = launch(part, blocks[0], blocks[1], blocks[2])) return error;
+    for (int axis = 0; (done[axis] += step[axis]) >= box.size[axis] && axis < 2; ++axis) done[axis] = 0;
+  }
+  return 0;
+}
+#endif
+
+}  // namespace gpurt::detail

@@ -1,0 +1,81 @@
+// For algorithms that take different steps on the CPU and on a GPU.
+#pragma once
+
+#include <cstddef>
+#include <gpurt/detail/loop.hpp>
+
+namespace gpurt::detail {
+
+// Uninitialized memory for loops, freed in stream order.
+template <class T>
+class Scratch {
+ public:
+  Scratch(std::size_t count, const char* call, const LoopOptions& options) : count_(count), stream_(options.stream) {
+    static_assert(alignof(T) <= 256, "gpurt: algorithms need an element alignment of at most 256");
+    check(gpurt_mem_alloc_async(&data_, bytesOf(count, sizeof(T)), stream_), call, options.caller);
+  }
+  ~Scratch() { gpurt_mem_free_async(data_, stream_); }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  T* data() const noexcept { return static_cast<T*>(data_); }
+  T& operator[](std::size_t index) const noexcept { return data()[index]; }
+  PODSpan<T> span() const noexcept { return {data(), count_}; }
+
+ private:
+  void* data_ = nullptr;
+  std::size_t count_;
+  gpurt_stream* stream_;
+};
+
+// Pieces of an array for the CPU's threads. They depend on the count alone, so results do not vary with the team.
+class Pieces {
+ public:
+  explicit Pieces(std::size_t count) noexcept : elements_(count) {
+    while (count / size_ >= 256) size_ *= 2;
+  }
+  std::size_t size() const noexcept { return size_; }
+  std::size_t count() const noexcept { return (elements_ + size_ - 1) / size_; }
+  std::size_t start(std::size_t piece) const noexcept { return piece * size_ < elements_ ? piece * size_ : elements_; }
+
+ private:
+  std::size_t elements_;
+  std::size_t size_ = 4096;
+};
+
+inline namespace GPURT_COMPILER {
+
+inline bool runsOnHost() noexcept { return gpurt_abi_runs_on(GPURT_ABI_HOST, 1) != 0; }
+
+template <unsigned BlockSize = DefaultBlockSize>
+void checkLoop(gpurt_abi_loop loop, const char* call, const LoopOptions& options) {
+  loop.flags |= GPURT_ABI_LOOP_CHECK_ONLY;
+  const gpurt_abi_variant variants[] = {{BlockSize == Tuned ? DefaultBlockSize : BlockSize, 0, 1, 0, nullptr, nullptr}};
+  submit(loop, variants, call, options);
+}
+
+template <class Work>
+struct HostRangeBody {
+  using Functor = Work;
+  static void onHost(const gpurt_abi_loop& /*loop*/, const Work& work, std::size_t begin, std::size_t end) { work(begin, end); }
+};
+
+// Calls work(begin, end) on the team. Only for the host back end, so `work` may capture by reference.
+template <class Work>
+void runRangesOnHost(std::size_t count, const char* call, const LoopOptions& options, const Work& work) {
+  gpurt_abi_loop loop = loopOver(count);
+  loop.run_range = runRange<HostRangeBody<Work>>;
+  loop.functor = &work;
+  const gpurt_abi_variant variants[] = {{DefaultBlockSize, 0, 1, 0, nullptr, nullptr}};
+  submit(loop, variants, call, options);
+}
+
+template <class Work>
+void runEachOnHost(std::size_t count, const char* call, const LoopOptions& options, const Work& work) {
+  runRangesOnHost(count, call, options, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) work(index);
+  });
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt::detail

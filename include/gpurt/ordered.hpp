@@ -1,0 +1,156 @@
+/// \file
+/// transform(), visiting the inputs in the order of a key so that neighbouring threads take the same path.
+///
+/// The results are transform()'s, in input order, and so are the rules for the query and the arrays. All of
+/// these wait unless given a stream, and are thread-safe.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpurt/parallel_for.hpp>
+#include <gpurt/sort.hpp>
+#include <gpurt/transform.hpp>
+
+namespace gpurt {
+
+/// \cond
+namespace detail {
+struct OrderAccess;
+}
+/// \endcond
+
+/// An order of visits, from makeOrder(), in 4 bytes of device memory an element. Move-only.
+class Order {
+ public:
+  /// The order of no elements.
+  Order() = default;
+  /// The number of elements that it orders.
+  std::size_t size() const noexcept { return places_.size(); }
+
+ private:
+  friend struct detail::OrderAccess;
+  Buffer<std::uint32_t> places_;
+};
+
+/// \cond
+namespace detail {
+
+struct OrderAccess {
+  template <class AnyOrder>
+  static auto& places(AnyOrder& order) noexcept {
+    return order.places_;
+  }
+};
+
+// Longer arrays are ordered in stretches of this size, so that a place fits in 32 bits.
+constexpr std::size_t OrderStretch = std::size_t{1} << 30;
+
+inline namespace GPURT_COMPILER {
+
+// The two functors below call the user's from the side that they run on.
+#ifdef GPURT_DEVICE_PASS
+#define GPURT_CALL_HERE callOnDevice
+#else
+#define GPURT_CALL_HERE callOnHost
+#endif
+
+template <class Key, class In>
+struct MakeKeys {
+  Key key;
+  const In* in;
+  std::uint32_t* keys;
+  std::uint32_t* places;
+
+  GPURT_HOST_DEVICE void operator()(std::size_t i) const {
+    keys[i] = GPURT_CALL_HERE(key, in[i]);
+    places[i] = static_cast<std::uint32_t>(i);
+  }
+};
+
+template <class Query, class In, class Out>
+struct QueryInOrder {
+  Query query;
+  const In* in;
+  Out* out;
+  const std::uint32_t* places;
+
+  GPURT_HOST_DEVICE void operator()(std::size_t visit) const {
+    const std::size_t i = visit / OrderStretch * OrderStretch + places[visit];
+    out[i] = GPURT_CALL_HERE(query, in[i]);
+  }
+};
+
+#undef GPURT_CALL_HERE
+
+template <class Key, class In>
+void computeOrder(const Key& key, PODSpan<In> in, std::uint32_t* places, const char* call, const LoopOptions& options) {
+  static_assert(checkFunctor<Key>());
+  static_assert(std::is_same_v<std::decay_t<std::invoke_result_t<Key&, const In&>>, std::uint32_t>,
+                "gpurt: the key must be a std::uint32_t; convert it in the key's functor");
+  using Make = MakeKeys<Key, std::remove_const_t<In>>;
+  for (std::size_t first = 0; first < in.size(); first += OrderStretch) {
+    const std::size_t count = in.size() - first < OrderStretch ? in.size() - first : OrderStretch;
+    const Scratch<std::uint32_t> keys(count, call, options);
+    runLoop<DefaultBlockSize, DefaultMinResidentThreads, IndexBody<Make>>(
+        loopOver(count), {key, in.data() + first, keys.data(), places + first}, call, options);
+    sortByKey(keys.span(), PODSpan<std::uint32_t>(places + first, count), options);
+  }
+}
+
+template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
+void queryInOrder(const Query& query, const std::uint32_t* places, PODSpan<In> in, PODSpan<Out> out, const LoopOptions& options) {
+  if constexpr (checkQuery<Query, In, Out>()) {
+    runLoop<BlockSize, MinResidentThreads, IndexBody<QueryInOrder<Query, std::remove_const_t<In>, Out>>>(
+        loopOverArrays(in, out), {query, in.data(), out.data(), places}, "transformOrdered", options);
+  }
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace detail
+/// \endcond
+
+inline namespace GPURT_COMPILER {
+
+/// Sorts the visits by `key(in[i])`, a `std::uint32_t`, once for many queries. If the points move later, the
+/// order stays correct and only helps less.
+template <class Key, class Input>
+Order makeOrder(const Key& key, const Input& in, const LoopOptions& options = {}) {
+  constexpr const char* Call = "makeOrder";
+  const auto points = detail::loopSpan(in, Call, options.caller);
+  if (points.data() == nullptr && points.size() != 0) GPURT_REFUSE(Call, options.caller, "the input is null");
+  Order order;
+  Buffer<std::uint32_t>& places = detail::OrderAccess::places(order);
+  places = Buffer<std::uint32_t>(points.size(), memoryResource(), options.caller);
+  detail::computeOrder(key, points, places.data(), Call, options);
+  return order;
+}
+
+/// Transforms a PODSpan or Buffer into another, in an order made for an array of their size.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class Query,
+          class Input, class Output>
+void transformOrdered(const Query& query, const Order& order, const Input& in, Output&& out, const LoopOptions& options = {}) {
+  constexpr const char* Call = "transformOrdered";
+  if (order.size() != in.size()) {
+    GPURT_REFUSE(Call, options.caller, "the order is for %zu elements and the input has %zu; call makeOrder again",
+                 order.size(), in.size());
+  }
+  detail::queryInOrder<BlockSize, MinResidentThreads>(query, detail::OrderAccess::places(order).data(),
+                                                      detail::loopSpan(in, Call, options.caller),
+                                                      detail::loopSpan(out, Call, options.caller), options);
+}
+
+/// The same, in the order of `key(in[i])`, a `std::uint32_t`. The sort's memory comes from the cache.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class Query,
+          class Key, class Input, class Output>
+void transformOrdered(const Query& query, const Key& key, const Input& in, Output&& out, const LoopOptions& options = {}) {
+  constexpr const char* Call = "transformOrdered";
+  const auto points = detail::loopSpan(in, Call, options.caller);
+  const auto results = detail::loopSpan(out, Call, options.caller);
+  detail::checkLoop<BlockSize>(detail::loopOverArrays(points, results), Call, options);
+  const detail::Scratch<std::uint32_t> places(points.size(), Call, options);
+  detail::computeOrder(key, points, places.data(), Call, options);
+  detail::queryInOrder<BlockSize, MinResidentThreads>(query, places.data(), points, results, options);
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt

@@ -1,0 +1,129 @@
+/// \file
+/// Running totals, over a PODSpan or Buffer into another of the same size and type, or in place.
+///
+/// The operation must be associative, and need not commute. Floating-point results can differ in the last bits
+/// between back ends, and on a GPU between runs. Both wait unless given a stream, and are thread-safe.
+#pragma once
+
+#include <cstddef>
+#include <gpurt/detail/vendor_algorithm.hpp>
+#include <gpurt/operations.hpp>
+#include <numeric>
+
+#if defined(__HIP__)
+#include <rocprim/device/device_scan.hpp>
+#elif defined(__CUDACC__)
+#include <cub/device/device_scan.cuh>
+#include <cuda/std/functional>
+#endif
+
+/// \cond
+namespace gpurt::detail {
+inline namespace GPURT_COMPILER {
+
+template <bool Exclusive, class T, class Operation>
+struct Scan {
+  PODSpan<const T> in;
+  T* out;
+  T initial;
+  Operation operation;
+
+#if defined(__HIP__)
+  int run(void* temporary, std::size_t& bytes, NativeStream stream, void* /*result*/) const {
+    const ForVendor<T, Operation> combine{operation};
+    if constexpr (Exclusive) {
+      return rocprim::exclusive_scan(temporary, bytes, in.data(), out, initial, in.size(), combine, stream);
+    } else {
+      return rocprim::inclusive_scan(temporary, bytes, in.data(), out, in.size(), combine, stream);
+    }
+  }
+#elif defined(__CUDACC__)
+  // CUB has tuned settings for the addition that it knows by type.
+  auto forCub() const {
+    if constexpr (std::is_same_v<Operation, Plus> && std::is_arithmetic_v<T>) {
+      return ::cuda::std::plus<>{};
+    } else {
+      return ForVendor<T, Operation>{operation};
+    }
+  }
+
+  int run(void* temporary, std::size_t& bytes, NativeStream stream, void* /*result*/) const {
+#if CUB_VERSION < 200800
+    if (in.size() > INT32_MAX) return cudaErrorNotSupported;
+#endif
+    if constexpr (Exclusive) {
+      return cub::DeviceScan::ExclusiveScan(temporary, bytes, in.data(), out, forCub(), initial, in.size(), stream);
+    } else {
+      return cub::DeviceScan::InclusiveScan(temporary, bytes, in.data(), out, forCub(), in.size(), stream);
+    }
+  }
+#endif
+
+  // Each piece's total first, and then each piece again from the total of those before it.
+  void runOnHost(const char* call, const LoopOptions& options) const {
+    const auto combine = [&](const T& a, const T& b) { return static_cast<T>(callOnHost(operation, a, b)); };
+    const Pieces pieces(in.size());
+    const auto from = [&](std::size_t piece) { return in.data() + pieces.start(piece); };
+    struct Total {
+      T value;
+    };
+    std::vector<Total> before(pieces.count(), {initial});
+    runEachOnHost(pieces.count() - 1, call, options, [&](std::size_t piece) {
+      before[piece + 1].value = std::accumulate(from(piece) + 1, from(piece + 1), *from(piece), combine);
+    });
+    for (std::size_t piece = Exclusive ? 1 : 2; piece < before.size(); ++piece) {
+      before[piece].value = combine(before[piece - 1].value, before[piece].value);
+    }
+    runEachOnHost(pieces.count(), call, options, [&](std::size_t piece) {
+      const T* first = from(piece);
+      T* target = out + pieces.start(piece);
+      if constexpr (Exclusive) {
+        // Not std::exclusive_scan, which some releases of libstdc++ get wrong in place.
+        for (T total = before[piece].value; first != from(piece + 1); ++first) {
+          *target++ = std::exchange(total, combine(total, *first));
+        }
+      } else if (piece == 0) {
+        std::inclusive_scan(first, from(1), target, combine);
+      } else {
+        std::inclusive_scan(first, from(piece + 1), target, combine, before[piece].value);
+      }
+    });
+  }
+};
+
+template <bool Exclusive, class In, class T, class Operation>
+void scan(PODSpan<In> in, PODSpan<T> out, const T& initial, const Operation& operation, const char* call,
+          const LoopOptions& options) {
+  static_assert(checkSameElements<In, T>() && checkFunctor<Operation>());
+  const Scan<Exclusive, T, Operation> algorithm{in, out.data(), initial, operation};
+  if (in.size() == 0 || !runsOnHost()) return runVendorAlgorithm(loopOverArrays(in, out), algorithm, call, options);
+  checkLoop(loopOverArrays(in, out), call, options);
+  algorithm.runOnHost(call, options);
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt::detail
+/// \endcond
+
+namespace gpurt {
+inline namespace GPURT_COMPILER {
+
+/// `out[i]` becomes the combination of `in[0]` to `in[i]`.
+template <class Input, class Output, class Operation = Plus>
+void inclusiveScan(const Input& in, Output&& out, const Operation& operation = {}, const LoopOptions& options = {}) {
+  constexpr const char* Call = "inclusiveScan";
+  detail::scan<false>(detail::loopSpan(in, Call, options.caller), detail::loopSpan(out, Call, options.caller),
+                      detail::ElementOf<Output>{}, operation, Call, options);
+}
+
+/// `out[i]` becomes the combination of `initial` and `in[0]` to `in[i - 1]`.
+template <class Input, class Output, class Operation = Plus>
+void exclusiveScan(const Input& in, Output&& out, const detail::ElementOf<Output>& initial, const Operation& operation = {},
+                   const LoopOptions& options = {}) {
+  constexpr const char* Call = "exclusiveScan";
+  detail::scan<true>(detail::loopSpan(in, Call, options.caller), detail::loopSpan(out, Call, options.caller), initial,
+                     operation, Call, options);
+}
+
+}  // namespace GPURT_COMPILER
+}  // namespace gpurt

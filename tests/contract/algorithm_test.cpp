@@ -1,0 +1,180 @@
+// Scan, sort, select and ordered queries, against the standard library.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <gpurt/algorithm.hpp>
+#include <numeric>
+
+#include "affine_map.hpp"
+
+namespace algorithm_test {
+
+using test::AffineMap;
+
+TEST(Scan, KeepsTheOrderOfAnOperationThatDoesNotCommute) {
+  const gpurt::Stream stream;
+  for (const std::size_t n : test::sizesAroundPowersOfTwo(20)) {
+    const auto maps = test::randomMaps(n);
+    std::vector<AffineMap> inclusive(n), exclusive(n);
+    std::inclusive_scan(maps.begin(), maps.end(), inclusive.begin(), test::Compose{});
+    std::exclusive_scan(maps.begin(), maps.end(), exclusive.begin(), AffineMap{3, 4}, test::Compose{});
+    gpurt::Buffer<AffineMap> in(maps), out(n);
+    gpurt::inclusiveScan(in, out, test::Compose{}, stream);
+    gpurt::exclusiveScan(in, in, {3, 4}, test::Compose{});
+    ASSERT_TRUE(test::sameBits(out.download(), inclusive));
+    ASSERT_TRUE(test::sameBits(in.download(), exclusive));
+  }
+}
+
+TEST(Scan, AddsByDefaultAndWorksInPlace) {
+  auto values = test::randomValues<std::uint8_t>(100000);
+  gpurt::Buffer<std::uint8_t> buffer(values);
+  gpurt::inclusiveScan(buffer, buffer);
+  std::inclusive_scan(values.begin(), values.end(), values.begin(), gpurt::Plus{});
+  EXPECT_TRUE(test::sameBits(buffer.download(), values));
+  EXPECT_REFUSED(gpurt::inclusiveScan(buffer, gpurt::Buffer<std::uint8_t>(3)), "same size");
+}
+
+template <class Key>
+void expectAStableSort(const std::vector<Key>& keys, const std::vector<std::uint32_t>& order, gpurt_stream* stream) {
+  std::vector<std::uint32_t> places(keys.size());
+  std::iota(places.begin(), places.end(), 0U);
+  std::vector<Key> sorted(keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) sorted[i] = keys[order[i]];
+  gpurt::Buffer<Key> keyBuffer(keys);
+  gpurt::Buffer<std::uint32_t> placeBuffer(places);
+  gpurt::sortByKey(keyBuffer, placeBuffer, stream);
+  EXPECT_TRUE(test::sameBits(keyBuffer.download(), sorted));
+  EXPECT_TRUE(test::sameBits(placeBuffer.download(), order));
+}
+
+template <class Key>
+void expectAsStableSort(int bits) {
+  const gpurt::Stream stream;
+  for (const std::size_t n : test::sizesAroundPowersOfTwo(bits)) {
+    const auto keys = test::randomValues<Key>(n);
+    std::vector<std::uint32_t> order(n);
+    std::iota(order.begin(), order.end(), 0U);
+    std::stable_sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) { return keys[a] < keys[b]; });
+    expectAStableSort(keys, order, n % 2 == 0 ? static_cast<gpurt_stream*>(stream) : nullptr);
+  }
+}
+
+TEST(Sort, IsStableForSignedBytes) { expectAsStableSort<std::int8_t>(18); }
+TEST(Sort, OrdersDoubles) { expectAsStableSort<double>(17); }
+
+TEST(Sort, PutsANanBeyondTheInfinityOfItsSign) {
+  const double nan = std::nan("");
+  expectAStableSort<double>({nan, 1, -HUGE_VAL, std::copysign(nan, -1), HUGE_VAL}, {3, 2, 1, 4, 0}, nullptr);
+}
+
+TEST(Sort, RefusesArraysThatDifferInSizeOrOverlap) {
+  gpurt::Buffer<std::uint32_t> keys(4), values(3);
+  EXPECT_REFUSED(gpurt::sortByKey(keys, values), "same size");
+  EXPECT_REFUSED(gpurt::sortByKey(keys, keys), "overlap");
+}
+
+struct ShiftBelow {
+  std::uint32_t bound;
+  GPURT_HOST_DEVICE bool operator()(const AffineMap& map) const { return map.shift < bound; }
+};
+
+TEST(Select, KeepsTheOrderAndLeavesTheRestAlone) {
+  for (const std::size_t n : test::sizesAroundPowersOfTwo(18)) {
+    for (const std::uint32_t bound : {0U, 1U << 30, ~0U}) {
+      const auto maps = test::randomMaps(n);
+      std::vector<AffineMap> expected(n + 1, {7, 7});
+      gpurt::Buffer<AffineMap> out(expected);
+      const auto kept = std::copy_if(maps.begin(), maps.end(), expected.begin(), ShiftBelow{bound}) - expected.begin();
+      ASSERT_EQ(gpurt::selectIf(ShiftBelow{bound}, gpurt::Buffer<AffineMap>(maps), out), static_cast<std::size_t>(kept));
+      ASSERT_TRUE(test::sameBits(out.download(), expected));
+    }
+  }
+}
+
+TEST(Select, RefusesASmallOrOverlappingOutput) {
+  gpurt::Buffer<AffineMap> in(4), out(3);
+  EXPECT_REFUSED(gpurt::selectIf(ShiftBelow{1}, in, out), "room for all 4");
+  EXPECT_REFUSED(gpurt::selectIf(ShiftBelow{1}, in, in), "overlap");
+}
+
+struct IsNonzero {
+  GPURT_HOST_DEVICE bool operator()(std::uint8_t value) const { return value != 0; }
+};
+
+TEST(Algorithms, CountPastThirtyTwoBits) {
+  NEEDS_GPU();
+  NEEDS_GIBIBYTES(48);
+  constexpr std::size_t N = (std::size_t{1} << 32) + 5;
+  gpurt::Buffer<std::uint8_t> bytes(N), kept(N);
+  ASSERT_OK(gpurt::memset(bytes.data(), 1, N));
+  gpurt::inclusiveScan(bytes, bytes);
+  EXPECT_EQ(gpurt::selectIf(IsNonzero{}, bytes, kept), N - N / 256);
+  gpurt::Buffer<std::uint32_t> values(N);
+  ASSERT_OK(gpurt::memset(values.data(), 0, 4 * N));
+  auto* keys = reinterpret_cast<std::int8_t*>(bytes.data());
+  gpurt::sortByKey(gpurt::PODSpan<std::int8_t>(keys, N), values);
+  std::int8_t last = 0;
+  ASSERT_OK(gpurt::memcpy(&last, keys + N - 1, 1, gpurt::MemcpyDeviceToHost));
+  EXPECT_EQ(last, 127);
+}
+
+struct Point {
+  float x, y, z;
+};
+
+TEST(Morton, InterleavesTheAxesAndClampsToItsBounds) {
+  const gpurt::MortonKey3 space(Point{0, 0, 0}, Point{1024, 1024, 1024});
+  EXPECT_EQ(space(Point{1, 0, 0}), 01U);
+  EXPECT_EQ(space(Point{2, 3, 512}), 04000000032U);
+  EXPECT_EQ(space(Point{-5, NAN, INFINITY}), 04444444444U);
+  using Pair = std::array<double, 2>;
+  const gpurt::MortonKey2 plane(Pair{1e9, -1}, Pair{1e9 + 65536, -1});
+  EXPECT_EQ(plane(Pair{1e9 + 0x8003, 7}), 0x40000005U);
+}
+
+struct Height {
+  GPURT_HOST_DEVICE float operator()(const Point& p) const { return p.x - p.z; }
+};
+
+TEST(Ordered, GivesTransformsResultsInInputOrder) {
+  const gpurt::MortonKey3 key(Point{-1, -1, -1}, Point{1, 1, 1});
+  const gpurt::Stream stream;
+  for (const std::size_t n : {0U, 1U, 4097U, 600001U}) {
+    const auto coordinates = test::randomValues<float>(3 * n);
+    gpurt::Buffer<Point> points(n);
+    ASSERT_OK(gpurt::memcpy(points.data(), coordinates.data(), 12 * n, gpurt::MemcpyHostToDevice));
+    gpurt::Buffer<float> expected(n), once(n), reused(n);
+    gpurt::transform(Height{}, points, expected);
+    gpurt::transformOrdered(Height{}, key, points.span(), once.span(), stream);
+    const gpurt::Order order = gpurt::makeOrder(key, points);
+    gpurt::transformOrdered(Height{}, order, points, reused);
+    EXPECT_TRUE(test::sameBits(once.download(), expected.download()));
+    EXPECT_TRUE(test::sameBits(reused.download(), expected.download()));
+    EXPECT_REFUSED(gpurt::transformOrdered(Height{}, order, gpurt::Buffer<Point>(n + 1), reused), "makeOrder again");
+  }
+}
+
+struct Reversed {
+  GPURT_HOST_DEVICE std::uint32_t operator()(std::uint32_t value) const { return ~value; }
+};
+
+struct Ticket {
+  std::uint32_t* next;
+  GPURT_HOST_DEVICE std::uint32_t operator()(std::uint32_t /*value*/) const { return gpurt::atomicAdd(next, 1); }
+};
+
+// One thread runs each stretch of a CPU loop, so there the order of visits can be seen.
+TEST(Ordered, VisitsByKey) {
+  NEEDS_HOST_BACKEND();
+  std::vector<std::uint32_t> values(1 << 20);
+  std::iota(values.begin(), values.end(), 0U);
+  gpurt::Buffer<std::uint32_t> buffer(values), next(std::vector<std::uint32_t>{0});
+  gpurt::transformOrdered(Ticket{next.data()}, Reversed{}, buffer, buffer);
+  const auto tickets = buffer.download();
+  std::size_t backwards = 0;
+  for (std::size_t i = 1; i < tickets.size(); ++i) backwards += tickets[i] < tickets[i - 1] ? 1U : 0U;
+  EXPECT_GT(backwards, tickets.size() * 7 / 10);
+}
+
+}  // namespace algorithm_test

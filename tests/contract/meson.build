@@ -1,0 +1,19 @@
+# One suite for every back end. Files without loops are compiled once, and the others by each compiler.
+without_loops = static_library('without_loops', 'copy_test.cpp', 'memory_test.cpp', 'pool_test.cpp', 'runtime_test.cpp',
+  dependencies: support)
+with_loops = files('algorithm_test.cpp', 'async_test.cpp', 'loop_test.cpp', 'reduce_test.cpp', 'transform_test.cpp')
+with_loops += sdf_dep.found() ? files('sdf_test.cpp') : []
+
+contract = {}
+foreach backend, compiler : loop_compilers
+  contract += {backend: executable('contract-' + backend,
+    backend == 'host' ? with_loops : compiler['generator'].process(with_loops, extra_args: test_include_args),
+    link_whole: without_loops, dependencies: [compiler['dependencies'], support, sdf_dep])}
+  test('contract on ' + backend, contract[backend], env: test_env + {'GPURT_BACKEND': backend},
+    protocol: 'gtest', timeout: 600, is_parallel: false)
+  if backend != 'host'
+    test('contract on host, compiled for ' + backend, contract[backend],
+      env: test_env + {'GPURT_BACKEND': 'host', 'GPURT_TEST_SMALL': '1', 'OMP_NUM_THREADS': '3'},
+      protocol: 'gtest', timeout: 600)
+  endif
+endforeach
