@@ -2,19 +2,26 @@ project('gpurt', 'c', 'cpp',
   version: '1.0.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c99', 'cpp_std=c++17', 'warning_level=3', 'buildtype=debugoptimized', 'default_library=both'],
+  default_options: ['c_std=c99', 'cpp_std=c++17', 'fortran_std=f2018', 'warning_level=3', 'buildtype=debugoptimized',
+                    'default_library=both', 'pkgconfig.relocatable=true'],
 )
 
 fs = import('fs')
 cpp = meson.get_compiler('cpp')
 add_project_arguments(cpp.get_supported_arguments('-Wshadow', '-Wconversion'), language: ['c', 'cpp'])
 public_includes = include_directories('include', 'capi')
+# Outside /usr, installed programs and libraries find libgpurt by their own place.
+installed_rpath = get_option('prefix') == '/usr' ? '' : '$ORIGIN:$ORIGIN/..' / get_option('libdir')
 
 subdir('meson/toolkits')
 subdir('capi')
 subdir('src')
 subdir('meson/loop_compilers')
 subdir('tools')
+with_fortran = add_languages('fortran', native: false, required: get_option('fortran'))
+if with_fortran
+  subdir('capi/fortran')
+endif
 
 install_subdir('include/gpurt', install_dir: get_option('includedir'))
 install_headers('capi/gpurt/gpurt.h', 'capi/gpurt/abi.h', subdir: 'gpurt')

@@ -1,4 +1,5 @@
-// Reductions, scan, sort and select against CUB called directly, with its scratch memory allocated beforehand.
+// Reductions, scan, sort and select against CUB called directly, with its scratch memory allocated
+// beforehand.
 #include <cub/device/device_reduce.cuh>
 #include <gpurt/algorithm.hpp>
 #include <memory>
@@ -24,22 +25,27 @@ void raceSum(Race& race, int n, double target) {
   const gpurt::Buffer<T> values = randomBuffer<T>(static_cast<std::size_t>(n));
   gpurt::Buffer<T> onDevice(1);
   T sum = 0;
-  const auto cubSum = withScratch(
-      [&](void* scratch, std::size_t& bytes) { return cub::DeviceReduce::Sum(scratch, bytes, values.data(), onDevice.data(), n); });
+  const auto cubSum = withScratch([&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceReduce::Sum(scratch, bytes, values.data(), onDevice.data(), n);
+  });
   race.add("gpurt", [&] { sum = gpurt::parallelSum(values.size(), Load<T>{values.data()}); });
   race.add("cub", [&] {
     cubSum();
     ok(cudaMemcpy(&sum, onDevice.data(), sizeof sum, cudaMemcpyDeviceToHost));
   });
-  race.check([&] { sum = -1; }, [&] { return sum; }, 1e-5).batch(n <= 1 << 20 ? 100 : 1).target("gpurt", {"cub"}, target).run();
+  race.check([&] { sum = -1; }, [&] { return sum; }, 1e-5)
+      .batch(n <= 1 << 20 ? 100 : 1)
+      .target("gpurt", {"cub"}, target)
+      .run();
 }
 
 void raceScan(Race& race) {
   constexpr int N = 1 << 28;
   const auto in = randomBuffer<std::uint32_t>(N);
   gpurt::Buffer<std::uint32_t> out(N);
-  const auto cubScan = withScratch(
-      [&](void* scratch, std::size_t& bytes) { return cub::DeviceScan::InclusiveSum(scratch, bytes, in.data(), out.data(), N); });
+  const auto cubScan = withScratch([&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(scratch, bytes, in.data(), out.data(), N);
+  });
   race.add("gpurt", [&] { gpurt::inclusiveScan(in, out); }).add("cub", [&] {
     cubScan();
     wait();
@@ -52,7 +58,8 @@ void raceSort(Race& race) {
   constexpr int N = 1 << 26;
   gpurt::Buffer<std::uint32_t> keys(N), values(N), spareKeys(N), spareValues(N);
   const auto cubSort = withScratch([&](void* scratch, std::size_t& bytes) {
-    cub::DoubleBuffer<std::uint32_t> keyPair(keys.data(), spareKeys.data()), valuePair(values.data(), spareValues.data());
+    cub::DoubleBuffer<std::uint32_t> keyPair(keys.data(), spareKeys.data()),
+        valuePair(values.data(), spareValues.data());
     return cub::DeviceRadixSort::SortPairs(scratch, bytes, keyPair, valuePair, N);
   });
   race.add("gpurt", [&] { gpurt::sortByKey(keys, values); }).add("cub", [&] {
@@ -63,7 +70,8 @@ void raceSort(Race& race) {
     randomize(keys, 1);
     randomize(values, 2);
   };
-  race.check(reset, [&] { return digestOfDevice(keys.data(), 4 * N) + digestOfDevice(values.data(), 4 * N); });
+  race.check(reset,
+             [&] { return digestOfDevice(keys.data(), 4 * N) + digestOfDevice(values.data(), 4 * N); });
   race.resetEveryRun().target("gpurt", {"cub"}, 0.97).run();
 }
 
@@ -88,15 +96,17 @@ void raceSelect(Race& race) {
     spoil(out);
     kept = 1;
   };
-  race.check(reset, [&] { return digestOfDevice(out.data(), 4 * kept); }).target("gpurt", {"cub"}, 0.97).run();
+  race.check(reset, [&] { return digestOfDevice(out.data(), 4 * kept); })
+      .target("gpurt", {"cub"}, 0.97)
+      .run();
 }
 
 [[maybe_unused]] const bool registered =
     addRace("sum/f32-2^29", 31, [](Race& race) { raceSum<float>(race, 1 << 29, 0.98); }) &&
     addRace("sum/f64-2^28", 31, [](Race& race) { raceSum<double>(race, 1 << 28, 0.98); }) &&
     addRace("sum/f32-10^6", 31, [](Race& race) { raceSum<float>(race, 1000000, 0); }) &&
-    addRace("sum/f32-1024", 31, [](Race& race) { raceSum<float>(race, 1024, 1.6); }) && addRace("scan", 31, raceScan) &&
-    addRace("sort", 15, raceSort) && addRace("select", 31, raceSelect);
+    addRace("sum/f32-1024", 31, [](Race& race) { raceSum<float>(race, 1024, 1.6); }) &&
+    addRace("scan", 31, raceScan) && addRace("sort", 15, raceSort) && addRace("select", 31, raceSelect);
 
 }  // namespace
 }  // namespace bench

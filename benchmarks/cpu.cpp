@@ -16,7 +16,8 @@ void checkOutput(Race& race, gpurt::Buffer<T>& out) {
   race.check([&out] { spoil(out); }, [&out] { return digestOfHost(out.data(), out.size() * sizeof(T)); });
 }
 
-// `omp simd` lets the peers vectorize as gpurt does, and the dynamic schedule gets a chunk that suits the loop.
+// `omp simd` lets the peers vectorize as gpurt does, and the dynamic schedule gets a chunk that suits the
+// loop.
 template <class F>
 std::vector<std::string> addSchedules(Race& race, std::size_t n, std::size_t chunk, F f) {
   race.add("gpurt", [=] { gpurt::parallelFor(n, f); });
@@ -30,12 +31,13 @@ std::vector<std::string> addSchedules(Race& race, std::size_t n, std::size_t chu
   });
 #ifdef BENCH_WITH_TBB
   race.add("tbb", [=] {
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, n), [f](const tbb::blocked_range<std::size_t>& range) {
-      const F own = f;
-      const std::size_t end = range.end();
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, n),
+                      [f](const tbb::blocked_range<std::size_t>& range) {
+                        const F own = f;
+                        const std::size_t end = range.end();
 #pragma omp simd
-      for (std::size_t i = range.begin(); i < end; ++i) own(i);
-    });
+                        for (std::size_t i = range.begin(); i < end; ++i) own(i);
+                      });
   });
   return {"static", "dynamic", "tbb"};
 #else
@@ -55,7 +57,8 @@ void raceTriad(Race& race, std::size_t n) {
   const auto b = randomBuffer<double>(n, 1);
   const auto c = randomBuffer<double>(n, 2);
   gpurt::Buffer<double> a(n);
-  raceSchedules(race.bytes(24.0 * static_cast<double>(n)), 1 << 15, Triad<double>{a.data(), b.data(), c.data()}, a);
+  raceSchedules(race.bytes(24.0 * static_cast<double>(n)), 1 << 15,
+                Triad<double>{a.data(), b.data(), c.data()}, a);
 }
 
 // Iterates the logistic map: `heavySteps` times for the indices below `heavyEnd`, and `steps` for the rest.
@@ -115,7 +118,8 @@ void raceSum(Race& race, std::size_t n) {
   // Small whole numbers, so that OpenMP's running sums are exact too and can be checked.
   gpurt::Buffer<T> values(n);
   T* data = values.data();
-  gpurt::parallelFor(n, [=](std::size_t i) { data[i] = static_cast<T>(2 * static_cast<int>(scramble(i) % 8) - 7); });
+  gpurt::parallelFor(
+      n, [=](std::size_t i) { data[i] = static_cast<T>(2 * static_cast<int>(scramble(i) % 8) - 7); });
   T result = 0;
   race.add("gpurt", [&] { result = gpurt::parallelSum(n, Load<T>{data}); }).add("openmp", [&] {
     T sum = 0;

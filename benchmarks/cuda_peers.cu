@@ -5,7 +5,8 @@ namespace {
 
 __global__ void digestKernel(const unsigned char* bytes, std::size_t count, unsigned long long* sum) {
   unsigned long long own = 0;
-  for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += std::size_t{gridDim.x} * blockDim.x) {
+  for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count;
+       i += std::size_t{gridDim.x} * blockDim.x) {
     own += bytes[i] * (scramble(i) | 1);
   }
   atomicAdd(sum, own);

@@ -11,7 +11,8 @@ namespace bench {
 template <class Query>
 class HostArrays {
  public:
-  HostArrays(Race& race, const Query& query, std::size_t n) : in(randomBuffer<sdf::Vec3>(n).download()), out(n) {
+  HostArrays(Race& race, const Query& query, std::size_t n)
+      : in(randomBuffer<sdf::Vec3>(n).download()), out(n) {
     race.add("gpurt", [this, query] { gpurt::transform(query, in, out); });
     race.add("by hand", [this, query] { allocateCopyRunCopyFree(query); });
     race.check([this] { std::fill(out.begin(), out.end(), -1.0F); },

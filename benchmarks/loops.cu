@@ -32,7 +32,8 @@ void raceTransform(Race& race) {
   add("gpurt", out.data(), [&] { gpurt::transform(query, in, out); });
   add("unaligned", oddOut.data(), [&] { gpurt::transform(query, oddIn, oddOut); });
   add("plain", out.data(), [&] { plainTransform(query, in.data(), out.data(), n); });
-  add("thrust", out.data(), [&] { thrust::transform(thrust::device, in.data(), in.data() + n, out.data(), query); });
+  add("thrust", out.data(),
+      [&] { thrust::transform(thrust::device, in.data(), in.data() + n, out.data(), query); });
   add("cub", out.data(), [&] {
     ok(cub::DeviceTransform::Transform(in.data(), out.data(), n, query));
     wait();
@@ -54,7 +55,8 @@ template <class F>
 void addIndexLoops(Race& race, std::size_t n, F f) {
   race.add("gpurt", [=] { gpurt::parallelFor(n, f); });
   race.add("plain", [=] { plainFor(n, f); });
-  race.add("thrust", [=] { thrust::for_each_n(thrust::device, thrust::counting_iterator<std::size_t>(0), n, f); });
+  race.add("thrust",
+           [=] { thrust::for_each_n(thrust::device, thrust::counting_iterator<std::size_t>(0), n, f); });
 }
 
 using FloatMap = Map<Affine<float>, float, float>;

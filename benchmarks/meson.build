@@ -9,9 +9,11 @@ executable('bench-cpu', 'cpu.cpp', 'race.cpp',
   include_directories: include_directories('../examples'),
   dependencies: [gpurt_dep, google_benchmark, openmp, tbb])
 
+executable('bench-kernel-cache', 'kernel_cache.cpp', dependencies: gpurt_dep)
+
 # cub::DeviceTransform, the strongest peer, came with CUDA 12.8.
 if 'cuda' in loop_compilers and cuda_version >= 12080
-  sources = ['algorithms.cu', 'cuda_peers.cu', 'loops.cu', 'solver_kernels.cu', 'transfers.cu']
+  sources = ['algorithms.cu', 'cuda_peers.cu', 'loops.cu', 'run_time_kernels.cu', 'solver_kernels.cu', 'transfers.cu']
   sources += sdf_dep.found() ? ['queries.cu', 'tuning.cu'] : []
   executable('bench-cuda', 'race.cpp',
     loop_compilers['cuda']['generator'].process(sources, extra_args: '-I' + meson.project_source_root() / 'examples'),

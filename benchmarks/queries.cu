@@ -29,7 +29,8 @@ void raceBunny(Race& race, bool onGrid) {
   const gpurt::Order order = gpurt::makeOrder(key, bunny.points);
   race.add("gpurt", [&] { gpurt::transform(bunny.query, bunny.points, bunny.distances); });
   race.add("ordered", [&] { gpurt::transformOrdered(bunny.query, key, bunny.points, bunny.distances); });
-  race.add("order reused", [&] { gpurt::transformOrdered(bunny.query, order, bunny.points, bunny.distances); });
+  race.add("order reused",
+           [&] { gpurt::transformOrdered(bunny.query, order, bunny.points, bunny.distances); });
   race.add("plain", [&] { plainTransform(bunny.query, in, out, n); });
   race.add("thrust", [&] { thrust::transform(thrust::device, in, in + n, out, bunny.query); });
   race.add("cub", [&] {
@@ -37,7 +38,9 @@ void raceBunny(Race& race, bool onGrid) {
     wait();
   });
   checkOutput(race, bunny.distances);
-  race.target("gpurt", {"plain", "thrust", "cub"}, 0.99).target("ordered", {"plain", "thrust", "cub"}, onGrid ? 0 : 2.4).run();
+  race.target("gpurt", {"plain", "thrust", "cub"}, 0.99)
+      .target("ordered", {"plain", "thrust", "cub"}, onGrid ? 0 : 2.4)
+      .run();
 }
 
 void raceBunnyOnHostArrays(Race& race) {
@@ -46,9 +49,10 @@ void raceBunnyOnHostArrays(Race& race) {
   race.target("gpurt", {"by hand"}, 1.0).run();
 }
 
-[[maybe_unused]] const bool registered = addRace("bunny/random", 7, [](Race& race) { raceBunny(race, false); }) &&
-                                         addRace("bunny/grid", 7, [](Race& race) { raceBunny(race, true); }) &&
-                                         addRace("bunny/host-arrays", 7, raceBunnyOnHostArrays);
+[[maybe_unused]] const bool registered =
+    addRace("bunny/random", 7, [](Race& race) { raceBunny(race, false); }) &&
+    addRace("bunny/grid", 7, [](Race& race) { raceBunny(race, true); }) &&
+    addRace("bunny/host-arrays", 7, raceBunnyOnHostArrays);
 
 }  // namespace
 }  // namespace bench

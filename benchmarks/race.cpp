@@ -91,8 +91,8 @@ bool Race::resultsAgree() {
     const double digest = digest_();
     if (&contender == &contenders_.front()) expected = digest;
     if (digest != spoiled && std::abs(digest - expected) <= tolerance_ * std::abs(expected)) continue;
-    summary += text("%s: WRONG RESULT from %s: %.17g, where %s gave %.17g\n", currentRace.c_str(), contender.name.c_str(),
-                    digest, contenders_.front().name.c_str(), expected);
+    summary += text("%s: WRONG RESULT from %s: %.17g, where %s gave %.17g\n", currentRace.c_str(),
+                    contender.name.c_str(), digest, contenders_.front().name.c_str(), expected);
     return false;
   }
   return true;
@@ -100,9 +100,9 @@ bool Race::resultsAgree() {
 
 double Race::timeOnce(const Contender& contender) const {
   if (rests_) {
- std::this_thread::sleep_for(std::chrono::milliseconds(20));
- contender.run();
- }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    contender.run();
+  }
   if (resetEveryRun_) reset_();
   const auto start = std::chrono::steady_clock::now();
   for (int run = 0; run < batch_; ++run) contender.run();
@@ -122,13 +122,15 @@ std::string Race::verdict(const Target& target) const {
   const std::string& peer = *std::min_element(target.peers.begin(), target.peers.end(), faster);
   if (target.withinSeconds > 0) {
     const double extra = median(target.ours) - median(peer);
-    return text("    %s takes %+.0f ns over %s (target %.0f): %s\n", target.ours.c_str(), extra * 1e9, peer.c_str(),
-                target.withinSeconds * 1e9, extra <= target.withinSeconds ? "met" : "MISSED");
+    return text("    %s takes %+.0f ns over %s (target %.0f): %s\n", target.ours.c_str(), extra * 1e9,
+                peer.c_str(), target.withinSeconds * 1e9, extra <= target.withinSeconds ? "met" : "MISSED");
   }
   const double ratio = median(peer) / median(target.ours);
   state_.counters[target.ours + " vs " + peer] = ratio;
   return text("    %s is %.3fx %s", target.ours.c_str(), ratio, peer.c_str()) +
-         (target.ratio > 0 ? text(" (target %.4g): %s\n", target.ratio, ratio >= target.ratio ? "met" : "MISSED") : "\n");
+         (target.ratio > 0
+              ? text(" (target %.4g): %s\n", target.ratio, ratio >= target.ratio ? "met" : "MISSED")
+              : "\n");
 }
 
 void Race::run() {
@@ -146,7 +148,8 @@ void Race::run() {
   summary += currentRace + ":";
   for (const Contender& contender : contenders_) {
     const double seconds = median(contender.name);
-    summary += " " + contender.name + " " + (bytes_ > 0 ? text("%.4g GB/s", bytes_ / seconds / 1e9) : duration(seconds)) + ";";
+    summary += " " + contender.name + " " +
+               (bytes_ > 0 ? text("%.4g GB/s", bytes_ / seconds / 1e9) : duration(seconds)) + ";";
   }
   summary.back() = '\n';
   for (const Target& target : targets_) summary += verdict(target);
@@ -164,7 +167,10 @@ bool addRace(const std::string& name, int rounds, std::function<void(Race&)> bod
       state.SkipWithError(problem.what());
     }
   };
-  benchmark::RegisterBenchmark(name.c_str(), race)->Iterations(rounds)->UseManualTime()->Unit(benchmark::kMicrosecond);
+  benchmark::RegisterBenchmark(name.c_str(), race)
+      ->Iterations(rounds)
+      ->UseManualTime()
+      ->Unit(benchmark::kMicrosecond);
   return true;
 }
 
@@ -195,7 +201,7 @@ int main(int argc, char** argv) {
   benchmark::RunSpecifiedBenchmarks();
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  std::printf("\nMedians on %s (%d multiprocessors or threads); peak resident memory %ld MiB\n%s", device.name,
-              device.multiprocessors, usage.ru_maxrss / 1024, bench::summary.c_str());
+  std::printf("\nMedians on %s (%d multiprocessors or threads); peak resident memory %ld MiB\n%s",
+              device.name, device.multiprocessors, usage.ru_maxrss / 1024, bench::summary.c_str());
   return bench::anyWrong ? 1 : 0;
 }

@@ -18,8 +18,8 @@ class Race {
 
   // `run` does the job once and waits for it.
   Race& add(std::string name, Action run);
-  // Before each contender's checked run, `reset` restores the inputs and spoils the output. `digest` must then
-  // change, and come out the same for all, to within `tolerance`, relative.
+  // Before each contender's checked run, `reset` restores the inputs and spoils the output. `digest` must
+  // then change, and come out the same for all, to within `tolerance`, relative.
   Race& check(Action reset, std::function<double()> digest, double tolerance = 0);
   // Runs `reset` before each timed run too, outside the timing.
   Race& resetEveryRun();

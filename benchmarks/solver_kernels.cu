@@ -21,13 +21,15 @@ struct Stencil {
   template <class Index>
   GPURT_HOST_DEVICE void operator()(Index i, Index j, Index k) const {
     const Index at = (k + 1) * Plane + (j + 1) * Row + i + 1;
-    out[at] = in[at - 1] + in[at + 1] + in[at - Row] + in[at + Row] + in[at - Plane] + in[at + Plane] - 6 * in[at];
+    out[at] =
+        in[at - 1] + in[at + 1] + in[at - Row] + in[at + Row] + in[at - Plane] + in[at + Plane] - 6 * in[at];
   }
 };
 
 // With 32-bit indices, no bounds test and no aliasing, as one would write it for exactly this grid.
 __global__ void handWrittenStencil(const double* __restrict__ in, double* __restrict__ out) {
-  Stencil{in, out}(static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x), static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y),
+  Stencil{in, out}(static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x),
+                   static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y),
                    static_cast<int>(blockIdx.z * blockDim.z + threadIdx.z));
 }
 
@@ -35,10 +37,12 @@ void raceStencil(Race& race) {
   constexpr unsigned N = Stencil::Inner;
   const auto in = randomBuffer<double>(std::size_t{Stencil::Plane} * Stencil::Row);
   gpurt::Buffer<double> out(in.size());
-  race.add("gpurt", [&] { gpurt::parallelFor(gpurt::Box3{{0, N}, {0, N}, {0, N}}, Stencil{in.data(), out.data()}); });
+  race.add("gpurt",
+           [&] { gpurt::parallelFor(gpurt::Box3{{0, N}, {0, N}, {0, N}}, Stencil{in.data(), out.data()}); });
   std::vector<std::string> shapes;
-  for (const dim3 block : {dim3(32, 4, 2), dim3(32, 8, 1), dim3(32, 4, 4), dim3(64, 4, 1), dim3(64, 2, 2), dim3(64, 4, 2),
-                           dim3(128, 2, 1), dim3(128, 2, 2), dim3(256, 1, 1), dim3(512, 1, 1)}) {
+  for (const dim3 block :
+       {dim3(32, 4, 2), dim3(32, 8, 1), dim3(32, 4, 4), dim3(64, 4, 1), dim3(64, 2, 2), dim3(64, 4, 2),
+        dim3(128, 2, 1), dim3(128, 2, 2), dim3(256, 1, 1), dim3(512, 1, 1)}) {
     shapes.push_back(std::to_string(block.x) + "x" + std::to_string(block.y) + "x" + std::to_string(block.z));
     race.add(shapes.back(), [&, block] {
       handWrittenStencil<<<dim3(N / block.x, N / block.y, N / block.z), block>>>(in.data(), out.data());
@@ -62,13 +66,6 @@ struct Same {
 template <class T>
 struct PlusScaled {
   GPURT_HOST_DEVICE T operator()(T x, T y) const { return x + 3 * y; }
-};
-
-template <class T, class Operation>
-struct Zip {
-  T* a;
-  const T *b, *c;
-  GPURT_HOST_DEVICE void operator()(std::size_t i) const { a[i] = Operation{}(b[i], c[i]); }
 };
 
 template <class T>
@@ -102,15 +99,18 @@ template <class T>
 void raceScale(Race& race) {
   Arrays<T> x;
   race.add("gpurt", [&] { gpurt::transform(Scale<T>{}, x.b, x.a); });
-  race.add("thrust", [&] { thrust::transform(thrust::device, x.b.data(), x.b.data() + x.N, x.a.data(), Scale<T>{}); });
+  race.add("thrust",
+           [&] { thrust::transform(thrust::device, x.b.data(), x.b.data() + x.N, x.a.data(), Scale<T>{}); });
   x.finish(race, 2);
 }
 
 template <class T, class Operation>
 void raceZip(Race& race) {
   Arrays<T> x;
-  race.add("gpurt", [&] { gpurt::parallelFor(x.N, Zip<T, Operation>{x.a.data(), x.b.data(), x.c.data()}); });
-  race.add("thrust", [&] { thrust::transform(thrust::device, x.b.data(), x.b.data() + x.N, x.c.data(), x.a.data(), Operation{}); });
+  race.add("gpurt", [&] { gpurt::transform(Operation{}, x.b, x.c, x.a); });
+  race.add("thrust", [&] {
+    thrust::transform(thrust::device, x.b.data(), x.b.data() + x.N, x.c.data(), x.a.data(), Operation{});
+  });
   x.finish(race, 3);
 }
 
@@ -119,18 +119,26 @@ void raceDot(Race& race) {
   Arrays<T> x;
   T dot = 0;
   race.add("gpurt", [&] { dot = gpurt::parallelSum(x.N, Product<T>{x.b.data(), x.c.data()}); });
-  race.add("thrust", [&] { dot = thrust::inner_product(thrust::device, x.b.data(), x.b.data() + x.N, x.c.data(), T{0}); });
-  race.check([&] { dot = -1; }, [&] { return dot; }, 1e-5).bytes(2.0 * Gibibyte).target("gpurt", {"thrust"}, 1.0).run();
+  race.add("thrust", [&] {
+    dot = thrust::inner_product(thrust::device, x.b.data(), x.b.data() + x.N, x.c.data(), T{0});
+  });
+  race.check([&] { dot = -1; }, [&] { return dot; }, 1e-5)
+      .bytes(2.0 * Gibibyte)
+      .target("gpurt", {"thrust"}, 1.0)
+      .run();
 }
 
 template <class T>
 bool addStream(const std::string& type) {
-  return addRace("stream/copy-" + type, 31, raceCopy<T>) && addRace("stream/scale-" + type, 31, raceScale<T>) &&
+  return addRace("stream/copy-" + type, 31, raceCopy<T>) &&
+         addRace("stream/scale-" + type, 31, raceScale<T>) &&
          addRace("stream/add-" + type, 31, raceZip<T, gpurt::Plus>) &&
-         addRace("stream/triad-" + type, 31, raceZip<T, PlusScaled<T>>) && addRace("stream/dot-" + type, 31, raceDot<T>);
+         addRace("stream/triad-" + type, 31, raceZip<T, PlusScaled<T>>) &&
+         addRace("stream/dot-" + type, 31, raceDot<T>);
 }
 
-[[maybe_unused]] const bool registered = addRace("stencil", 15, raceStencil) && addStream<float>("f32") && addStream<double>("f64");
+[[maybe_unused]] const bool registered =
+    addRace("stencil", 15, raceStencil) && addStream<float>("f32") && addStream<double>("f64");
 
 }  // namespace
 }  // namespace bench

@@ -33,7 +33,8 @@ struct RayMarcher {
         for (int level = StackDepth - 1; level > 0; --level) stack[level] = stack[level - 1];
         stack[0] = primitive(step, p - step.centre);
       } else {
-        stack[0] = step.operation == Operation::Blend ? blend(stack[1], stack[0], step.size) : carve(stack[1], stack[0]);
+        stack[0] = step.operation == Operation::Blend ? blend(stack[1], stack[0], step.size)
+                                                      : carve(stack[1], stack[0]);
         for (int level = 1; level < StackDepth - 1; ++level) stack[level] = stack[level + 1];
       }
     }

@@ -44,8 +44,8 @@ void raceAgainstUpload(Race& race, std::size_t n) {
   gpurt::transform(DistanceToBall<float>{}, in, out);
   gpurt::MemCacheStats cache{};
   GPURT_CHECK(gpurt::memCacheGetStats(&cache));
-  std::printf("staging for %zu points: %zu MiB on the device, %zu MiB pinned\n", n, cache.device_cached_bytes >> 20,
-              cache.pinned_cached_bytes >> 20);
+  std::printf("staging for %zu points: %zu MiB on the device, %zu MiB pinned\n", n,
+              cache.device_cached_bytes >> 20, cache.pinned_cached_bytes >> 20);
   race.check(reset, digest).target("gpurt", {"pinned upload"}, 1 / 1.2).run();
 }
 
@@ -104,8 +104,9 @@ void raceDeviceAllocation(Race& race) {
 }
 
 void racePinnedAllocation(Race& race) {
-  raceAllocation(race, 5, 1000, cycle(gpurt_mem_alloc_host, gpurt_mem_free_host),
-                 cycle([](void** block, std::size_t bytes) { return cudaMallocHost(block, bytes); }, cudaFreeHost));
+  raceAllocation(
+      race, 5, 1000, cycle(gpurt_mem_alloc_host, gpurt_mem_free_host),
+      cycle([](void** block, std::size_t bytes) { return cudaMallocHost(block, bytes); }, cudaFreeHost));
 }
 
 void raceOrderedAllocation(Race& race) {
@@ -116,11 +117,12 @@ void raceOrderedAllocation(Race& race) {
   std::uint64_t keep = UINT64_MAX;
   ok(cudaDeviceGetDefaultMemPool(&pool, 0));
   ok(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
-  raceAllocation(race, 2000, 2,
-                 cycle([&](void** block, std::size_t bytes) { return gpurt::memAllocAsync(block, bytes, stream); },
-                       [&](void* block) { return gpurt::memFreeAsync(block, stream); }),
-                 cycle([&](void** block, std::size_t bytes) { return cudaMallocAsync(block, bytes, native); },
-                       [&](void* block) { return cudaFreeAsync(block, native); }));
+  raceAllocation(
+      race, 2000, 2,
+      cycle([&](void** block, std::size_t bytes) { return gpurt::memAllocAsync(block, bytes, stream); },
+            [&](void* block) { return gpurt::memFreeAsync(block, stream); }),
+      cycle([&](void** block, std::size_t bytes) { return cudaMallocAsync(block, bytes, native); },
+            [&](void* block) { return cudaFreeAsync(block, native); }));
 }
 
 [[maybe_unused]] const bool registered =
@@ -133,7 +135,8 @@ void raceOrderedAllocation(Race& race) {
     addRace("memcpy/down-1GiB", 5, [](Race& race) { raceCopy(race, Gibibyte, false, 3); }) &&
     addRace("memcpy/up-4MiB", 31, [](Race& race) { raceCopy(race, 4 << 20, true, 0); }) &&
     addRace("memcpy/down-4MiB", 31, [](Race& race) { raceCopy(race, 4 << 20, false, 0); }) &&
-    addRace("allocate/device", 15, raceDeviceAllocation) && addRace("allocate/pinned", 5, racePinnedAllocation) &&
+    addRace("allocate/device", 15, raceDeviceAllocation) &&
+    addRace("allocate/pinned", 5, racePinnedAllocation) &&
     addRace("allocate/stream-ordered", 31, raceOrderedAllocation);
 
 }  // namespace

@@ -11,7 +11,8 @@ namespace {
 template <unsigned BlockSize, unsigned MinResidentThreads>
 struct Setting {
   template <class Query, class In, class Out>
-  static std::string enter(Race& race, const Query& query, const gpurt::Buffer<In>& in, gpurt::Buffer<Out>& out) {
+  static std::string enter(Race& race, const Query& query, const gpurt::Buffer<In>& in,
+                           gpurt::Buffer<Out>& out) {
     std::string name = std::to_string(BlockSize) + "/" + std::to_string(MinResidentThreads);
     race.add(name, [&] { gpurt::transform<BlockSize, MinResidentThreads>(query, in, out); });
     return name;
@@ -19,7 +20,8 @@ struct Setting {
 };
 
 template <class... Settings, class Query, class In, class Out>
-void raceSettings(Race& race, const Query& query, const gpurt::Buffer<In>& in, gpurt::Buffer<Out>& out, const char* label) {
+void raceSettings(Race& race, const Query& query, const gpurt::Buffer<In>& in, gpurt::Buffer<Out>& out,
+                  const char* label) {
   const auto tuned = [&] { gpurt::transform<gpurt::Tuned>(query, in, out, label); };
   for (int call = 0; call < 30; ++call) tuned();
   race.add("tuned", tuned);
@@ -31,8 +33,9 @@ void raceSettings(Race& race, const Query& query, const gpurt::Buffer<In>& in, g
 template <class Query, class In, class Out>
 void raceTuning(Race& race, const Query& query, const gpurt::Buffer<In>& in, const char* label) {
   gpurt::Buffer<Out> out(in.size());
-  raceSettings<Setting<128, 384>, Setting<64, 0>, Setting<64, 768>, Setting<64, 1536>, Setting<128, 1024>, Setting<128, 2048>,
-               Setting<256, 512>, Setting<256, 1280>, Setting<512, 1024>, Setting<1024, 0>>(race, query, in, out, label);
+  raceSettings<Setting<128, 384>, Setting<64, 0>, Setting<64, 768>, Setting<64, 1536>, Setting<128, 1024>,
+               Setting<128, 2048>, Setting<256, 512>, Setting<256, 1280>, Setting<512, 1024>,
+               Setting<1024, 0>>(race, query, in, out, label);
   char report[4096];
   gpurt::tuningReport(report, sizeof report);
   std::printf("%s", report);

@@ -41,15 +41,18 @@ int gpurt_device_available() {
 }
 
 gpurt_error gpurt_set_device(int device) {
+  return guarded(__func__, [&] { chooseDevice(backend(), device); });
+}
+
+gpurt_error gpurt_bind_local_rank(int* device) {
   return guarded(__func__, [&] {
-    Backend& running = backend();
-    requireDevice(running, device);
-    running.setDevice(device);
+    const int chosen = bindLocalRank(backend());
+    if (device != nullptr) *device = chosen;
   });
 }
 
 gpurt_error gpurt_get_device(int* device) {
-  return guarded(__func__, [&] { produce(device, "device", [] { return backend().currentDevice(); }); });
+  return guarded(__func__, [&] { produce(device, "device", [] { return useCurrentDevice(backend()); }); });
 }
 
 gpurt_error gpurt_device_synchronize() {

@@ -5,6 +5,7 @@
 #include "backend_choice.hpp"
 #include "boundary.hpp"
 #include "copy.hpp"
+#include "kernels/program.hpp"
 #include "staging.hpp"
 
 using namespace gpurt::core;
@@ -64,6 +65,12 @@ gpurt_error gpurt_mem_free_host(void* pointer) {
   return guarded(__func__, [&] { release(pointer, {MemoryKind::Pinned, MemoryKind::Mapped}); });
 }
 
+gpurt_error gpurt_abi_free_any(void* pointer) {
+  return guarded("gpurt_deallocate", [&] {
+    release(pointer, {MemoryKind::Device, MemoryKind::Managed, MemoryKind::Pinned, MemoryKind::Mapped});
+  });
+}
+
 gpurt_error gpurt_mem_alloc_async(void** pointer, size_t bytes, gpurt_stream* stream) {
   if (stream == nullptr) return allocateAs(__func__, MemoryKind::Device, pointer, bytes);
   return guarded(__func__, [&] {
@@ -100,6 +107,7 @@ gpurt_error gpurt_mem_cache_set_limit(size_t bytes) {
 gpurt_error gpurt_mem_cache_trim() {
   return guarded(__func__, [] {
     if (startedBackend() == nullptr) return;
+    dropUnusedPrograms();
     trimCache();
     destroyIdleStagingStreams(backend());
   });

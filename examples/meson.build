@@ -11,6 +11,14 @@ if obj_reader.found() and stb.found()
 endif
 
 examples = {'first-c': executable('first-c', 'first.c', dependencies: gpurt_dep)}
+examples += {'heat-c': executable('heat-c', 'heat.c', dependencies: [gpurt_dep, cpp.find_library('m')])}
+if with_fortran
+  examples += {'heat-fortran': executable('heat-fortran', 'heat.f90', dependencies: gpurt_fortran_dep)}
+endif
+mpi = dependency('mpi', language: 'c', required: false, include_type: 'system')
+if mpi.found()
+  examples += {'mpi-heat': executable('heat-mpi', 'heat_mpi.c', dependencies: [gpurt_dep, mpi])}
+endif
 foreach backend, compiler : loop_compilers
   foreach name, program : programs
     examples += {name + '-' + backend: executable(name + '-' + backend,

@@ -16,7 +16,9 @@ struct Field {
   GPURT_HOST_DEVICE double& operator()(Index i, Index j, Index k) const {
     return values[((k + 1) * (n + 2) + j + 1) * (n + 2) + i + 1];
   }
-  GPURT_HOST_DEVICE double coordinate(Index i) const { return static_cast<double>(i + 1) / static_cast<double>(n + 1); }
+  GPURT_HOST_DEVICE double coordinate(Index i) const {
+    return static_cast<double>(i + 1) / static_cast<double>(n + 1);
+  }
 };
 
 // The known solution is shape(x) shape(y) shape(z).
@@ -29,7 +31,8 @@ struct SetProblem {
   GPURT_HOST_DEVICE void operator()(Index i, Index j, Index k) const {
     const double x = exact.coordinate(i), y = exact.coordinate(j), z = exact.coordinate(k);
     exact(i, j, k) = shape(x) * shape(y) * shape(z);
-    source(i, j, k) = minusSecondDerivative(x) * shape(y) * shape(z) + shape(x) * minusSecondDerivative(y) * shape(z) +
+    source(i, j, k) = minusSecondDerivative(x) * shape(y) * shape(z) +
+                      shape(x) * minusSecondDerivative(y) * shape(z) +
                       shape(x) * shape(y) * minusSecondDerivative(z);
   }
 };
@@ -38,7 +41,8 @@ struct MinusLaplacian {
   Field u, out;
 
   GPURT_HOST_DEVICE void operator()(Index i, Index j, Index k) const {
-    const double around = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1);
+    const double around =
+        u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1);
     out(i, j, k) = (6 * u(i, j, k) - around) * static_cast<double>((u.n + 1) * (u.n + 1));
   }
 };
@@ -103,6 +107,7 @@ int main(int argc, char** argv) {
   // The stencil is of second order, and for this solution its error is about 0.04 h^2.
   const double error = gpurt::parallelMax(size, Distance{u, exact});
   const double allowed = 0.05 / static_cast<double>((n + 1) * (n + 1));
-  std::printf("%d iterations on %s; largest error %.3e, allowed %.3e\n", iterations, gpurt::backendName(), error, allowed);
+  std::printf("%d iterations on %s; largest error %.3e, allowed %.3e\n", iterations, gpurt::backendName(),
+              error, allowed);
   return squaredNorm <= goal && error < allowed ? 0 : 1;
 }

@@ -1,6 +1,8 @@
 // What the library remembers about each loop of the program. These are hints: losing one costs only time.
 #pragma once
 
+#include <gpurt/abi.h>
+
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -23,6 +25,13 @@ struct CallSite {
 
 // The record for a loop, known by the address of its code. It lasts as long as the process.
 CallSite& callSite(std::uintptr_t code, int device);
+
+template <class Callback>
+CallSite& callSite(const gpurt_abi_loop& loop, Callback* callback, int device) {
+  return callSite(loop.identity != nullptr ? reinterpret_cast<std::uintptr_t>(loop.identity)
+                                           : reinterpret_cast<std::uintptr_t>(callback),
+                  device);
+}
 
 // Good to a factor of two, which is all that its users need, at half the cost of the system's clock.
 inline std::uint64_t roughNanos() noexcept {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "environment.hpp"
 #include "process.hpp"
 
 namespace gpurt::core {
@@ -18,6 +19,21 @@ DeviceRecord& recordOf(const Backend& backend, int device) {
   return records[device];
 }
 
+std::atomic<int> boundDevice{0};
+thread_local bool threadHasChosen = false;
+
+std::uint64_t localRank() {
+  // Slurm's is last, because mpirun inside a job passes on the value of its own process.
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+                           "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+    const std::string text = environmentText(name);
+    if (text.empty()) continue;
+    if (const std::optional<std::uint64_t> rank = parseNumber(text)) return *rank;
+    fail(GPURT_ERROR_INVALID_VALUE, "%s is \"%s\"; it must be a rank, counted from 0", name, text.c_str());
+  }
+  return 0;
+}
+
 }  // namespace
 
 void requireDevice(const Backend& backend, int device) {
@@ -27,8 +43,25 @@ void requireDevice(const Backend& backend, int device) {
   }
 }
 
+void chooseDevice(Backend& backend, int device) {
+  requireDevice(backend, device);
+  backend.setDevice(device);
+  threadHasChosen = true;
+}
+
+int bindLocalRank(Backend& backend) {
+  const auto device = static_cast<int>(localRank() % static_cast<std::uint64_t>(backend.deviceCount()));
+  chooseDevice(backend, device);
+  boundDevice = device;
+  return device;
+}
+
 int useCurrentDevice(Backend& backend) {
-  const int device = backend.currentDevice();
+  int device = backend.currentDevice();
+  if (const int bound = boundDevice.load(std::memory_order_relaxed); bound != 0 && !threadHasChosen) {
+    if (device == 0) chooseDevice(backend, device = bound);
+    threadHasChosen = true;
+  }
   std::atomic<bool>& used = recordOf(backend, device).used;
   if (!used.load()) used = true;
   return device;

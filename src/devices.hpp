@@ -25,6 +25,8 @@ class DeviceScope {
 };
 
 void requireDevice(const Backend& backend, int device);
+void chooseDevice(Backend& backend, int device);
+int bindLocalRank(Backend& backend);
 // This thread's device, which from now on counts as in use.
 int useCurrentDevice(Backend& backend);
 std::vector<int> devicesInUse(Backend& backend);

@@ -61,6 +61,12 @@ ErrorText textOf(gpurt_error code) noexcept {
           "Before a device reset, free gpurt's memory, streams and events and call gpurt_mem_cache_trim."};
     case GPURT_ERROR_SYSTEM:
       return {"the vendor's runtime or the system failed", "The error's detail holds its own code and text."};
+    case GPURT_ERROR_NO_COMPILER:
+      return {"no compiler for run-time kernels",
+              "Install NVRTC (cuda-nvrtc) for CUDA, hipRTC for HIP, or g++ for the CPU."};
+    case GPURT_ERROR_COMPILE_FAILED:
+      return {"the kernel does not compile",
+              "Correct the source at the lines that the error's detail names."};
     default:
       return {"unknown error code", "Pass only codes that gpurt returned, not the vendor's."};
   }

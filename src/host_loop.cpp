@@ -95,7 +95,8 @@ std::uint64_t runInParallel(const gpurt_abi_loop& loop, std::uint64_t begin, flo
 
 // Once a site has seemed cheap and was not, its first indices are timed, and the team takes over if need be.
 std::uint64_t runSerially(const gpurt_abi_loop& loop, CallSite& site) {
-  const std::uint64_t probe = site.erratic.load(std::memory_order_relaxed) ? (loop.count + 15) / 16 : loop.count;
+  const std::uint64_t probe =
+      site.erratic.load(std::memory_order_relaxed) ? (loop.count + 15) / 16 : loop.count;
   const std::uint64_t start = roughNanos();
   const bool goOn = runRange(loop, 0, probe);
   const std::uint64_t nanos = roughNanos() - start;
@@ -111,13 +112,15 @@ std::uint64_t runSerially(const gpurt_abi_loop& loop, CallSite& site) {
 }  // namespace
 
 void runOnHost(const gpurt_abi_loop& loop) {
-  CallSite& site = callSite(reinterpret_cast<std::uintptr_t>(loop.run_range), 0);
+  CallSite& site = callSite(loop, loop.run_range, 0);
   const float expected = site.nanosPerIndex.load(std::memory_order_relaxed);
   const auto count = static_cast<float>(loop.count);
   const bool cheap = expected > 0 && expected * count < SerialNanos;
   const std::uint64_t nanos = cheap ? runSerially(loop, site) : runInParallel(loop, 0, expected);
-  // Slow to forget a high cost, since wrongly running serially loses far more than wrongly gathering the team.
-  site.nanosPerIndex.store(std::max(static_cast<float>(nanos + 1) / count, expected / 4), std::memory_order_relaxed);
+  // Slow to forget a high cost, since wrongly running serially loses far more than wrongly gathering the
+  // team.
+  site.nanosPerIndex.store(std::max(static_cast<float>(nanos + 1) / count, expected / 4),
+                           std::memory_order_relaxed);
 }
 
 }  // namespace gpurt::core

@@ -10,7 +10,8 @@ namespace {
 
 void requireWellFormed(bool condition) {
   if (!condition) {
-    fail(GPURT_ERROR_INVALID_VALUE, "the loop's description is malformed, or from newer headers than this libgpurt");
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "the loop's description is malformed, or from newer headers than this libgpurt");
   }
 }
 
@@ -37,7 +38,7 @@ void checkArrays(const gpurt_abi_loop& loop) {
 
 void checkLoop(const gpurt_abi_loop& loop) {
   requireWellFormed(loop.size == sizeof loop && loop.variants != nullptr && loop.variant_count != 0 &&
- loop.compiled_for >= GPURT_ABI_HOST && loop.compiled_for <= GPURT_ABI_HIP);
+                    loop.compiled_for >= GPURT_ABI_HOST && loop.compiled_for <= GPURT_ABI_HIP);
   const std::uint64_t limit = std::uint64_t{INT32_MAX} * loop.variants->block_size;
   if (loop.count > limit) {
     fail(GPURT_ERROR_INVALID_VALUE,
@@ -50,7 +51,7 @@ void checkLoop(const gpurt_abi_loop& loop) {
 }  // namespace
 
 void runLoop(const gpurt_abi_loop& loop) {
- checkLoop(loop);
+  checkLoop(loop);
   if (loop.count == 0 || (loop.flags & GPURT_ABI_LOOP_CHECK_ONLY) != 0) return;
 
   Backend& running = backend();

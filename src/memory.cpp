@@ -327,6 +327,19 @@ std::optional<Allocation> findAllocation(const void* address) {
   return allocation != nullptr ? std::optional<Allocation>(*allocation) : std::nullopt;
 }
 
+std::string whyLoopsCannotReach(Backend& backend, const void* address) {
+  const std::optional<Allocation> holder = findAllocation(address);
+  if (!holder) {
+    return backend.locate(address).kind == MemoryKind::Host ? format("ordinary host memory (%p)", address)
+                                                            : "";
+  }
+  if (!holder->live) return "in " + holder->description() + ", which has been freed";
+  const MemoryKind kind = holder->kind;
+  return kind == MemoryKind::Device || kind == MemoryKind::Managed || kind == MemoryKind::Mapped
+             ? ""
+             : "in " + holder->description();
+}
+
 FreeTicket lastFreeTicket() noexcept { return lastTicket.load(); }
 
 void settleFrees(int device, std::uintptr_t stream, FreeTicket ticket) {
@@ -343,7 +356,7 @@ void settleFrees(int device, std::uintptr_t stream, FreeTicket ticket) {
 
 gpurt_mem_cache_stats cacheStats() {
   Backend& running = backend();
-  const int device = running.currentDevice();
+  const int device = useCurrentDevice(running);
   const std::size_t deviceLimit = defaultLimitFor(running, device);
   const Lock lock(Guarded::Memory);
   Heap& state = heap();

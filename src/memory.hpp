@@ -42,6 +42,9 @@ void pinInPlace(void* pointer, std::size_t bytes);
 // The allocation that holds `address`, also if it is freed and cached.
 std::optional<Allocation> findAllocation(const void* address);
 
+// What `address` is, if a loop is known not to reach it; otherwise "".
+std::string whyLoopsCannotReach(Backend& backend, const void* address);
+
 FreeTicket lastFreeTicket() noexcept;
 // Call after waiting for `stream`, or for EveryStream of the device, with the ticket from before the wait.
 void settleFrees(int device, std::uintptr_t stream, FreeTicket ticket);

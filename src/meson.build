@@ -1,10 +1,25 @@
 private_includes = [public_includes, include_directories('.')]
 core_sources = files(
-  'allocation_table.cpp', 'backend_choice.cpp', 'backends/absent_runtimes.cpp', 'backends/host_runtime.cpp',
-  'block_cache.cpp', 'call_sites.cpp', 'copy.cpp', 'devices.cpp', 'environment.cpp', 'error.cpp', 'error_text.cpp',
-  'gpu_loop.cpp', 'host_loop.cpp', 'loop.cpp', 'loop_compilers.cpp', 'memory.cpp', 'process.cpp', 'staging.cpp',
-  'streams.cpp', 'team.cpp', 'tuning.cpp',
+  'allocation_table.cpp', 'backend_choice.cpp', 'block_cache.cpp', 'call_sites.cpp', 'copy.cpp', 'devices.cpp',
+  'environment.cpp', 'error.cpp', 'error_text.cpp', 'files.cpp', 'gpu_loop.cpp', 'host_loop.cpp', 'loop.cpp',
+  'loop_compilers.cpp', 'memory.cpp', 'process.cpp', 'staging.cpp', 'streaming_copy.cpp', 'streams.cpp', 'team.cpp',
+  'tuning.cpp',
+  'backends/absent_runtimes.cpp', 'backends/host_runtime.cpp', 'backends/shared_library.cpp',
+  'kernels/arguments.cpp', 'kernels/disk_cache.cpp', 'kernels/gpu_compiler.cpp', 'kernels/host_compiler.cpp',
+  'kernels/kernel.cpp', 'kernels/program.cpp',
 )
+
+# The text around a run-time kernel's source: the headers that C++ loops use too, and the entry points.
+kernel_texts = {
+  'prelude': ['kernels/text/platform.hpp', '../include/gpurt/operations.hpp', '../include/gpurt/atomic.hpp',
+              '../include/gpurt/detail/walk.hpp', '../include/gpurt/detail/reduce_tree.hpp', 'kernels/signature.hpp',
+              'kernels/text/calls.hpp'],
+  'entry_points': ['kernels/text/entry_points.hpp'],
+}
+foreach name, parts : kernel_texts
+  core_sources += custom_target(input: parts, output: name + '.inc', capture: true,
+    command: [find_program('kernels/text/embed'), '@INPUT@'])
+endforeach
 
 gpu_backends = []
 if with_cuda
@@ -14,7 +29,10 @@ if with_hip
   gpu_backends += {'name': 'hip', 'source': 'hip_runtime.hip', 'args': hip_header_args, 'has_cudart': hip_on_nvidia}
 endif
 
-core_args = []
+core_args = with_cuda ? ['-DGPURT_CUDA_MAJOR=@0@'.format(cuda_version / 1000)] : []
+if with_hip
+  core_args += '-DGPURT_HIP_MAJOR=' + cpp.get_define('HIP_VERSION_MAJOR', prefix: '#include <hip/hip_version.h>', args: hip_header_args)
+endif
 backend_objects = []
 foreach backend : gpu_backends
   core_args += '-DGPURT_WITH_' + backend['name'].to_upper()
@@ -39,9 +57,9 @@ endforeach
 openmp = dependency('openmp', language: 'cpp')
 libgpurt = library('gpurt', core_sources, capi_sources,
   objects: backend_objects,
-  cpp_args: core_args,
+  cpp_args: [core_args, '-Wno-overlength-strings'],
   include_directories: private_includes,
-  dependencies: [openmp, system_deps],
+  dependencies: [openmp, system_deps, with_hip and hip_on_nvidia ? cpp.find_library('cuda', dirs: cuda_root / 'lib64/stubs') : []],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: ['-Wl,--version-script=' + symbol_map, '-Wl,-z,nodelete'],
   link_depends: symbol_map,
@@ -51,6 +69,7 @@ libgpurt = library('gpurt', core_sources, capi_sources,
 
 gpurt_dep = declare_dependency(link_with: libgpurt, include_directories: public_includes)
 meson.override_dependency('gpurt', gpurt_dep)
-import('pkgconfig').generate(libgpurt,
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(libgpurt,
   description: 'Write a loop once and run it on NVIDIA, AMD or CPU cores',
   libraries_private: ['-lstdc++', '-lm', '-Wl,-z,nodelete'])

@@ -7,21 +7,20 @@
 #include <vector>
 
 #include "devices.hpp"
-#include "environment.hpp"
 #include "memory.hpp"
 #include "process.hpp"
+#include "streaming_copy.hpp"
 #include "team.hpp"
 
 namespace gpurt::core {
 namespace {
 
 constexpr std::size_t Kibibyte = 1024;
-std::size_t knob(const char* n, std::size_t d) { return environmentNumber(n, 1 << 30).value_or(d); }
-#define MostWorkers static_cast<int>(knob("K_WORKERS", 12))
-#define LargestChunk (knob("K_MAX", 2048) * Kibibyte)
-#define SmallestChunk (knob("K_MIN", 256) * Kibibyte)
-#define ChunksPerWorker knob("K_PER", 4)
-#define DirectBytes (knob("K_DIRECT", 256) * Kibibyte)
+// Beyond this many threads the bus is full, and they only queue for the driver.
+constexpr int MostWorkers = 12;
+constexpr std::size_t SmallestChunk = 256 * Kibibyte;
+constexpr std::size_t LargestChunk = 2048 * Kibibyte;
+constexpr std::size_t ChunksPerWorker = 2;
 constexpr std::size_t SlotsPerWorker = 2;
 constexpr std::size_t SmallestStagedCopy = 4096 * Kibibyte;
 constexpr std::size_t StagingBudget = 512 * Kibibyte * Kibibyte;
@@ -69,7 +68,7 @@ class Slot {
   ~Slot() {
     if (!stream_.owned) return;
     attempt([&] { releaseInOrder(stream_, onDevice); });
-    attempt([&] { waitForStream(backend_, stream_); });
+    if (count != 0 || onDevice != nullptr) attempt([&] { waitForStream(backend_, stream_); });
     attempt([&] { releaseIdle(pinned); });
     attempt([&] { returnStream(stream_); });
   }
@@ -102,18 +101,21 @@ struct Plan {
   std::size_t deviceBytes;
 };
 
+// Every worker gets the same number of chunks, and few of them, since calls to the driver take turns.
 Plan planFor(std::size_t count, std::size_t elementBytes) {
+  const auto divideUp = [](std::size_t a, std::size_t b) { return (a + b - 1) / b; };
+  const std::size_t slotLimit = std::max(LargestChunk, elementBytes + BaseAlignment);
+  const std::size_t affordable = StagingBudget / SlotsPerWorker / BlockCache::sizeClass(slotLimit);
   const auto threads = static_cast<std::size_t>(std::min(teamSizeWithinAffinity(), MostWorkers));
+  const std::size_t wanted = divideUp(count * elementBytes, SmallestChunk);
+  const std::size_t workers = std::max<std::size_t>(1, std::min({threads, wanted, affordable}));
+  const std::size_t turns = std::max(std::min(wanted / workers, ChunksPerWorker),
+                                     divideUp(count, workers * ((slotLimit - BaseAlignment) / elementBytes)));
+  const std::size_t chunk = divideUp(count, workers * turns);
   // Powers of two, so that calls of different sizes find each other's buffers in the cache.
-  std::size_t chunkBytes = SmallestChunk;
-  while (chunkBytes < LargestChunk && chunkBytes * threads * ChunksPerWorker < count * elementBytes)
-    chunkBytes *= 2;
-  const std::size_t chunk = std::max<std::size_t>(1, (chunkBytes - BaseAlignment) / elementBytes);
-  const std::size_t slotBytes = std::max(chunkBytes, elementBytes + BaseAlignment);
-  const std::size_t affordable =
-      std::max<std::size_t>(1, StagingBudget / SlotsPerWorker / BlockCache::sizeClass(slotBytes));
-  const std::size_t workers = std::min({threads, (count + chunk - 1) / chunk, affordable});
-  return {count, chunk, static_cast<int>(workers), slotBytes, 0};
+  std::size_t slotBytes = SmallestChunk;
+  while (slotBytes < chunk * elementBytes + BaseAlignment) slotBytes *= 2;
+  return {count, chunk, static_cast<int>(workers), std::min(slotBytes, slotLimit), 0};
 }
 
 // Each worker alternates between its slots: while the device works on one, it empties and refills the other.
@@ -121,7 +123,9 @@ template <class Start, class Finish>
 void runPipeline(Backend& backend, int device, const Plan& plan, const Start& start, const Finish& finish) {
   waitForStream(backend, Stream::defaultOf(device));
   std::atomic<std::size_t> next{0};
-  runTeam(plan.workers, [&](int /*index*/, int /*size*/) {
+  // The whole team, because libgomp ends and starts threads whenever its size changes.
+  runTeam(plan.workers > 1 ? teamSizeWithinAffinity() : 1, [&](int index, int /*size*/) {
+    if (index >= plan.workers) return;
     const DeviceScope scope(backend, device);
     std::array<Slot, SlotsPerWorker> slots{{{backend, device}, {backend, device}}};
     std::size_t idleSlots = 0;
@@ -143,9 +147,9 @@ void runPipeline(Backend& backend, int device, const Plan& plan, const Start& st
   });
 }
 
-// The kernel reads and writes pinned memory itself, which saves a small job the latency of two copies.
-void transformDirectly(Backend& backend, int device, const HostArrays& arrays,
-                       const QueueKernel& queueKernel) {
+// A small job needs neither the team nor a stream of its own.
+void transformInOnePiece(Backend& backend, int device, const HostArrays& arrays,
+                         const QueueKernel& queueKernel) {
   const std::size_t inBytes = arrays.count * arrays.inElementBytes;
   const std::size_t outBytes = arrays.count * arrays.outElementBytes;
   const MappedScratch scratch(aligned(inBytes) + outBytes);
@@ -170,7 +174,7 @@ bool stagingPays(std::size_t bytes) {
 
 void stagedUpload(Backend& backend, int device, void* dst, const void* src, std::size_t bytes) {
   const auto start = [&](const Slot& slot) {
-    std::memcpy(slot.pinned, static_cast<const char*>(src) + slot.first, slot.count);
+    streamingCopy(slot.pinned, static_cast<const char*>(src) + slot.first, slot.count);
     backend.copy(flat(static_cast<char*>(dst) + slot.first, slot.pinned, slot.count), slot.stream());
   };
   runPipeline(backend, device, planFor(bytes, 1), start, [](const Slot&) {});
@@ -181,7 +185,7 @@ void stagedDownload(Backend& backend, int device, void* dst, const void* src, st
     backend.copy(flat(slot.pinned, static_cast<const char*>(src) + slot.first, slot.count), slot.stream());
   };
   const auto finish = [&](const Slot& slot) {
-    std::memcpy(static_cast<char*>(dst) + slot.first, slot.pinned, slot.count);
+    streamingCopy(static_cast<char*>(dst) + slot.first, slot.pinned, slot.count);
   };
   runPipeline(backend, device, planFor(bytes, 1), start, finish);
 }
@@ -189,25 +193,27 @@ void stagedDownload(Backend& backend, int device, void* dst, const void* src, st
 void stagedTransform(Backend& backend, int device, const HostArrays& arrays, const QueueKernel& queueKernel) {
   const std::size_t inSize = arrays.inElementBytes;
   const std::size_t outSize = arrays.outElementBytes;
-  if (arrays.count * (inSize + outSize) <= DirectBytes)
-    return transformDirectly(backend, device, arrays, queueKernel);
+  if (arrays.count * (inSize + outSize) <= SmallestChunk)
+    return transformInOnePiece(backend, device, arrays, queueKernel);
 
   Plan plan = planFor(arrays.count, inSize + outSize);
-  plan.deviceBytes = plan.pinnedBytes;
   const std::size_t outOffset = aligned(plan.chunk * inSize);
-  const std::size_t mode = knob("K_MODE", 0);
+  // A kernel that reads and writes pinned memory itself needs one driver call a chunk instead of three. Large
+  // or oddly sized elements would cross the bus in fragments, so they are copied.
+  const bool direct = inSize <= 32 && outSize <= 16 && (outSize & (outSize - 1)) == 0;
+  if (!direct) plan.deviceBytes = plan.pinnedBytes;
   const auto start = [&](const Slot& slot) {
-    std::memcpy(slot.pinned, static_cast<const char*>(arrays.in) + slot.first * inSize, slot.count * inSize);
-    if (mode < 2) backend.copy(flat(slot.onDevice, slot.pinned, slot.count * inSize), slot.stream());
-    queueKernel(mode < 2 ? slot.onDevice : slot.pinned, (mode ? slot.pinned : slot.onDevice) + outOffset,
-                slot.count, slot.stream());
-    if (!mode)
-      backend.copy(flat(slot.pinned + outOffset, slot.onDevice + outOffset, slot.count * outSize),
-                   slot.stream());
+    streamingCopy(slot.pinned, static_cast<const char*>(arrays.in) + slot.first * inSize,
+                  slot.count * inSize);
+    if (direct) return queueKernel(slot.pinned, slot.pinned + outOffset, slot.count, slot.stream());
+    backend.copy(flat(slot.onDevice, slot.pinned, slot.count * inSize), slot.stream());
+    queueKernel(slot.onDevice, slot.onDevice + outOffset, slot.count, slot.stream());
+    backend.copy(flat(slot.pinned + outOffset, slot.onDevice + outOffset, slot.count * outSize),
+                 slot.stream());
   };
   const auto finish = [&](const Slot& slot) {
-    std::memcpy(static_cast<char*>(arrays.out) + slot.first * outSize, slot.pinned + outOffset,
-                slot.count * outSize);
+    streamingCopy(static_cast<char*>(arrays.out) + slot.first * outSize, slot.pinned + outOffset,
+                  slot.count * outSize);
   };
   runPipeline(backend, device, plan, start, finish);
 }

@@ -16,6 +16,43 @@ support = declare_dependency(
   include_directories: test_includes,
   dependencies: [gpurt_dep, gtest])
 test_env = {'ASAN_OPTIONS': 'allocator_may_return_null=1', 'TSAN_OPTIONS': 'allocator_may_return_null=1',
-            'UBSAN_OPTIONS': 'halt_on_error=1', 'MALLOC_PERTURB_': '0'}
+            'UBSAN_OPTIONS': 'halt_on_error=1', 'MALLOC_PERTURB_': '0',
+            'GPURT_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
 
 subdir('contract')
+subdir('process')
+
+test('C interface', executable('c_api_test', 'c_api_test.c', dependencies: gpurt_dep), env: test_env, protocol: 'tap')
+
+foreach name, example : examples
+  if not name.startswith('sdf') and name != 'mpi-heat'
+    test('example ' + name, example, env: test_env, timeout: 300)
+  endif
+endforeach
+if 'sdf-host' in examples
+  test('demo', find_program('scripts/demo.sh'), args: examples['sdf-host'], env: test_env, protocol: 'tap', timeout: 600)
+endif
+
+if with_fortran
+  module_test = executable('module_test', 'fortran/module_test.f90', dependencies: gpurt_fortran_dep)
+  test('Fortran interface', module_test, env: test_env, protocol: 'tap', timeout: 300)
+endif
+
+# These mostly run compilers and launchers, which a build with a sanitizer has nothing to add to.
+if get_option('b_sanitize') == 'none'
+  foreach backend, compiler : loop_compilers
+    test('refusals at compile time for ' + backend, find_program('compile_fail/refusals.sh'),
+      args: [backend, compiler['command']], protocol: 'tap', timeout: 600)
+  endforeach
+  if with_fortran and fortran.get_id() == 'gcc'
+    test('Fortran against C', find_program('fortran/agreement.sh'), args: [fortran_source, module_test],
+      protocol: 'tap', timeout: 300)
+  endif
+  if 'mpi-heat' in examples
+    test('MPI', find_program('scripts/mpi.sh'), args: examples['mpi-heat'], env: test_env, protocol: 'tap', timeout: 300)
+  endif
+  test('kernel cache', find_program('process/kernel_cache.sh'),
+    args: executable('kernel_probe', 'process/kernel_probe.c', dependencies: gpurt_dep), protocol: 'tap', timeout: 300)
+  test('installed', find_program('scripts/installed.sh'), args: meson.project_build_root(), depends: gpurt_info,
+    protocol: 'tap', timeout: 600)
+endif

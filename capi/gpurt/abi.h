@@ -42,6 +42,9 @@ GPURT_API gpurt_abi_resource* gpurt_abi_get_resource(int32_t memory);
 /* Copies between any two kinds of memory. Within host memory it leaves an open choice of back end open. */
 GPURT_API gpurt_error gpurt_abi_store(void* dst, const void* src, size_t bytes);
 
+/* Frees device, managed, pinned or mapped memory: a Fortran pointer does not know which it is. */
+GPURT_API gpurt_error gpurt_abi_free_any(void* pointer);
+
 typedef struct gpurt_abi_loop gpurt_abi_loop;
 
 /* One part of a loop, to be queued on the current device. */
@@ -49,13 +52,14 @@ typedef struct gpurt_abi_launch {
   uint32_t size;
   uint32_t items_per_thread; /* from 1 to the variant's own */
   uint32_t overlap;          /* the kernel may start before its predecessor in the stream has drained */
-  uint32_t light; /* the functor seems to do little for each index */
+  uint32_t light;            /* the functor seems to do little for each index */
   void* native_stream;
   uint64_t first;
   uint64_t count; /* at most 2^31, unless the loop is GPURT_ABI_LOOP_WHOLE */
   const void* in; /* element `first` of each array, in memory that the device reaches */
   void* out;
-  void* result; /* mapped memory for the loop's result_bytes */
+  void* result;   /* mapped memory for the loop's result_bytes */
+  uint32_t* done; /* if not null, the last kernel sets it once all its writes are visible to the host */
   void* scratch_owner;
 } gpurt_abi_launch;
 
@@ -79,8 +83,9 @@ typedef struct gpurt_abi_variant {
 enum gpurt_abi_loop_flags {
   GPURT_ABI_LOOP_SAME_TYPE = 1,   /* in and out may be the very same array */
   GPURT_ABI_LOOP_HOST_ARRAYS = 2, /* in and out are host memory, which the library stages */
-  GPURT_ABI_LOOP_WHOLE = 4, /* launch is called once, and minds the grid limits itself */
- GPURT_ABI_LOOP_CHECK_ONLY = 8 /* the count and the arrays are checked, and nothing runs */
+  GPURT_ABI_LOOP_WHOLE = 4,       /* launch is called once, and minds the grid limits itself */
+  GPURT_ABI_LOOP_CHECK_ONLY = 8,  /* the count and the arrays are checked, and nothing runs */
+  GPURT_ABI_LOOP_SIGNALS = 16     /* the kernels heed launch->done */
 };
 
 struct gpurt_abi_loop {
@@ -93,7 +98,8 @@ struct gpurt_abi_loop {
    * loop that is only for a GPU, as `launch` is in one that is only for the CPU. */
   int (*run_range)(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end);
   const void* functor;
-  void* context; /* the caller's own */
+  const void* identity; /* tells loops apart that share their callbacks; otherwise null */
+  void* context;        /* the caller's own */
   uint64_t count;
   const void* in; /* in_element_bytes is 0 in a loop without arrays */
   void* out;

@@ -60,7 +60,9 @@ enum gpurt_error_code {
   GPURT_ERROR_FORKED = 13,            /**< The GPU was first used before this process was forked. */
   GPURT_ERROR_SHUTTING_DOWN = 14,     /**< The process is exiting and the GPU runtime has gone. */
   GPURT_ERROR_CONTEXT_DESTROYED = 15, /**< The GPU's context was destroyed. */
-  GPURT_ERROR_SYSTEM = 16             /**< Another failure of the vendor's runtime or the system. */
+  GPURT_ERROR_SYSTEM = 16,            /**< Another failure of the vendor's runtime or the system. */
+  GPURT_ERROR_NO_COMPILER = 17,       /**< The compiler for run-time kernels is not installed. */
+  GPURT_ERROR_COMPILE_FAILED = 18     /**< A run-time kernel's source has errors. */
 };
 
 /** Returns this thread's last error and clears it. Successful calls leave it alone. */
@@ -115,6 +117,10 @@ GPURT_API int gpurt_device_available(void);
 GPURT_API gpurt_error gpurt_set_device(int device);
 /** This thread's device. */
 GPURT_API gpurt_error gpurt_get_device(int* device);
+/** Gives each MPI rank of a node its own GPU, in turn, by the local rank that Open MPI, MPICH, MVAPICH, PALS
+ * or Slurm put in the environment; without one, device 0. It holds for every thread that has not chosen a
+ * device. `device` receives the choice, and may be null. */
+GPURT_API gpurt_error gpurt_bind_local_rank(int* device);
 /** Waits for all earlier work on this thread's device, the application's own included. */
 GPURT_API gpurt_error gpurt_device_synchronize(void);
 
@@ -222,7 +228,7 @@ typedef struct gpurt_mem_cache_stats {
 GPURT_API gpurt_error gpurt_mem_cache_get_stats(gpurt_mem_cache_stats* stats);
 /** Bounds the freed bytes kept for each device, and for page-locked memory. 0 turns the cache off. */
 GPURT_API gpurt_error gpurt_mem_cache_set_limit(size_t bytes);
-/** Waits for the devices in use, and gives back every kept block and gpurt's internal streams. */
+/** Waits for the devices in use, and gives back every kept block, idle kernel and internal stream. */
 GPURT_API gpurt_error gpurt_mem_cache_trim(void);
 
 /** \}
@@ -259,6 +265,110 @@ GPURT_API gpurt_error gpurt_memcpy_2d_async(void* dst, size_t dst_pitch, const v
 GPURT_API gpurt_error gpurt_memset(void* dst, int value, size_t bytes);
 /** Queues gpurt_memset(). */
 GPURT_API gpurt_error gpurt_memset_async(void* dst, int value, size_t bytes, gpurt_stream* stream);
+
+/** \}
+ * \name Kernels compiled at run time
+ * A kernel is a C++ function whose first parameters are the indices:
+ * `GPURT_KERNEL void axpy(size_t i, double a, const double* x, double* y) { y[i] += a * x[i]; }`
+ * \{ */
+
+/** A compiled function, for every device of the back end. */
+typedef struct gpurt_kernel gpurt_kernel;
+
+/** The type of a value, or of an array's elements: one of #gpurt_type_code. */
+typedef int32_t gpurt_type;
+
+/** The values of #gpurt_type. */
+enum gpurt_type_code {
+  GPURT_TYPE_ANY = 0,    /**< In an array: not checked. */
+  GPURT_TYPE_I8 = 1,     /**< `int8_t`. */
+  GPURT_TYPE_I16 = 2,    /**< `int16_t`. */
+  GPURT_TYPE_I32 = 3,    /**< `int32_t`. */
+  GPURT_TYPE_I64 = 4,    /**< `int64_t`. */
+  GPURT_TYPE_U8 = 5,     /**< `uint8_t`. */
+  GPURT_TYPE_U16 = 6,    /**< `uint16_t`. */
+  GPURT_TYPE_U32 = 7,    /**< `uint32_t`. */
+  GPURT_TYPE_U64 = 8,    /**< `uint64_t`. */
+  GPURT_TYPE_F32 = 9,    /**< `float`. */
+  GPURT_TYPE_F64 = 10,   /**< `double`. */
+  GPURT_TYPE_C32 = 11,   /**< `gpurt::Complex<float>`. */
+  GPURT_TYPE_C64 = 12,   /**< `gpurt::Complex<double>`. */
+  GPURT_TYPE_BOOL = 13,  /**< `bool`. */
+  GPURT_TYPE_STRUCT = 14 /**< Any other plain struct. */
+};
+
+/** One argument of a launch. Make it with a `gpurt_arg_` function; its members are not for applications. */
+typedef struct gpurt_arg {
+  int32_t form;      /**< A value, an array or a struct. */
+  gpurt_type type;   /**< Of the value or the elements. */
+  uint64_t bytes;    /**< Of a struct. */
+  uint64_t words[4]; /**< The value, or an address. */
+} gpurt_arg;
+
+/** A `int32_t`. */
+GPURT_API gpurt_arg gpurt_arg_i32(int32_t value);
+/** A `int64_t`. */
+GPURT_API gpurt_arg gpurt_arg_i64(int64_t value);
+/** A `uint32_t`. */
+GPURT_API gpurt_arg gpurt_arg_u32(uint32_t value);
+/** A `uint64_t`. */
+GPURT_API gpurt_arg gpurt_arg_u64(uint64_t value);
+/** A `float`. */
+GPURT_API gpurt_arg gpurt_arg_f32(float value);
+/** A `double`. */
+GPURT_API gpurt_arg gpurt_arg_f64(double value);
+/** A copy of one value of any #gpurt_type_code but a struct: a complex number, for instance. */
+GPURT_API gpurt_arg gpurt_arg_value(const void* value, gpurt_type type);
+/** A struct, passed by value. It is read at the launch, so it must last until that call returns. */
+GPURT_API gpurt_arg gpurt_arg_struct(const void* value, size_t bytes);
+/** A pointer to memory that the device reaches, or null. Its type is not checked. */
+GPURT_API gpurt_arg gpurt_arg_ptr(const void* pointer);
+/** The same, with the type of its elements, which is checked. */
+GPURT_API gpurt_arg gpurt_arg_array(const void* array, gpurt_type type);
+/** An array of `int32_t`. */
+GPURT_API gpurt_arg gpurt_arg_ptr_i32(const int32_t* array);
+/** An array of `int64_t`. */
+GPURT_API gpurt_arg gpurt_arg_ptr_i64(const int64_t* array);
+/** An array of `float`. */
+GPURT_API gpurt_arg gpurt_arg_ptr_f32(const float* array);
+/** An array of `double`. */
+GPURT_API gpurt_arg gpurt_arg_ptr_f64(const double* array);
+
+/** Compiles the function `name` of `source`, or finds it in the cache. `options` holds compiler flags, apart
+ * by spaces, and may be null. The strings are copied. On a compile error, the error's detail has the
+ * compiler's messages. The caller destroys the kernel. */
+GPURT_API gpurt_error gpurt_kernel_create(gpurt_kernel** out, const char* source, const char* name,
+                                          const char* options);
+/** Compiles into the cache for an architecture such as "sm_90", "gfx90a" or "host". It needs no GPU. */
+GPURT_API gpurt_error gpurt_kernel_precompile(const char* source, const char* name, const char* options,
+                                              const char* architecture);
+/** Destroys a kernel. Launches that are queued still run. Null succeeds. */
+GPURT_API gpurt_error gpurt_kernel_destroy(gpurt_kernel* kernel);
+/** Calls the function once for each index from 0 below `n`, with `count` further arguments. */
+GPURT_API gpurt_error gpurt_kernel_launch(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
+                                          gpurt_stream* stream);
+/** Calls it with `rank` indices, 1 to 3, each from its `begin` up to but not including its `end`. The first
+ * index runs fastest. */
+GPURT_API gpurt_error gpurt_kernel_launch_box(gpurt_kernel* kernel, int rank, const int64_t* begin,
+                                              const int64_t* end, const gpurt_arg* args, size_t count,
+                                              gpurt_stream* stream);
+
+/** How a kernel's results are combined: one of #gpurt_reduction_code. */
+typedef int32_t gpurt_reduction;
+
+/** The values of #gpurt_reduction. NaN wins a minimum or a maximum. */
+enum gpurt_reduction_code {
+  GPURT_REDUCE_SUM = 0, /**< 0 for an empty range. */
+  GPURT_REDUCE_MIN = 1, /**< Infinity, or the type's largest value, for an empty range. */
+  GPURT_REDUCE_MAX = 2  /**< Minus infinity, or the type's lowest value, for an empty range. */
+};
+
+/** Combines what the function returns for the indices below `n`, with the same bits as the C++ reductions.
+ * `type` is that of `*result`, in host memory, and must be the function's: an integer or a float of 32 or 64
+ * bits. Waits, with a stream for that stream. */
+GPURT_API gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
+                                          gpurt_reduction reduction, void* result, gpurt_type type,
+                                          gpurt_stream* stream);
 
 /** \}
  * \name Tuning

@@ -39,8 +39,8 @@ void addTriangles(const Mesh& mesh, Bvh& bvh) {
   };
   bvh.halfExtent = place(high);
   for (const auto& face : mesh.faces) {
-    bvh.triangles.push_back(bvh.pool.base(),
-                            {place(mesh.vertices[face[0]]), place(mesh.vertices[face[1]]), place(mesh.vertices[face[2]])});
+    bvh.triangles.push_back(bvh.pool.base(), {place(mesh.vertices[face[0]]), place(mesh.vertices[face[1]]),
+                                              place(mesh.vertices[face[2]])});
   }
 }
 
@@ -65,7 +65,9 @@ Bvh buildBvh(const Mesh& mesh) {
     const std::uint32_t right = node.triangles - left;
     const int axis = longestAxis(node.high - node.low);
     std::nth_element(triangles + first, triangles + first + left, triangles + first + left + right,
-                     [axis](const Triangle& s, const Triangle& t) { return (s.a + s.b + s.c)[axis] < (t.a + t.b + t.c)[axis]; });
+                     [axis](const Triangle& s, const Triangle& t) {
+                       return (s.a + s.b + s.c)[axis] < (t.a + t.b + t.c)[axis];
+                     });
     node.first = static_cast<std::uint32_t>(bvh.nodes.size());
     node.triangles = 0;
     bvh.nodes.push_back(base, boxAround(triangles, first, left));

@@ -8,7 +8,8 @@
 
 namespace sdf {
 
-// The tree's coordinates are centred and reach 1 on the longest axis, so floats serve a mesh of any size and place.
+// The tree's coordinates are centred and reach 1 on the longest axis, so floats serve a mesh of any size and
+// place.
 struct Bvh {
   gpurt::Pool pool{gpurt::hostMemoryResource()};
   gpurt::PODVector<Node> nodes;

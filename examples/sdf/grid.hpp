@@ -15,7 +15,9 @@ struct Grid {
   static Grid around(Vec3 halfExtent, std::size_t resolution) {
     constexpr float Margin = 0.15F;
     const float step = 2 * (1 + Margin) / static_cast<float>(resolution - 1);
-    const auto points = [&](float half) { return static_cast<std::size_t>(std::lround(2 * (half + Margin) / step)) + 1; };
+    const auto points = [&](float half) {
+      return static_cast<std::size_t>(std::lround(2 * (half + Margin) / step)) + 1;
+    };
     return {points(halfExtent.x), points(halfExtent.y), points(halfExtent.z), step};
   }
 

@@ -1,8 +1,10 @@
 // A mesh's signed distance field. This one source serves CUDA, HIP and the CPU.
 #include <chrono>
 #include <cstdio>
-#include <gpurt/reduce.hpp>
 #include <gpurt/gpurt.hpp>
+#include <gpurt/morton.hpp>
+#include <gpurt/ordered.hpp>
+#include <gpurt/reduce.hpp>
 #include <stdexcept>
 
 #include "options.hpp"
@@ -35,12 +37,21 @@ double secondsSince(std::chrono::steady_clock::time_point start) {
 // In batches, which bound the memory for the points and give progress to report. Returns the seconds taken.
 double computeField(const SignedDistance& query, const Grid& grid, gpurt::PODSpan<float> field) {
   gpurt::Buffer<Vec3> points(smaller(grid.size(), std::size_t{1} << (gpurt::deviceAvailable() ? 24 : 17)));
+  // On a GPU, a small cube of points walks the tree in better step than a row does. On a small grid that
+  // gains less than loading the sort's kernels costs.
+  const bool ordered = gpurt::deviceAvailable() && grid.size() > std::size_t{1} << 23;
   const auto start = std::chrono::steady_clock::now();
   double nextReport = 2;
   for (std::size_t first = 0; first < grid.size(); first += points.size()) {
     const std::size_t count = smaller(points.size(), grid.size() - first);
     gpurt::parallelFor(count, PlacePoints{grid, first, points.data()});
-    gpurt::transform(query, gpurt::PODSpan<const Vec3>(points.data(), count), gpurt::PODSpan<float>(field.data() + first, count));
+    const gpurt::PODSpan<const Vec3> batch(points.data(), count);
+    const gpurt::PODSpan<float> distances(field.data() + first, count);
+    if (ordered) {
+      gpurt::transformOrdered(query, gpurt::MortonKey3(grid.point(0), grid.high()), batch, distances);
+    } else {
+      gpurt::transform(query, batch, distances);
+    }
     if (secondsSince(start) > nextReport) {
       std::fprintf(stderr, "progress: %zu%%\n", 100 * (first + count) / grid.size());
       nextReport = secondsSince(start) + 2;
@@ -61,14 +72,16 @@ void run(const Options& options) {
   const std::filesystem::path folder = options.output;
   std::error_code problem;
   std::filesystem::create_directories(folder, problem);
-  if (problem) throw std::runtime_error("cannot make the output folder \"" + options.output + "\": " + problem.message());
+  if (problem)
+    throw std::runtime_error("cannot make the output folder \"" + options.output +
+                             "\": " + problem.message());
 
   printDevice();
   const Bvh bvh = buildBvh(mesh);
   const Grid grid = Grid::around(bvh.halfExtent, options.resolution);
   std::printf("mesh: %s, %zu triangles enclosing %.5g\ngrid: %zu x %zu x %zu\n",
-              options.mesh.empty() ? "a trefoil knot" : options.mesh.c_str(), mesh.faces.size(), enclosedVolume(mesh),
-              grid.nx, grid.ny, grid.nz);
+              options.mesh.empty() ? "a trefoil knot" : options.mesh.c_str(), mesh.faces.size(),
+              enclosedVolume(mesh), grid.nx, grid.ny, grid.nz);
   std::fflush(stdout);
 
   const gpurt::Pool onDevice = gpurt::Pool::mirror(bvh.pool, gpurt::memoryResource());

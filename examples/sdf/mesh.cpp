@@ -17,7 +17,9 @@ void weld(Mesh& mesh) {
       corner = firstAt.try_emplace({v.x, v.y, v.z}, corner).first->second;
     }
   }
-  const auto collapsed = [](const auto& face) { return face[0] == face[1] || face[1] == face[2] || face[2] == face[0]; };
+  const auto collapsed = [](const auto& face) {
+    return face[0] == face[1] || face[1] == face[2] || face[2] == face[0];
+  };
   mesh.faces.erase(std::remove_if(mesh.faces.begin(), mesh.faces.end(), collapsed), mesh.faces.end());
 }
 
@@ -25,7 +27,8 @@ void weld(Mesh& mesh) {
 
 void weldAndCheckClosed(Mesh& mesh) {
   weld(mesh);
-  if (mesh.faces.empty()) throw std::runtime_error("the mesh is empty: it has no face with three distinct corners");
+  if (mesh.faces.empty())
+    throw std::runtime_error("the mesh is empty: it has no face with three distinct corners");
 
   // On a closed surface, each edge is walked as often in one direction as in the other.
   using Edge = std::pair<std::uint32_t, std::uint32_t>;
@@ -64,7 +67,9 @@ Mesh trefoilKnot() {
   const auto curve = [](double t) {
     return Vec3d{std::sin(t) + 2 * std::sin(2 * t), std::cos(t) - 2 * std::cos(2 * t), -std::sin(3 * t)};
   };
-  const auto vertexAt = [](std::uint32_t ring, std::uint32_t spoke) { return ring % Rings * Spokes + spoke % Spokes; };
+  const auto vertexAt = [](std::uint32_t ring, std::uint32_t spoke) {
+    return ring % Rings * Spokes + spoke % Spokes;
+  };
 
   Mesh mesh;
   for (std::uint32_t ring = 0; ring < Rings; ++ring) {
@@ -73,7 +78,8 @@ Mesh trefoilKnot() {
     const Vec3d side = normalized(cross(tangent, Vec3d{0, 0, 1}));
     for (std::uint32_t spoke = 0; spoke < Spokes; ++spoke) {
       const double angle = turn * spoke / Spokes;
-      mesh.vertices.push_back(curve(t) + (side * std::cos(angle) + cross(tangent, side) * std::sin(angle)) * Radius);
+      mesh.vertices.push_back(curve(t) +
+                              (side * std::cos(angle) + cross(tangent, side) * std::sin(angle)) * Radius);
       mesh.faces.push_back({vertexAt(ring, spoke), vertexAt(ring, spoke + 1), vertexAt(ring + 1, spoke + 1)});
       mesh.faces.push_back({vertexAt(ring, spoke), vertexAt(ring + 1, spoke + 1), vertexAt(ring + 1, spoke)});
     }
@@ -85,7 +91,8 @@ double enclosedVolume(const Mesh& mesh) {
   const Vec3d apex = mesh.vertices[mesh.faces[0][0]];
   double sixfold = 0;
   for (const auto& face : mesh.faces) {
-    sixfold += dot(mesh.vertices[face[0]] - apex, cross(mesh.vertices[face[1]] - apex, mesh.vertices[face[2]] - apex));
+    sixfold += dot(mesh.vertices[face[0]] - apex,
+                   cross(mesh.vertices[face[1]] - apex, mesh.vertices[face[2]] - apex));
   }
   return std::abs(sixfold) / 6;
 }

@@ -59,8 +59,10 @@ struct Geometry {
     text += keyword;
     int count = 0;
     for (std::string word; words >> word; ++count) {
-      if (isVertex && !isCoordinate(word)) refuse('"' + word + "\" is not a coordinate; write numbers as in -1.25");
-      if (!isVertex && !isCorner(word, vertices)) refuse('"' + word + "\" is not a vertex number; they count from 1");
+      if (isVertex && !isCoordinate(word))
+        refuse('"' + word + "\" is not a coordinate; write numbers as in -1.25");
+      if (!isVertex && !isCorner(word, vertices))
+        refuse('"' + word + "\" is not a vertex number; they count from 1");
       if (!isVertex) largestIndex = std::max(largestIndex, std::stol(word));
       text += ' ' + word.substr(0, word.find('/'));
     }
@@ -86,8 +88,9 @@ std::string vettedGeometry(const std::string& text) {
     }
   }
   if (geometry.largestIndex > geometry.vertices) {
-    throw std::runtime_error("a face uses vertex " + std::to_string(geometry.largestIndex) + ", but there are only " +
-                             std::to_string(geometry.vertices) + "; is the file cut short?");
+    throw std::runtime_error("a face uses vertex " + std::to_string(geometry.largestIndex) +
+                             ", but there are only " + std::to_string(geometry.vertices) +
+                             "; is the file cut short?");
   }
   if (geometry.largestIndex == 0 && geometry.text.find('f') == std::string::npos) {
     throw std::runtime_error("the mesh is empty: it has no faces. Is this a Wavefront OBJ file?");
@@ -104,7 +107,9 @@ Mesh parse(const std::string& text) {
     mesh.vertices.push_back({coordinates[i], coordinates[i + 1], coordinates[i + 2]});
   }
   for (const tinyobj::shape_t& shape : reader.GetShapes()) {
-    const auto corner = [&](std::size_t i) { return static_cast<std::uint32_t>(shape.mesh.indices[i].vertex_index); };
+    const auto corner = [&](std::size_t i) {
+      return static_cast<std::uint32_t>(shape.mesh.indices[i].vertex_index);
+    };
     for (std::size_t i = 0; i + 2 < shape.mesh.indices.size(); i += 3) {
       mesh.faces.push_back({corner(i), corner(i + 1), corner(i + 2)});
     }

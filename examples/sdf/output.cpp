@@ -22,7 +22,8 @@ void writeFile(const std::filesystem::path& path, const Write& write) {
     const std::string reason = std::strerror(errno);
     std::error_code ignored;
     std::filesystem::remove(partial, ignored);
-    throw std::runtime_error("cannot write " + path.string() + ": " + reason + ". Choose another --output folder.");
+    throw std::runtime_error("cannot write " + path.string() + ": " + reason +
+                             ". Choose another --output folder.");
   }
   std::filesystem::rename(partial, path);
 }
@@ -40,7 +41,8 @@ void writePng(const std::filesystem::path& path, const std::vector<Pixel>& pixel
   });
 }
 
-void writeVtk(const std::filesystem::path& path, const Bvh& bvh, const Grid& grid, const std::vector<float>& field) {
+void writeVtk(const std::filesystem::path& path, const Bvh& bvh, const Grid& grid,
+              const std::vector<float>& field) {
   writeFile(path, [&](std::ofstream& file) {
     const Vec3 high = grid.high();
     const Vec3d origin = bvh.meshCentre - Vec3d{high.x, high.y, high.z} * bvh.meshUnitsPerUnit;
@@ -58,7 +60,8 @@ void writeVtk(const std::filesystem::path& path, const Bvh& bvh, const Grid& gri
         std::memcpy(&row[i], &distance, sizeof distance);
         row[i] = htobe32(row[i]);
       }
-      file.write(reinterpret_cast<const char*>(row.data()), static_cast<std::streamsize>(row.size() * sizeof row[0]));
+      file.write(reinterpret_cast<const char*>(row.data()),
+                 static_cast<std::streamsize>(row.size() * sizeof row[0]));
     }
     file << '\n';
   });

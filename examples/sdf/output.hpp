@@ -11,6 +11,7 @@ namespace sdf {
 
 void writePng(const std::filesystem::path& path, const std::vector<Pixel>& pixels);
 // A legacy VTK image, in the mesh's own coordinates and units.
-void writeVtk(const std::filesystem::path& path, const Bvh& bvh, const Grid& grid, const std::vector<float>& field);
+void writeVtk(const std::filesystem::path& path, const Bvh& bvh, const Grid& grid,
+              const std::vector<float>& field);
 
 }  // namespace sdf

@@ -23,12 +23,16 @@ struct Painter {
     const std::size_t column = index % Width;
     Vec3 sum{0, 0, 0};
     for (std::size_t sample = 0; sample < 4; ++sample) {
-      const Vec3 at = Grid::steps(2 * (column % Height) + sample % 2, 2 * (index / Width) + sample / 2, 0) * (1.0F / Height);
+      const Vec3 at = Grid::steps(2 * (column % Height) + sample % 2, 2 * (index / Width) + sample / 2, 0) *
+                      (1.0F / Height);
       const float right = at.x - 1;
       const float up = 1 - at.y;
-      sum = sum + (column < Height ? surfaceColour(right, up) : bandColour(distanceAt(Vec3{right, up, 0} * 1.15F)));
+      sum = sum +
+            (column < Height ? surfaceColour(right, up) : bandColour(distanceAt(Vec3{right, up, 0} * 1.15F)));
     }
-    const auto encode = [](float linear) { return static_cast<std::uint8_t>(255 * std::sqrt(saturate(linear / 4))); };
+    const auto encode = [](float linear) {
+      return static_cast<std::uint8_t>(255 * std::sqrt(saturate(linear / 4)));
+    };
     pixels[index] = {encode(sum.x), encode(sum.y), encode(sum.z)};
   }
 
@@ -71,7 +75,9 @@ struct Painter {
   }
 
   GPURT_HOST_DEVICE Vec3 normalAt(Vec3 p) const {
-    const auto slope = [&](Vec3 axis) { return distanceAt(p + axis * grid.spacing) - distanceAt(p - axis * grid.spacing); };
+    const auto slope = [&](Vec3 axis) {
+      return distanceAt(p + axis * grid.spacing) - distanceAt(p - axis * grid.spacing);
+    };
     return normalized(Vec3{slope({1, 0, 0}), slope({0, 1, 0}), slope({0, 0, 1}) + 1e-9F});
   }
 
@@ -85,8 +91,10 @@ struct Painter {
       t += larger(clearance / 2, 0.02F);
     }
     const float openness = saturate(0.35F + 0.65F * distanceAt(p + normal * 0.15F) / 0.15F);
-    const float gloss = 0.35F * shadow * std::pow(saturate(dot(normal, normalized(light - ray + Vec3{0, 0, 1e-6F}))), 40.0F);
-    const float brightness = 0.8F * shadow * saturate(dot(normal, light)) + (0.26F + 0.12F * normal.y) * openness;
+    const float gloss =
+        0.35F * shadow * std::pow(saturate(dot(normal, normalized(light - ray + Vec3{0, 0, 1e-6F}))), 40.0F);
+    const float brightness =
+        0.8F * shadow * saturate(dot(normal, light)) + (0.26F + 0.12F * normal.y) * openness;
     return colour * brightness + Vec3{gloss, gloss, gloss};
   }
 

@@ -39,11 +39,12 @@ GPURT_HOST_DEVICE inline float squaredDistance(const Triangle& t, Vec3 p) {
     const float height = dot(normal, ap);
     return height * height / dot(normal, normal);
   }
-  return smaller(squaredDistanceToEdge(ab, ap), smaller(squaredDistanceToEdge(bc, bp), squaredDistanceToEdge(ca, cp)));
+  return smaller(squaredDistanceToEdge(ab, ap),
+                 smaller(squaredDistanceToEdge(bc, bp), squaredDistanceToEdge(ca, cp)));
 }
 
-// Twice the signed area between the origin and an edge, seen along x. Products of floats are exact as doubles,
-// so the two triangles of an edge agree on its sign.
+// Twice the signed area between the origin and an edge, seen along x. Products of floats are exact as
+// doubles, so the two triangles of an edge agree on its sign.
 GPURT_HOST_DEVICE inline double sweptArea(Vec3 from, Vec3 to) {
   return static_cast<double>(from.y) * to.z - static_cast<double>(from.z) * to.y;
 }
@@ -79,31 +80,36 @@ struct SignedDistance {
     return winding(p, stack) != 0 ? -distance : distance;
   }
 
+  // Descending and testing triangles are separate loops, so that neighbouring GPU threads stay in step.
   GPURT_HOST_DEVICE float nearestSquared(Vec3 p, std::uint32_t* stack) const {
     float best = FLT_MAX;
     int depth = 0;
-    for (stack[depth++] = 0; depth > 0;) {
-      const Node node = nodes[stack[--depth]];
-      if (squaredDistance(node, p) >= best) continue;
-      if (node.triangles == 0) {
-        const float left = squaredDistance(nodes[node.first], p);
-        const float right = squaredDistance(nodes[node.first + 1], p);
-        const std::uint32_t nearer = left <= right ? 0 : 1;
-        if (larger(left, right) < best) stack[depth++] = node.first + 1 - nearer;
-        if (smaller(left, right) < best) stack[depth++] = node.first + nearer;
+    for (Node node = nodes[0];;) {
+      while (node.triangles == 0) {
+        const Node left = nodes[node.first], right = nodes[node.first + 1];
+        const float toLeft = squaredDistance(left, p), toRight = squaredDistance(right, p);
+        if (larger(toLeft, toRight) < best) stack[depth++] = node.first + (toLeft <= toRight ? 1 : 0);
+        if (!(smaller(toLeft, toRight) < best)) break;
+        node = toLeft <= toRight ? left : right;
       }
-      for (std::uint32_t i = 0; i < node.triangles; ++i) best = smaller(squaredDistance(triangles[node.first + i], p), best);
+      for (std::uint32_t i = 0; i < node.triangles; ++i)
+        best = smaller(squaredDistance(triangles[node.first + i], p), best);
+      do {
+        if (depth == 0) return best;
+        node = nodes[stack[--depth]];
+      } while (squaredDistance(node, p) >= best);
     }
-    return best;
   }
 
-  // How often the surface wraps around p. Unlike a normal at the nearest point, it survives overlapping parts.
+  // How often the surface wraps around p. Unlike a normal at the nearest point, it survives overlapping
+  // parts.
   GPURT_HOST_DEVICE int winding(Vec3 p, std::uint32_t* stack) const {
     int turns = 0;
     int depth = 0;
     for (stack[depth++] = 0; depth > 0;) {
       const Node node = nodes[stack[--depth]];
-      if (p.x > node.high.x || p.y < node.low.y || p.y > node.high.y || p.z < node.low.z || p.z > node.high.z) continue;
+      if (p.x > node.high.x || p.y < node.low.y || p.y > node.high.y || p.z < node.low.z || p.z > node.high.z)
+        continue;
       if (node.triangles == 0) {
         stack[depth++] = node.first;
         stack[depth++] = node.first + 1;

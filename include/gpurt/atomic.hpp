@@ -56,7 +56,8 @@ GPURT_HOST_DEVICE auto bitsOf(T value) {
 template <class T>
 GPURT_HOST_DEVICE T compareExchange(T* address, T expected, T desired) {
 #ifdef __CUDA_ARCH__
-  return sameBits<T>(::atomicCAS(reinterpret_cast<typename Atomic<T>::Bits*>(address), bitsOf(expected), bitsOf(desired)));
+  return sameBits<T>(
+      ::atomicCAS(reinterpret_cast<typename Atomic<T>::Bits*>(address), bitsOf(expected), bitsOf(desired)));
 #else
   __atomic_compare_exchange(address, &expected, &desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return expected;
@@ -88,7 +89,8 @@ template <class T>
 GPURT_HOST_DEVICE T atomicAdd(T* address, detail::AtomicValue<T> value) {
   if constexpr (detail::Atomic<T>::IsInteger) {
 #ifdef __CUDA_ARCH__
-    return static_cast<T>(::atomicAdd(reinterpret_cast<typename detail::Atomic<T>::Bits*>(address), detail::bitsOf(value)));
+    return static_cast<T>(
+        ::atomicAdd(reinterpret_cast<typename detail::Atomic<T>::Bits*>(address), detail::bitsOf(value)));
 #else
     return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
 #endif
@@ -129,7 +131,8 @@ GPURT_HOST_DEVICE T atomicMax(T* address, detail::AtomicValue<T> value) {
 template <class T>
 GPURT_HOST_DEVICE T atomicExchange(T* address, detail::AtomicValue<T> value) {
 #ifdef __CUDA_ARCH__
-  return detail::sameBits<T>(::atomicExch(reinterpret_cast<typename detail::Atomic<T>::Bits*>(address), detail::bitsOf(value)));
+  return detail::sameBits<T>(
+      ::atomicExch(reinterpret_cast<typename detail::Atomic<T>::Bits*>(address), detail::bitsOf(value)));
 #else
   T before;
   __atomic_exchange(address, &value, &before, __ATOMIC_RELAXED);
@@ -139,7 +142,8 @@ GPURT_HOST_DEVICE T atomicExchange(T* address, detail::AtomicValue<T> value) {
 
 /// Stores `desired` if the bits there are those of `expected`.
 template <class T>
-GPURT_HOST_DEVICE T atomicCompareExchange(T* address, detail::AtomicValue<T> expected, detail::AtomicValue<T> desired) {
+GPURT_HOST_DEVICE T atomicCompareExchange(T* address, detail::AtomicValue<T> expected,
+                                          detail::AtomicValue<T> desired) {
   return detail::compareExchange(address, expected, desired);
 }
 

@@ -4,15 +4,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <gpurt/detail/box_walk.hpp>
 #include <gpurt/detail/loop.hpp>
+#include <gpurt/detail/walk.hpp>
 
 namespace gpurt {
 
 /// The indices from `begin` up to but not including `end`. Either may be negative.
 struct Range {
   /// From any integers. It is empty unless `first < last`.
-  template <class First, class Last, std::enable_if_t<std::is_integral_v<First> && std::is_integral_v<Last>, int> = 0>
+  template <class First, class Last,
+            std::enable_if_t<std::is_integral_v<First> && std::is_integral_v<Last>, int> = 0>
   constexpr Range(First first, Last last) noexcept
       : begin(static_cast<std::int64_t>(first)), end(static_cast<std::int64_t>(last)) {}
 
@@ -64,14 +65,16 @@ struct BoxBody {
   };
   static constexpr unsigned ItemsPerThread = MarchOfLightFunctors;
 
-  static void onHost(const gpurt_abi_loop& /*loop*/, const Functor& work, std::size_t begin, std::size_t end) {
-    walkOnHost(work.box, begin, end, [&](std::int64_t first, std::int64_t last, [[maybe_unused]] std::int64_t j, std::int64_t k) {
-      if constexpr (Rank == 2) {
-        forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, k); });
-      } else {
-        forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j, k); });
-      }
-    });
+  static void onHost(const gpurt_abi_loop& /*loop*/, const Functor& work, std::size_t begin,
+                     std::size_t end) {
+    walkOnHost(work.box, begin, end,
+               [&](std::int64_t first, std::int64_t last, [[maybe_unused]] std::int64_t j, std::int64_t k) {
+                 if constexpr (Rank == 2) {
+                   forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, k); });
+                 } else {
+                   forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j, k); });
+                 }
+               });
   }
 
 #ifdef GPURT_GPU_COMPILE
@@ -79,9 +82,10 @@ struct BoxBody {
   static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
     const auto& work = functorOf<Functor>(loop);
     const auto kernel = boxKernel<BlockSize, MinResidentThreads, Rank, F>;
-    return coverBox(work.box, BlockSize, whole->items_per_thread, [&](const BoxPart& part, unsigned x, unsigned y, unsigned z) {
-      return launchKernel(kernel, dim3(x, y, z), BlockSize, *whole, work.f, part);
-    });
+    return coverBox(work.box, BlockSize, whole->items_per_thread,
+                    [&](const BoxPart& part, unsigned x, unsigned y, unsigned z) {
+                      return launchKernel(kernel, dim3(x, y, z), BlockSize, *whole, work.f, part);
+                    });
   }
 
   template <unsigned BlockSize, unsigned MinResidentThreads>
@@ -95,8 +99,8 @@ template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
 void runBox(Range i, Range j, Range k, const F& f, const LoopOptions& options) {
   static_assert(checkFunctor<F>());
   const Extents box{{i.begin, j.begin, k.begin}, {i.size(), j.size(), k.size()}};
-  runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(loopOver(pointsIn(box), GPURT_ABI_LOOP_WHOLE), {f, box},
-                                                           "parallelFor", options);
+  runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(loopOver(pointsIn(box), GPURT_ABI_LOOP_WHOLE),
+                                                           {f, box}, "parallelFor", options);
 }
 
 }  // namespace GPURT_COMPILER
@@ -106,13 +110,15 @@ void runBox(Range i, Range j, Range k, const F& f, const LoopOptions& options) {
 inline namespace GPURT_COMPILER {
 
 /// Calls `f(i, j)`, with `std::int64_t` indices, once for each point. Otherwise like the loop over `n`.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class F>
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class F>
 void parallelFor(const Box2& box, const F& f, const LoopOptions& options = {}) {
   detail::runBox<BlockSize, MinResidentThreads, 2>(box.i, {0, 1}, box.j, f, options);
 }
 
 /// Calls `f(i, j, k)`, with `std::int64_t` indices, once for each point. Otherwise like the loop over `n`.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class F>
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class F>
 void parallelFor(const Box3& box, const F& f, const LoopOptions& options = {}) {
   detail::runBox<BlockSize, MinResidentThreads, 3>(box.i, box.j, box.k, f, options);
 }

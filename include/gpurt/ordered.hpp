@@ -83,7 +83,8 @@ struct QueryInOrder {
 #undef GPURT_CALL_HERE
 
 template <class Key, class In>
-void computeOrder(const Key& key, PODSpan<In> in, std::uint32_t* places, const char* call, const LoopOptions& options) {
+void computeOrder(const Key& key, PODSpan<In> in, std::uint32_t* places, const char* call,
+                  const LoopOptions& options) {
   static_assert(checkFunctor<Key>());
   static_assert(std::is_same_v<std::decay_t<std::invoke_result_t<Key&, const In&>>, std::uint32_t>,
                 "gpurt: the key must be a std::uint32_t; convert it in the key's functor");
@@ -98,8 +99,9 @@ void computeOrder(const Key& key, PODSpan<In> in, std::uint32_t* places, const c
 }
 
 template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
-void queryInOrder(const Query& query, const std::uint32_t* places, PODSpan<In> in, PODSpan<Out> out, const LoopOptions& options) {
-  if constexpr (checkQuery<Query, In, Out>()) {
+void queryInOrder(const Query& query, const std::uint32_t* places, PODSpan<In> in, PODSpan<Out> out,
+                  const LoopOptions& options) {
+  if constexpr (checkQuery<Query, Out, In>()) {
     runLoop<BlockSize, MinResidentThreads, IndexBody<QueryInOrder<Query, std::remove_const_t<In>, Out>>>(
         loopOverArrays(in, out), {query, in.data(), out.data(), places}, "transformOrdered", options);
   }
@@ -126,13 +128,15 @@ Order makeOrder(const Key& key, const Input& in, const LoopOptions& options = {}
 }
 
 /// Transforms a PODSpan or Buffer into another, in an order made for an array of their size.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class Query,
-          class Input, class Output>
-void transformOrdered(const Query& query, const Order& order, const Input& in, Output&& out, const LoopOptions& options = {}) {
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Query, class Input, class Output>
+void transformOrdered(const Query& query, const Order& order, const Input& in, Output&& out,
+                      const LoopOptions& options = {}) {
   constexpr const char* Call = "transformOrdered";
   if (order.size() != in.size()) {
-    GPURT_REFUSE(Call, options.caller, "the order is for %zu elements and the input has %zu; call makeOrder again",
-                 order.size(), in.size());
+    GPURT_REFUSE(Call, options.caller,
+                 "the order is for %zu elements and the input has %zu; call makeOrder again", order.size(),
+                 in.size());
   }
   detail::queryInOrder<BlockSize, MinResidentThreads>(query, detail::OrderAccess::places(order).data(),
                                                       detail::loopSpan(in, Call, options.caller),
@@ -140,9 +144,10 @@ void transformOrdered(const Query& query, const Order& order, const Input& in, O
 }
 
 /// The same, in the order of `key(in[i])`, a `std::uint32_t`. The sort's memory comes from the cache.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class Query,
-          class Key, class Input, class Output>
-void transformOrdered(const Query& query, const Key& key, const Input& in, Output&& out, const LoopOptions& options = {}) {
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Query, class Key, class Input, class Output>
+void transformOrdered(const Query& query, const Key& key, const Input& in, Output&& out,
+                      const LoopOptions& options = {}) {
   constexpr const char* Call = "transformOrdered";
   const auto points = detail::loopSpan(in, Call, options.caller);
   const auto results = detail::loopSpan(out, Call, options.caller);

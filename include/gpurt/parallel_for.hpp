@@ -14,19 +14,14 @@ template <unsigned BlockSize, unsigned MinResidentThreads, class F>
 __global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
     indexKernel(const F f, std::size_t first, unsigned count, unsigned perBlock) {
   awaitPredecessor();
-  const unsigned start = blockIdx.x * perBlock;
-  const unsigned end = count - start < perBlock ? count : start + perBlock;
-  // Not unrolled: that would not let loads pass the functor's stores, and would cost a heavy one registers.
-#pragma unroll 1
-  for (unsigned offset = start + threadIdx.x; offset < end; offset += BlockSize)
-    callOnDevice(f, first + offset);
+  walkOnDevice<BlockSize>(first, count, perBlock, [&](std::size_t index) { callOnDevice(f, index); });
 }
 #endif
 
 template <class F>
 struct IndexBody {
   using Functor = F;
-  static constexpr unsigned ItemsPerThread = 3;
+  static constexpr unsigned ItemsPerThread = ItemsOfLightFunctors;
 
   static void onHost(const gpurt_abi_loop& /*loop*/, const F& f, std::size_t begin, std::size_t end) {
     forEachIndex(begin, end, [&](std::size_t index) { callOnHost(f, index); });

@@ -11,7 +11,6 @@
 #include <gpurt/detail/steps.hpp>
 #include <gpurt/operations.hpp>
 #include <gpurt/parallel_for.hpp>
-#include <limits>
 #include <type_traits>
 
 namespace gpurt {
@@ -28,21 +27,6 @@ namespace detail {
 
 template <class F>
 using ValueOf = std::decay_t<std::invoke_result_t<F&, std::size_t>>;
-
-template <class T>
-constexpr T worstFor(Min /*operation*/) {
-  static_assert(std::numeric_limits<T>::is_specialized, "gpurt: this type has no known extreme; use parallelReduce");
-  return std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity() : std::numeric_limits<T>::max();
-}
-
-template <class T>
-constexpr T worstFor(Max /*operation*/) {
-  if constexpr (std::numeric_limits<T>::has_infinity) {
-    return -worstFor<T>(Min{});
-  } else {
-    return std::numeric_limits<T>::lowest();
-  }
-}
 
 template <class Extreme>
 struct ByValue {
@@ -73,13 +57,20 @@ struct Reduction {
 
   struct OnHost {
     using T = Value;
+    static constexpr bool Plain =
+        std::is_arithmetic_v<T> &&
+        (std::is_same_v<Combine, Plus> || std::is_same_v<Combine, Min> || std::is_same_v<Combine, Max>);
     Reduction work;
-    T value(std::size_t index) const { return reductionValue<T, WithIndex>(callOnHost(work.f, index), index); }
+    T value(std::size_t index) const {
+      return reductionValue<T, WithIndex>(callOnHost(work.f, index), index);
+    }
     T combine(const T& a, const T& b) const { return static_cast<T>(callOnHost(work.combiner, a, b)); }
   };
 
 #ifdef GPURT_GPU_COMPILE
-  __device__ T value(std::size_t index) const { return reductionValue<T, WithIndex>(callOnDevice(f, index), index); }
+  __device__ T value(std::size_t index) const {
+    return reductionValue<T, WithIndex>(callOnDevice(f, index), index);
+  }
   __device__ T combine(const T& a, const T& b) const { return static_cast<T>(callOnDevice(combiner, a, b)); }
 #endif
 };
@@ -92,14 +83,10 @@ struct LoadPartial {
 
 #ifdef GPURT_GPU_COMPILE
 template <unsigned Threads, unsigned MinResidentThreads, bool Wide, class Work>
-__global__ void GPURT_KERNEL_BOUNDS(Threads, MinResidentThreads) reduceKernel(const Work work, const ReductionPass pass) {
-  using T = typename Work::T;
+__global__ void GPURT_KERNEL_BOUNDS(Threads, MinResidentThreads)
+    reduceKernel(const Work work, const ReductionPass pass) {
   awaitPredecessor();
-  // The last tile goes first: if it is ragged it is slow, and should overlap with the others.
-  const uint64_t tile = pass.firstTile + (blockIdx.x == 0 ? gridDim.x : blockIdx.x) - 1;
-  DeviceTree<Work>(work, pass.zero)
-      .template reduceTile<Wide>(tile, pass.count, Wide ? ReductionShape<T>::Items : pass.rounds, Threads,
-                                 static_cast<T*>(pass.results) + tile);
+  DeviceTree<Work>(work, pass.zero).template reduceTile<Wide>(pass, Threads);
 }
 #endif
 
@@ -118,33 +105,39 @@ struct ReduceBody {
     const auto wide = reduceKernel<Threads, MinResidentThreads, true, Functor>;
     const auto upper = reduceKernel<Threads, 0, true, Partials>;
     void* result = loop->result_bytes != 0 ? whole->result : loop->out;
-    return queueReduction(*whole, Threads, ItemsPerThread, sizeof(T), result, [&](const ReductionPass& pass, unsigned blocks) {
-      if (pass.partials == nullptr) {
-        return launchKernel(pass.rounds == ItemsPerThread ? wide : narrow, blocks, Threads, *whole, work, pass);
-      }
-      const Partials partials{work.identity, work.combiner, {static_cast<const T*>(pass.partials)}};
-      return launchKernel(upper, blocks, Threads, *whole, partials, pass);
-    });
+    return queueReduction(
+        *whole, Threads, ItemsPerThread, sizeof(T), result, [&](const ReductionPass& pass, unsigned blocks) {
+          if (pass.partials == nullptr) {
+            return launchKernel(pass.wide != 0 ? wide : narrow, blocks, Threads, *whole, work, pass);
+          }
+          const Partials partials{work.identity, work.combiner, {static_cast<const T*>(pass.partials)}};
+          return launchKernel(upper, blocks, Threads, *whole, partials, pass);
+        });
   }
 
   template <unsigned BlockSize, unsigned MinResidentThreads>
   static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
-    return inspectKernel(reduceKernel<reductionThreads(BlockSize), MinResidentThreads, false, Functor>, traits);
+    return inspectKernel(reduceKernel<reductionThreads(BlockSize), MinResidentThreads, false, Functor>,
+                         traits);
   }
 #endif
 };
 
 // Writes to *onDevice if that is not null, and otherwise waits and returns the result.
 template <unsigned BlockSize, unsigned MinResidentThreads, bool WithIndex, class T, class Combine, class F>
-T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDevice, const LoopOptions& options) {
+T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDevice,
+         const LoopOptions& options) {
   static_assert(checkFunctor<F>() && checkFunctor<Combine>());
-  static_assert(std::is_trivially_copyable_v<T>, "gpurt: a reduction's value must be trivially copyable; use plain values");
+  static_assert(std::is_trivially_copyable_v<T>,
+                "gpurt: a reduction's value must be trivially copyable; use plain values");
   static_assert(!std::is_integral_v<T> || !std::is_floating_point_v<ValueOf<F>>,
                 "gpurt: an integer identity would truncate every value; write it as a floating-point number");
-  static_assert(sizeof(T) <= 1024, "gpurt: a reduction's value is limited to 1,024 bytes; reduce its parts one by one");
+  static_assert(sizeof(T) <= 1024,
+                "gpurt: a reduction's value is limited to 1,024 bytes; reduce its parts one by one");
   using Body = ReduceBody<T, Combine, F, WithIndex>;
-  static_assert(sizeof(typename Body::Functor) <= LargestFunctor,
-                "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
+  static_assert(
+      sizeof(typename Body::Functor) <= LargestFunctor,
+      "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
   constexpr const char* Call = "parallelReduce";
   const typename Body::Functor::OnHost values{{identity, combine, f}};
   if (n != 0 && runsOnHost()) {
@@ -152,13 +145,15 @@ T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDev
     const HostTree<typename Body::Functor::OnHost> tree(values);
     const HostReduction<T> reduction(n);
     runRangesOnHost(reduction.tasks(), Call, options, [&](std::size_t begin, std::size_t end) {
-      reduction.runTasks(begin, end, [&](uint64_t first, uint64_t count) { return tree.reduce(first, count); });
+      reduction.runTasks(begin, end,
+                         [&](uint64_t first, uint64_t count) { return tree.reduce(first, count); });
     });
     const T result = reduction.finish(identity, [&](const T& a, const T& b) { return tree.join(a, b); });
-    if (onDevice != nullptr) check(gpurt_memcpy(onDevice, &result, sizeof result, GPURT_MEMCPY_DEFAULT), Call, options.caller);
+    if (onDevice != nullptr)
+      check(gpurt_memcpy(onDevice, &result, sizeof result, GPURT_MEMCPY_DEFAULT), Call, options.caller);
     return result;
   }
-  gpurt_abi_loop loop = loopOver(n, GPURT_ABI_LOOP_WHOLE);
+  gpurt_abi_loop loop = loopOver(n, GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_SIGNALS);
   loop.out = onDevice;
   loop.result = &identity;
   loop.result_bytes = onDevice == nullptr ? sizeof(T) : 0;
@@ -181,15 +176,16 @@ inline namespace GPURT_COMPILER {
 
 /// Combines `f(0)` to `f(n - 1)`, each called once. `combine` must be associative, and need not commute.
 /// `identity` gives the value's type, and is the result when `n` is 0. Waits, with a stream for that stream.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class T,
-          class Combine, class F>
-T parallelReduce(std::size_t n, T identity, const Combine& combine, const F& f, const LoopOptions& options = {}) {
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class T, class Combine, class F>
+T parallelReduce(std::size_t n, T identity, const Combine& combine, const F& f,
+                 const LoopOptions& options = {}) {
   return detail::reduce<BlockSize, MinResidentThreads, false, T>(n, identity, combine, f, nullptr, options);
 }
 
 /// The same, into memory that loops can reach. With a stream it does not wait.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class T,
-          class Combine, class F>
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class T, class Combine, class F>
 void parallelReduceInto(T* result, std::size_t n, T identity, const Combine& combine, const F& f,
                         const LoopOptions& options = {}) {
   if (result == nullptr) GPURT_REFUSE("parallelReduceInto", options.caller, "`result` is null");
@@ -198,38 +194,48 @@ void parallelReduceInto(T* result, std::size_t n, T identity, const Combine& com
 }
 
 /// The sum of `f(i)`, in `f`'s result type.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class F>
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class F>
 detail::ValueOf<F> parallelSum(std::size_t n, const F& f, const LoopOptions& options = {}) {
-  static_assert(!std::is_same_v<detail::ValueOf<F>, bool>, "gpurt: a sum of bool cannot count; return an integer");
+  static_assert(!std::is_same_v<detail::ValueOf<F>, bool>,
+                "gpurt: a sum of bool cannot count; return an integer");
   return parallelReduce<BlockSize, MinResidentThreads>(n, detail::ValueOf<F>{}, Plus{}, f, options);
 }
 
 /// The least `f(i)`, or the first NaN. For `n` of 0, infinity or the type's largest value.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class F>
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class F>
 detail::ValueOf<F> parallelMin(std::size_t n, const F& f, const LoopOptions& options = {}) {
-  return parallelReduce<BlockSize, MinResidentThreads>(n, detail::worstFor<detail::ValueOf<F>>(Min{}), Min{}, f, options);
+  return parallelReduce<BlockSize, MinResidentThreads>(n, detail::worstFor<detail::ValueOf<F>>(Min{}), Min{},
+                                                       f, options);
 }
 
 /// The greatest `f(i)`, or the first NaN. For `n` of 0, minus infinity or the type's lowest value.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class F>
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class F>
 detail::ValueOf<F> parallelMax(std::size_t n, const F& f, const LoopOptions& options = {}) {
-  return parallelReduce<BlockSize, MinResidentThreads>(n, detail::worstFor<detail::ValueOf<F>>(Max{}), Max{}, f, options);
+  return parallelReduce<BlockSize, MinResidentThreads>(n, detail::worstFor<detail::ValueOf<F>>(Max{}), Max{},
+                                                       f, options);
 }
 
 /// parallelMin() with the first index that has the value.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class F>
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class F>
 Indexed<detail::ValueOf<F>> parallelArgMin(std::size_t n, const F& f, const LoopOptions& options = {}) {
   using T = Indexed<detail::ValueOf<F>>;
-  return detail::reduce<BlockSize, MinResidentThreads, true, T>(n, {detail::worstFor<detail::ValueOf<F>>(Min{}), SIZE_MAX},
-                                                                detail::ByValue<Min>{}, f, nullptr, options);
+  return detail::reduce<BlockSize, MinResidentThreads, true, T>(
+      n, {detail::worstFor<detail::ValueOf<F>>(Min{}), SIZE_MAX}, detail::ByValue<Min>{}, f, nullptr,
+      options);
 }
 
 /// parallelMax() with the first index that has the value.
-template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads, class F>
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class F>
 Indexed<detail::ValueOf<F>> parallelArgMax(std::size_t n, const F& f, const LoopOptions& options = {}) {
   using T = Indexed<detail::ValueOf<F>>;
-  return detail::reduce<BlockSize, MinResidentThreads, true, T>(n, {detail::worstFor<detail::ValueOf<F>>(Max{}), SIZE_MAX},
-                                                                detail::ByValue<Max>{}, f, nullptr, options);
+  return detail::reduce<BlockSize, MinResidentThreads, true, T>(
+      n, {detail::worstFor<detail::ValueOf<F>>(Max{}), SIZE_MAX}, detail::ByValue<Max>{}, f, nullptr,
+      options);
 }
 
 }  // namespace GPURT_COMPILER

@@ -70,6 +70,8 @@ inline Error getDeviceCount(int* count) noexcept { return gpurt_get_device_count
 inline bool deviceAvailable() noexcept { return gpurt_device_available() != 0; }
 /// See gpurt_set_device().
 inline Error setDevice(int device) noexcept { return gpurt_set_device(device); }
+/// See gpurt_bind_local_rank().
+inline Error bindLocalRank(int* device = nullptr) noexcept { return gpurt_bind_local_rank(device); }
 /// See gpurt_get_device().
 inline Error getDevice(int* device) noexcept { return gpurt_get_device(device); }
 /// See gpurt_device_synchronize().

@@ -1,8 +1,8 @@
 /// \file
 /// Running totals, over a PODSpan or Buffer into another of the same size and type, or in place.
 ///
-/// The operation must be associative, and need not commute. Floating-point results can differ in the last bits
-/// between back ends, and on a GPU between runs. Both wait unless given a stream, and are thread-safe.
+/// The operation must be associative, and need not commute. Floating-point results can differ in the last
+/// bits between back ends, and on a GPU between runs. Both wait unless given a stream, and are thread-safe.
 #pragma once
 
 #include <cstddef>
@@ -52,7 +52,8 @@ struct Scan {
     if (in.size() > INT32_MAX) return cudaErrorNotSupported;
 #endif
     if constexpr (Exclusive) {
-      return cub::DeviceScan::ExclusiveScan(temporary, bytes, in.data(), out, forCub(), initial, in.size(), stream);
+      return cub::DeviceScan::ExclusiveScan(temporary, bytes, in.data(), out, forCub(), initial, in.size(),
+                                            stream);
     } else {
       return cub::DeviceScan::InclusiveScan(temporary, bytes, in.data(), out, forCub(), in.size(), stream);
     }
@@ -96,7 +97,8 @@ void scan(PODSpan<In> in, PODSpan<T> out, const T& initial, const Operation& ope
           const LoopOptions& options) {
   static_assert(checkSameElements<In, T>() && checkFunctor<Operation>());
   const Scan<Exclusive, T, Operation> algorithm{in, out.data(), initial, operation};
-  if (in.size() == 0 || !runsOnHost()) return runVendorAlgorithm(loopOverArrays(in, out), algorithm, call, options);
+  if (in.size() == 0 || !runsOnHost())
+    return runVendorAlgorithm(loopOverArrays(in, out), algorithm, call, options);
   checkLoop(loopOverArrays(in, out), call, options);
   algorithm.runOnHost(call, options);
 }
@@ -110,7 +112,8 @@ inline namespace GPURT_COMPILER {
 
 /// `out[i]` becomes the combination of `in[0]` to `in[i]`.
 template <class Input, class Output, class Operation = Plus>
-void inclusiveScan(const Input& in, Output&& out, const Operation& operation = {}, const LoopOptions& options = {}) {
+void inclusiveScan(const Input& in, Output&& out, const Operation& operation = {},
+                   const LoopOptions& options = {}) {
   constexpr const char* Call = "inclusiveScan";
   detail::scan<false>(detail::loopSpan(in, Call, options.caller), detail::loopSpan(out, Call, options.caller),
                       detail::ElementOf<Output>{}, operation, Call, options);
@@ -118,11 +121,11 @@ void inclusiveScan(const Input& in, Output&& out, const Operation& operation = {
 
 /// `out[i]` becomes the combination of `initial` and `in[0]` to `in[i - 1]`.
 template <class Input, class Output, class Operation = Plus>
-void exclusiveScan(const Input& in, Output&& out, const detail::ElementOf<Output>& initial, const Operation& operation = {},
-                   const LoopOptions& options = {}) {
+void exclusiveScan(const Input& in, Output&& out, const detail::ElementOf<Output>& initial,
+                   const Operation& operation = {}, const LoopOptions& options = {}) {
   constexpr const char* Call = "exclusiveScan";
-  detail::scan<true>(detail::loopSpan(in, Call, options.caller), detail::loopSpan(out, Call, options.caller), initial,
-                     operation, Call, options);
+  detail::scan<true>(detail::loopSpan(in, Call, options.caller), detail::loopSpan(out, Call, options.caller),
+                     initial, operation, Call, options);
 }
 
 }  // namespace GPURT_COMPILER

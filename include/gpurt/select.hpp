@@ -33,7 +33,8 @@ struct Select {
 #if CUB_VERSION < 200700
     if (in.size() > INT32_MAX) return cudaErrorNotSupported;
 #endif
-    return cub::DeviceSelect::If(temporary, bytes, in.data(), out, kept, static_cast<int64_t>(in.size()), keep, stream);
+    return cub::DeviceSelect::If(temporary, bytes, in.data(), out, kept, static_cast<int64_t>(in.size()),
+                                 keep, stream);
 #endif
   }
 #endif
@@ -71,18 +72,20 @@ namespace gpurt {
 inline namespace GPURT_COMPILER {
 
 /// Copies the elements of a PODSpan or Buffer for which `predicate` holds to the front of another, in their
-/// order, and returns how many. `out` must be at least as large as `in`, and apart from it. Waits, with a stream
-/// for that stream. Thread-safe.
+/// order, and returns how many. `out` must be at least as large as `in`, and apart from it. Waits, with a
+/// stream for that stream. Thread-safe.
 template <class Predicate, class Input, class Output>
-std::size_t selectIf(const Predicate& predicate, const Input& in, Output&& out, const LoopOptions& options = {}) {
+std::size_t selectIf(const Predicate& predicate, const Input& in, Output&& out,
+                     const LoopOptions& options = {}) {
   using T = detail::ElementOf<Output>;
-  static_assert(detail::checkSameElements<detail::ElementOf<Input>, T>() && detail::checkFunctor<Predicate>());
+  static_assert(detail::checkSameElements<detail::ElementOf<Input>, T>() &&
+                detail::checkFunctor<Predicate>());
   constexpr const char* Call = "selectIf";
   const PODSpan<const T> source = detail::loopSpan(in, Call, options.caller);
   const PODSpan<T> room = detail::loopSpan(out, Call, options.caller);
   if (room.size() < source.size()) {
-    GPURT_REFUSE(Call, options.caller, "the output has %zu elements; it needs room for all %zu of the input", room.size(),
-                 source.size());
+    GPURT_REFUSE(Call, options.caller, "the output has %zu elements; it needs room for all %zu of the input",
+                 room.size(), source.size());
   }
   gpurt_abi_loop loop = detail::loopOverArrays(source, PODSpan<T>(room.data(), source.size()));
   loop.flags = 0;  // not in place

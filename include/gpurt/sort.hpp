@@ -41,7 +41,9 @@ struct Sort {
   int run(void* temporary, std::size_t& bytes, NativeStream stream, void* /*result*/) const {
     const auto padded = [&](std::size_t size) { return (count * size + 255) / 256 * 256; };
     const std::size_t spareBytes = padded(sizeof(Key)) + padded(sizeof(Value));
-    const auto at = [&](std::size_t offset) -> void* { return temporary ? static_cast<char*>(temporary) + offset : nullptr; };
+    const auto at = [&](std::size_t offset) -> void* {
+      return temporary ? static_cast<char*>(temporary) + offset : nullptr;
+    };
     Key* sortedKeys = static_cast<Key*>(at(0));
     Value* sortedValues = static_cast<Value*>(at(padded(sizeof(Key))));
     std::size_t ownBytes = temporary != nullptr ? bytes - spareBytes : 0;
@@ -50,22 +52,28 @@ struct Sort {
     if (status != 0 || temporary == nullptr || sortedKeys == keys) return status;
     constexpr auto Direction = GPURT_VENDOR(MemcpyDefault);
     status = GPURT_VENDOR(MemcpyAsync)(keys, sortedKeys, count * sizeof(Key), Direction, stream);
-    return status != 0 ? status : GPURT_VENDOR(MemcpyAsync)(values, sortedValues, count * sizeof(Value), Direction, stream);
+    return status != 0
+               ? status
+               : GPURT_VENDOR(MemcpyAsync)(values, sortedValues, count * sizeof(Value), Direction, stream);
   }
 
   // Takes the spare pair, and leaves there the pair that holds the result.
-  int radixSort(void* temporary, std::size_t& bytes, Key*& otherKeys, Value*& otherValues, NativeStream stream) const {
+  int radixSort(void* temporary, std::size_t& bytes, Key*& otherKeys, Value*& otherValues,
+                NativeStream stream) const {
     constexpr int Bits = 8 * sizeof(Key);
 #if defined(__HIP__)
     rocprim::double_buffer<Key> keyPair(keys, otherKeys);
     rocprim::double_buffer<Value> valuePair(values, otherValues);
-    const int status = rocprim::radix_sort_pairs(temporary, bytes, keyPair, valuePair, count, 0, Bits, stream);
+    const int status =
+        rocprim::radix_sort_pairs(temporary, bytes, keyPair, valuePair, count, 0, Bits, stream);
     otherKeys = keyPair.current();
     otherValues = valuePair.current();
 #else
     cub::DoubleBuffer<Key> keyPair(keys, otherKeys);
     cub::DoubleBuffer<Value> valuePair(values, otherValues);
-    const auto sort = [&](auto size) { return cub::DeviceRadixSort::SortPairs(temporary, bytes, keyPair, valuePair, size, 0, Bits, stream); };
+    const auto sort = [&](auto size) {
+      return cub::DeviceRadixSort::SortPairs(temporary, bytes, keyPair, valuePair, size, 0, Bits, stream);
+    };
     // CUB's kernels for 32-bit counts are the faster ones.
     const int status = count <= INT32_MAX ? sort(static_cast<int>(count)) : sort(count);
     otherKeys = keyPair.Current();
@@ -87,7 +95,8 @@ struct Sort {
     Pair* from = storage.data();
     Pair* to = from + count;
     runEachOnHost(pieces.count(), call, options, [&](std::size_t piece) {
-      for (std::size_t i = pieces.start(piece); i < pieces.start(piece + 1); ++i) from[i] = {keys[i], values[i]};
+      for (std::size_t i = pieces.start(piece); i < pieces.start(piece + 1); ++i)
+        from[i] = {keys[i], values[i]};
       std::stable_sort(from + pieces.start(piece), from + pieces.start(piece + 1), byKey);
     });
     for (std::size_t width = 1; width < pieces.count(); width *= 2) {
@@ -118,7 +127,8 @@ template <class Keys, class Values>
 void sortByKey(Keys&& keys, Values&& values, const LoopOptions& options = {}) {
   using Key = detail::ElementOf<Keys>;
   using Value = detail::ElementOf<Values>;
-  static_assert(std::is_arithmetic_v<Key> && sizeof(Key) <= 8, "gpurt: sort keys must be integers, float or double");
+  static_assert(std::is_arithmetic_v<Key> && sizeof(Key) <= 8,
+                "gpurt: sort keys must be integers, float or double");
   static_assert(detail::checkSameElements<Key, Key>() && detail::checkSameElements<Value, Value>());
   constexpr const char* Call = "sortByKey";
   const PODSpan<Key> keySpan = detail::loopSpan(keys, Call, options.caller);
@@ -126,7 +136,8 @@ void sortByKey(Keys&& keys, Values&& values, const LoopOptions& options = {}) {
   gpurt_abi_loop loop = detail::loopOverArrays(keySpan, valueSpan);
   loop.flags = 0;  // the keys cannot be the values
   const detail::Sort<Key, Value> algorithm{keySpan.data(), valueSpan.data(), keySpan.size()};
-  if (keySpan.size() == 0 || !detail::runsOnHost()) return detail::runVendorAlgorithm(loop, algorithm, Call, options);
+  if (keySpan.size() == 0 || !detail::runsOnHost())
+    return detail::runVendorAlgorithm(loop, algorithm, Call, options);
   detail::checkLoop(loop, Call, options);
   algorithm.runOnHost(Call, options);
 }

@@ -56,15 +56,49 @@ struct TransformBody {
 #endif
 };
 
+template <class Query, class A, class B, class Out>
+struct PairBody {
+  struct Functor {
+    Query query;
+    const B* b;
+  };
+  static constexpr unsigned ItemsPerThread = Tiling<char[sizeof(A) + sizeof(B)], Out>::Loads;
+
+  static void onHost(const gpurt_abi_loop& loop, const Functor& work, std::size_t begin, std::size_t end) {
+    const auto* a = static_cast<const A*>(loop.in);
+    auto* out = static_cast<Out*>(loop.out);
+    forEachIndex(begin, end,
+                 [&](std::size_t index) { out[index] = callOnHost(work.query, a[index], work.b[index]); });
+  }
+
+#ifdef GPURT_GPU_COMPILE
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* part) {
+    const auto& work = functorOf<Functor>(loop);
+    const auto narrow = pairKernel<BlockSize, MinResidentThreads, 1, Query, A, B, Out>;
+    const auto wide = pairKernel<BlockSize, MinResidentThreads, ItemsPerThread, Query, A, B, Out>;
+    const unsigned loads = part->items_per_thread > 1 ? ItemsPerThread : 1;
+    return launchKernel(loads > 1 ? wide : narrow, blocksFor(part->count, BlockSize * loads), BlockSize,
+                        *part, work.query, static_cast<const A*>(part->in), work.b + part->first,
+                        static_cast<Out*>(part->out), static_cast<unsigned>(part->count));
+  }
+
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
+    return inspectKernel(pairKernel<BlockSize, MinResidentThreads, 1, Query, A, B, Out>, traits);
+  }
+#endif
+};
+
 // False after a static_assert has fired, so that the caller can keep further errors from burying it.
-template <class Query, class In, class Out>
+template <class Query, class Out, class... In>
 constexpr bool checkQuery() {
   static_assert(checkFunctor<Query>());
-  static_assert(std::is_trivially_copyable_v<In> && std::is_trivially_copyable_v<Out>,
+  static_assert((std::is_trivially_copyable_v<In> && ...) && std::is_trivially_copyable_v<Out>,
                 "gpurt: element types must be trivially copyable; use plain values, not containers");
   static_assert(!std::is_const_v<Out>, "gpurt: the output is const; pass a writable span or buffer");
   constexpr bool Matches =
-      std::is_same_v<std::decay_t<std::invoke_result_t<Query&, const In&>>, std::remove_const_t<Out>>;
+      std::is_same_v<std::decay_t<std::invoke_result_t<Query&, const In&...>>, std::remove_const_t<Out>>;
   static_assert(Matches,
                 "gpurt: the output's element type must be the query's result type; convert in the query");
   return Matches && !std::is_const_v<Out>;
@@ -73,7 +107,7 @@ constexpr bool checkQuery() {
 template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
 void transformSpans(const Query& query, PODSpan<In> in, PODSpan<Out> out, uint32_t flags,
                     const LoopOptions& options) {
-  if constexpr (checkQuery<Query, In, Out>()) {
+  if constexpr (checkQuery<Query, Out, In>()) {
     runLoop<BlockSize, MinResidentThreads, TransformBody<Query, std::remove_const_t<In>, Out>>(
         loopOverArrays(in, out, flags), query, "transform", options);
   }
@@ -95,6 +129,25 @@ void transform(const Query& query, const Input& in, Output&& out, const LoopOpti
   detail::transformSpans<BlockSize, MinResidentThreads>(
       query, detail::loopSpan(in, "transform", options.caller),
       detail::loopSpan(out, "transform", options.caller), 0, options);
+}
+
+/// `out[i] = query(a[i], b[i])`, on spans or buffers. The output may be one of the inputs. For a light query
+/// this is faster than parallelFor(), which cannot load the next elements before it has stored the last.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Query, class First, class Second, class Output,
+          class A = std::remove_const_t<detail::ElementOf<First>>,
+          class B = std::remove_const_t<detail::ElementOf<Second>>, class Out = detail::ElementOf<Output>>
+void transform(const Query& query, const First& a, const Second& b, Output&& out,
+               const LoopOptions& options = {}) {
+  if constexpr (detail::checkQuery<Query, Out, A, B>()) {
+    constexpr const char* Call = "transform";
+    const auto second = detail::loopSpan(b, Call, options.caller);
+    const auto results = detail::loopSpan(out, Call, options.caller);
+    detail::checkLoop<BlockSize>(detail::loopOverArrays(second, results), Call, options);
+    detail::runLoop<BlockSize, MinResidentThreads, detail::PairBody<Query, A, B, Out>>(
+        detail::loopOverArrays(detail::loopSpan(a, Call, options.caller), results), {query, second.data()},
+        Call, options);
+  }
 }
 
 /// Transforms one array of a frozen, device-accessible pool into another. Waits unless given a stream.

@@ -1,10 +1,11 @@
 # The compilers that can build a file with loops. loop_compilers maps a back end's name to
 #   generator:    turns a C++ source into an object (absent for the host compiler)
-#   command:      the compiler with its flags
+#   command:      the compiler with its flags, but for optimization
 #   dependencies: what a program with such objects links
 header_args = ['-I' + meson.project_source_root() / 'include', '-I' + meson.project_source_root() / 'capi']
 loop_compilers = {'host': {'command': [cpp.cmd_array(), '-std=c++17', header_args], 'dependencies': [gpurt_dep]}}
-gpu_args = ['-std=c++17', get_option('optimization') in ['0', 'g'] ? '-O0' : '-O2', header_args]
+gpu_args = ['-std=c++17', header_args]
+gpu_optimization = get_option('optimization') in ['0', 'g'] ? '-O0' : '-O2'
 gpu_commands = {}
 
 if with_cuda or (with_hip and hip_on_nvidia)
@@ -50,5 +51,5 @@ endif
 foreach name, compiler : gpu_commands
   loop_compilers += {name: compiler + {'generator': generator(find_program('env'),
     output: '@BASENAME@.' + name + '.o', depfile: '@BASENAME@.' + name + '.d',
-    arguments: [compiler['command'], '@EXTRA_ARGS@', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])}}
+    arguments: [compiler['command'], gpu_optimization, '@EXTRA_ARGS@', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])}}
 endforeach

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "error.hpp"
 
@@ -36,6 +37,11 @@ struct Rows {
   std::size_t count;
 };
 
+struct Grid {
+  unsigned x, y, z;
+  unsigned threads;
+};
+
 // Internal streams do not wait for the default stream; those that applications get do.
 enum class StreamOrder { WithDefault, Independent };
 
@@ -59,6 +65,8 @@ class Backend {
   virtual gpurt_device_properties describe(int device) = 0;
   virtual std::size_t freeBytes() = 0;
   virtual void synchronizeDevice() = 0;
+  // Whether the host may touch managed memory while the device is at work.
+  virtual bool migratesPages(int device) = 0;
 
   // Device, Managed or Pinned memory, aligned to BaseAlignment. Pinned memory is mapped too.
   virtual void* allocate(MemoryKind kind, std::size_t bytes) = 0;
@@ -85,6 +93,16 @@ class Backend {
   virtual void synchronizeEvent(void* event) = 0;
   virtual bool eventDone(void* event) = 0;
   virtual double secondsBetween(void* start, void* stop) = 0;
+
+  // Code compiled at run time, on the current device. On the host back end a symbol is a plain address.
+  virtual void* loadModule(const std::string& image) = 0;
+  virtual void unloadModule(void* module) = 0;
+  virtual void* findFunction(void* module, const char* name) = 0;
+  virtual void readConstant(void* module, const char* name, void* value, std::size_t bytes) = 0;
+  // These two are for GPUs only.
+  virtual void inspectFunction(void* function, gpurt_abi_kernel_traits& traits) = 0;
+  virtual void launchFunction(void* function, const Grid& grid, void** arguments,
+                              const gpurt_abi_launch& launch) = 0;
 
   // Turns a status of the vendor's runtime, of any copy of it, into a Failure.
   [[noreturn]] virtual void failWithStatus(int status, const char* call) = 0;

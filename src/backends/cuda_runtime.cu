@@ -12,10 +12,18 @@ namespace {
 class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemcpyKind> {
  public:
   using Properties = cudaDeviceProp;
+  using Module = CUmodule;
+  using Function = CUfunction;
+  using Address = CUdeviceptr;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_CUDA;
   static constexpr const char* Name = "CUDA";
   static constexpr const char* ArchitectureFlag = "-arch=";
   static constexpr CopyKind InferDirection = cudaMemcpyDefault;
+
+  decltype(&cuModuleLoadData) ModuleLoadData = nullptr;
+  decltype(&cuModuleUnload) ModuleUnload = nullptr;
+  decltype(&cuModuleGetFunction) ModuleGetFunction = nullptr;
+  decltype(&cuModuleGetGlobal) ModuleGetGlobal = nullptr;
 
   Cuda() {
 #define GPURT_BIND(name, ...) name = cuda##name;
@@ -53,6 +61,12 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     bindDriver(popContext_, "cuCtxPopCurrent");
     bindDriver(retainContext_, "cuDevicePrimaryCtxRetain");
     bindDriver(releaseContext_, "cuDevicePrimaryCtxRelease");
+    bindDriver(ModuleLoadData, "cuModuleLoadData");
+    bindDriver(ModuleUnload, "cuModuleUnload");
+    bindDriver(ModuleGetFunction, "cuModuleGetFunction");
+    bindDriver(ModuleGetGlobal, "cuModuleGetGlobal");
+    bindDriver(getAttribute_, "cuFuncGetAttribute");
+    bindDriver(launch_, "cuLaunchKernelEx");
   }
 
   static gpurt_error errorFor(int result) noexcept {
@@ -148,9 +162,32 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
 #endif
   }
 
+  Status inspect(Function function, gpurt_abi_kernel_traits& traits) const {
+    int registers = 0, localBytes = 0, architecture = 0;
+    CUresult result = getAttribute_(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
+    if (result == CUDA_SUCCESS)
+      result = getAttribute_(&localBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
+    if (result == CUDA_SUCCESS)
+      result = getAttribute_(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function);
+    traits = {traits.size, static_cast<unsigned>(registers), static_cast<unsigned>(localBytes),
+              architecture >= 90 ? 1U : 0U};
+    return static_cast<Status>(result);
+  }
+
+  Status launch(Function function, const Grid& grid, void** arguments, const gpurt_abi_launch& part) const {
+    CUlaunchAttribute overlap{};
+    overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    overlap.value.programmaticStreamSerializationAllowed = 1;
+    const auto stream =
+        part.native_stream != nullptr ? static_cast<CUstream>(part.native_stream) : CU_STREAM_LEGACY;
+    const CUlaunchConfig config{grid.x, grid.y, grid.z, grid.threads, 1,
+                                1,      0,      stream, &overlap,     part.overlap};
+    return static_cast<Status>(launch_(&config, function, arguments, nullptr));
+  }
+
  private:
-  template <class Function>
-  static void bindDriver(Function*& function, const char* name) {
+  template <class Call>
+  static void bindDriver(Call*& function, const char* name) {
     void* address = nullptr;
 #if CUDART_VERSION >= 12050
     const Status result = cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault, nullptr);
@@ -160,9 +197,11 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     if (result != cudaSuccess || address == nullptr) {
       fail(GPURT_ERROR_DRIVER_MISMATCH, "the NVIDIA driver lacks %s", name);
     }
-    function = reinterpret_cast<Function*>(address);
+    function = reinterpret_cast<Call*>(address);
   }
 
+  decltype(&cuFuncGetAttribute) getAttribute_ = nullptr;
+  decltype(&cuLaunchKernelEx) launch_ = nullptr;
   decltype(&cuCtxGetCurrent) getContext_ = nullptr;
   decltype(&cuCtxPushCurrent) pushContext_ = nullptr;
   decltype(&cuCtxPopCurrent) popContext_ = nullptr;

@@ -157,6 +157,8 @@ class GpuBackend final : public Backend {
 
   void synchronizeDevice() override { check(vendor_.DeviceSynchronize(), "DeviceSynchronize"); }
 
+  bool migratesPages(int device) override { return vendor_.migratesPages(device); }
+
   void* allocate(MemoryKind kind, std::size_t bytes) override {
     void* pointer = nullptr;
     if (kind == MemoryKind::Device) {
@@ -261,6 +263,39 @@ class GpuBackend final : public Backend {
     return static_cast<double>(milliseconds) / 1000;
   }
 
+  void* loadModule(const std::string& image) override {
+    typename Vendor::Module module{};
+    checkModuleCall(vendor_.ModuleLoadData(&module, image.c_str()), "ModuleLoadData");
+    return module;
+  }
+
+  void unloadModule(void* module) override {
+    checkModuleCall(vendor_.ModuleUnload(nativeModule(module)), "ModuleUnload");
+  }
+
+  void* findFunction(void* module, const char* name) override {
+    typename Vendor::Function function{};
+    checkModuleCall(vendor_.ModuleGetFunction(&function, nativeModule(module), name), "ModuleGetFunction");
+    return function;
+  }
+
+  void readConstant(void* module, const char* name, void* value, std::size_t bytes) override {
+    typename Vendor::Address address{};
+    std::size_t size = 0;
+    checkModuleCall(vendor_.ModuleGetGlobal(&address, &size, nativeModule(module), name), "ModuleGetGlobal");
+    copy({value, bytes, reinterpret_cast<const void*>(address), bytes, bytes, 1}, nullptr);
+    synchronizeStream(nullptr);
+  }
+
+  void inspectFunction(void* function, gpurt_abi_kernel_traits& traits) override {
+    GPURT_VENDOR_CALL(inspect, static_cast<typename Vendor::Function>(function), traits);
+  }
+
+  void launchFunction(void* function, const Grid& grid, void** arguments,
+                      const gpurt_abi_launch& launch) override {
+    GPURT_VENDOR_CALL(launch, static_cast<typename Vendor::Function>(function), grid, arguments, launch);
+  }
+
   [[noreturn]] void failWithStatus(int vendorStatus, const char* call) override {
     const gpurt_error error = Vendor::errorFor(vendorStatus);
     std::string detail = format("%s gave %s error %d (%s)", call, Vendor::Name, vendorStatus,
@@ -289,6 +324,14 @@ class GpuBackend final : public Backend {
     // The application may share this copy of the runtime, and must not be blamed for our failure.
     static_cast<void>(vendor_.GetLastError());
     failWithStatus(result, call);
+  }
+
+  static auto nativeModule(void* module) noexcept { return static_cast<typename Vendor::Module>(module); }
+
+  // CUDA's driver has its own type for the same numbers.
+  template <class Result>
+  void checkModuleCall(Result result, const char* call) {
+    check(static_cast<Status>(result), call);
   }
 
   bool isReady(Status result, const char* call) {

@@ -47,6 +47,9 @@ SharedLibrary openRuntime() {
 class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKind> {
  public:
   using Properties = hipDeviceProp_t;
+  using Module = hipModule_t;
+  using Function = hipFunction_t;
+  using Address = hipDeviceptr_t;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_HIP;
   static constexpr const char* Name = "HIP";
   static constexpr const char* ArchitectureFlag = "--offload-arch=";
@@ -55,6 +58,10 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
 
   Status (*GetDeviceProperties)(Properties*, int) = nullptr;
   Status (*MemPrefetchAsync)(const void*, std::size_t, int, Stream) = nullptr;
+  decltype(&hipModuleLoadData) ModuleLoadData = nullptr;
+  decltype(&hipModuleUnload) ModuleUnload = nullptr;
+  decltype(&hipModuleGetFunction) ModuleGetFunction = nullptr;
+  decltype(&hipModuleGetGlobal) ModuleGetGlobal = nullptr;
 
   Hip() {
 #ifndef GPURT_HIP_ON_NVIDIA
@@ -70,6 +77,12 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     GPURT_BIND_AS(GetErrorString, hipGetErrorString)
     GPURT_BIND_AS(GetDeviceProperties, hipGetDeviceProperties)
     GPURT_BIND_AS(MemPrefetchAsync, hipMemPrefetchAsync)
+    GPURT_BIND_AS(ModuleLoadData, hipModuleLoadData)
+    GPURT_BIND_AS(ModuleUnload, hipModuleUnload)
+    GPURT_BIND_AS(ModuleGetFunction, hipModuleGetFunction)
+    GPURT_BIND_AS(ModuleGetGlobal, hipModuleGetGlobal)
+    GPURT_BIND_AS(getFunctionAttribute_, hipFuncGetAttribute)
+    GPURT_BIND_AS(launch_, hipModuleLaunchKernel)
     GPURT_BIND_AS(getAttribute_, hipDeviceGetAttribute)
     GPURT_BIND_AS(getPointerAttributes_, hipPointerGetAttributes)
   }
@@ -152,7 +165,23 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
            concurrent != 0;
   }
 
+  Status inspect(Function function, gpurt_abi_kernel_traits& traits) const {
+    int registers = 0, localBytes = 0;
+    Status result = getFunctionAttribute_(&registers, HIP_FUNC_ATTRIBUTE_NUM_REGS, function);
+    if (result == hipSuccess)
+      result = getFunctionAttribute_(&localBytes, HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
+    traits = {traits.size, static_cast<unsigned>(registers), static_cast<unsigned>(localBytes), 0};
+    return result;
+  }
+
+  Status launch(Function function, const Grid& grid, void** arguments, const gpurt_abi_launch& part) const {
+    return launch_(function, grid.x, grid.y, grid.z, grid.threads, 1, 1, 0,
+                   static_cast<Stream>(part.native_stream), arguments, nullptr);
+  }
+
  private:
+  decltype(&hipFuncGetAttribute) getFunctionAttribute_ = nullptr;
+  decltype(&hipModuleLaunchKernel) launch_ = nullptr;
   Status (*getAttribute_)(int*, hipDeviceAttribute_t, int) = nullptr;
   Status (*getPointerAttributes_)(hipPointerAttribute_t*, const void*) = nullptr;
 };

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "backends/backend.hpp"
+#include "backends/shared_library.hpp"
 #include "process.hpp"
 #include "team.hpp"
 
@@ -74,6 +75,7 @@ class HostBackend final : public Backend {
   }
 
   void synchronizeDevice() override {}
+  bool migratesPages(int /*device*/) override { return true; }
 
   void* allocate(MemoryKind /*kind*/, std::size_t bytes) override {
     void* pointer = nullptr;
@@ -130,6 +132,25 @@ class HostBackend final : public Backend {
         .count();
   }
 
+  void* loadModule(const std::string& image) override { return loadFromMemory(image); }
+  void unloadModule(void* module) override { dlclose(module); }
+
+  void* findFunction(void* module, const char* name) override {
+    void* address = dlsym(module, name);
+    if (address == nullptr) fail(GPURT_ERROR_SYSTEM, "the compiled kernel lacks %s", name);
+    return address;
+  }
+
+  void readConstant(void* module, const char* name, void* value, std::size_t bytes) override {
+    std::memcpy(value, findFunction(module, name), bytes);
+  }
+
+  void inspectFunction(void* /*function*/, gpurt_abi_kernel_traits& /*traits*/) override { refuseGpuCall(); }
+  void launchFunction(void* /*function*/, const Grid& /*grid*/, void** /*arguments*/,
+                      const gpurt_abi_launch& /*launch*/) override {
+    refuseGpuCall();
+  }
+
   [[noreturn]] void failWithStatus(int status, const char* call) override {
     fail(GPURT_ERROR_SYSTEM, "%s gave error %d", call, status);
   }
@@ -139,6 +160,10 @@ class HostBackend final : public Backend {
   void popRange() noexcept override {}
 
  private:
+  [[noreturn]] static void refuseGpuCall() {
+    fail(GPURT_ERROR_NOT_SUPPORTED, "the host back end has no GPU kernels");
+  }
+
   using Event = std::atomic<Clock::time_point>;
 };
 

@@ -1,4 +1,4 @@
-// A library opened at run time. It stays loaded for good.
+// Code opened at run time. A SharedLibrary stays loaded for good.
 #pragma once
 
 #include <dlfcn.h>
@@ -40,5 +40,8 @@ class SharedLibrary {
   void* handle_ = nullptr;
   std::string whyNotOpen_;
 };
+
+// Loads a shared object from its bytes, and gives its dlopen handle.
+void* loadFromMemory(const std::string& image);
 
 }  // namespace gpurt::core

@@ -36,7 +36,8 @@ TEST(Scan, AddsByDefaultAndWorksInPlace) {
 }
 
 template <class Key>
-void expectAStableSort(const std::vector<Key>& keys, const std::vector<std::uint32_t>& order, gpurt_stream* stream) {
+void expectAStableSort(const std::vector<Key>& keys, const std::vector<std::uint32_t>& order,
+                       gpurt_stream* stream) {
   std::vector<std::uint32_t> places(keys.size());
   std::iota(places.begin(), places.end(), 0U);
   std::vector<Key> sorted(keys.size());
@@ -55,7 +56,8 @@ void expectAsStableSort(int bits) {
     const auto keys = test::randomValues<Key>(n);
     std::vector<std::uint32_t> order(n);
     std::iota(order.begin(), order.end(), 0U);
-    std::stable_sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) { return keys[a] < keys[b]; });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::uint32_t a, std::uint32_t b) { return keys[a] < keys[b]; });
     expectAStableSort(keys, order, n % 2 == 0 ? static_cast<gpurt_stream*>(stream) : nullptr);
   }
 }
@@ -85,8 +87,10 @@ TEST(Select, KeepsTheOrderAndLeavesTheRestAlone) {
       const auto maps = test::randomMaps(n);
       std::vector<AffineMap> expected(n + 1, {7, 7});
       gpurt::Buffer<AffineMap> out(expected);
-      const auto kept = std::copy_if(maps.begin(), maps.end(), expected.begin(), ShiftBelow{bound}) - expected.begin();
-      ASSERT_EQ(gpurt::selectIf(ShiftBelow{bound}, gpurt::Buffer<AffineMap>(maps), out), static_cast<std::size_t>(kept));
+      const auto kept =
+          std::copy_if(maps.begin(), maps.end(), expected.begin(), ShiftBelow{bound}) - expected.begin();
+      ASSERT_EQ(gpurt::selectIf(ShiftBelow{bound}, gpurt::Buffer<AffineMap>(maps), out),
+                static_cast<std::size_t>(kept));
       ASSERT_TRUE(test::sameBits(out.download(), expected));
     }
   }
@@ -151,7 +155,8 @@ TEST(Ordered, GivesTransformsResultsInInputOrder) {
     gpurt::transformOrdered(Height{}, order, points, reused);
     EXPECT_TRUE(test::sameBits(once.download(), expected.download()));
     EXPECT_TRUE(test::sameBits(reused.download(), expected.download()));
-    EXPECT_REFUSED(gpurt::transformOrdered(Height{}, order, gpurt::Buffer<Point>(n + 1), reused), "makeOrder again");
+    EXPECT_REFUSED(gpurt::transformOrdered(Height{}, order, gpurt::Buffer<Point>(n + 1), reused),
+                   "makeOrder again");
   }
 }
 
@@ -161,7 +166,9 @@ struct Reversed {
 
 struct Ticket {
   std::uint32_t* next;
-  GPURT_HOST_DEVICE std::uint32_t operator()(std::uint32_t /*value*/) const { return gpurt::atomicAdd(next, 1); }
+  GPURT_HOST_DEVICE std::uint32_t operator()(std::uint32_t /*value*/) const {
+    return gpurt::atomicAdd(next, 1);
+  }
 };
 
 // One thread runs each stretch of a CPU loop, so there the order of visits can be seen.

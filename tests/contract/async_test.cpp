@@ -105,7 +105,8 @@ struct ThrowAt {
 
 TEST(HostLoops, PassAFunctorsExceptionToTheCaller) {
   NEEDS_HOST_BACKEND();
-  for (const std::size_t index : {0U, 999999U}) EXPECT_THROW(gpurt::parallelFor(1000000, ThrowAt{index}), std::out_of_range);
+  for (const std::size_t index : {0U, 999999U})
+    EXPECT_THROW(gpurt::parallelFor(1000000, ThrowAt{index}), std::out_of_range);
 }
 
 struct Third {
@@ -116,7 +117,9 @@ TEST(HostLoops, RoundAsTheCallerDoesOnEveryThread) {
   NEEDS_HOST_BACKEND();
   const std::vector<float> ones(1 << 22, 1);
   std::vector<float> thirds(ones.size());
-  for (const auto& [mode, third] : {std::pair{FE_TONEAREST, 0x1.555556p-2F}, {FE_DOWNWARD, 0x1.555554p-2F}, {FE_TONEAREST, 0x1.555556p-2F}}) {
+  for (const auto& [mode, third] : {std::pair{FE_TONEAREST, 0x1.555556p-2F},
+                                    {FE_DOWNWARD, 0x1.555554p-2F},
+                                    {FE_TONEAREST, 0x1.555556p-2F}}) {
     std::fesetround(mode);
     gpurt::transform(Third{}, ones, thirds);
     EXPECT_TRUE(test::sameBits(thirds, std::vector<float>(ones.size(), third)));

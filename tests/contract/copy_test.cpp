@@ -81,8 +81,9 @@ TEST(Copy2D, MovesRowsAndLeavesTheGaps) {
 }
 
 TEST(Fill, SetsBytesOfEveryKindOfMemory) {
-  for (gpurt::MemoryResource* resource : {&gpurt::hostMemoryResource(), &gpurt::deviceMemoryResource(), &gpurt::managedMemoryResource(),
-                                          &gpurt::pinnedMemoryResource(), &gpurt::mappedMemoryResource()}) {
+  for (gpurt::MemoryResource* resource :
+       {&gpurt::hostMemoryResource(), &gpurt::deviceMemoryResource(), &gpurt::managedMemoryResource(),
+        &gpurt::pinnedMemoryResource(), &gpurt::mappedMemoryResource()}) {
     gpurt::Buffer<char> buffer(std::vector<char>{1, 2, 3, 4}, *resource);
     ASSERT_OK(gpurt::memset(buffer.data() + 1, 0x109, 2));
     EXPECT_EQ(buffer.download(), (std::vector<char>{1, 9, 9, 4}));
@@ -127,7 +128,8 @@ TEST(Streams, DestroyedAndMistakenHandlesAreRefused) {
   const gpurt::Event event;
   EXPECT_INVALID(gpurt_stream_synchronize(stream), "not a live stream");
   EXPECT_INVALID(gpurt_stream_destroy(stream), "not a live stream");
-  EXPECT_INVALID(gpurt_stream_synchronize(reinterpret_cast<gpurt_stream*>(static_cast<gpurt_event*>(event))), "not a live");
+  EXPECT_INVALID(gpurt_stream_synchronize(reinterpret_cast<gpurt_stream*>(static_cast<gpurt_event*>(event))),
+                 "not a live");
 }
 
 TEST(Streams, AWrapperLeavesTheNativeStreamAlive) {

@@ -101,7 +101,9 @@ struct ReadPool {
   gpurt::PODVector<int> vector;
   const void* base;
   int* out;
-  GPURT_HOST_DEVICE void operator()(std::size_t i) const { out[i] = vector.at(base, i) + vector.bind(base)[i]; }
+  GPURT_HOST_DEVICE void operator()(std::size_t i) const {
+    out[i] = vector.at(base, i) + vector.bind(base)[i];
+  }
 };
 
 TEST(ParallelFor, ReadsAPoolThroughItsVectors) {
@@ -126,8 +128,9 @@ struct CountPoint {
 };
 
 TEST(Box, VisitsEachPointOnceWhateverItsShapeAndPlace) {
-  const std::vector<std::vector<std::int64_t>> shapes{{0, 1, 5},    {1, 1, 1},       {1, 3, 33},     {31, 65, 129},
-                                                      {1, 2, 131072}, {1, 1, 9000001}, {2, 3, 600000}, {1, 1025, 1023}};
+  const std::vector<std::vector<std::int64_t>> shapes{{0, 1, 5},      {1, 1, 1},      {1, 3, 33},
+                                                      {31, 65, 129},  {1, 2, 131072}, {1, 1, 9000001},
+                                                      {2, 3, 600000}, {1, 1025, 1023}};
   for (std::vector<std::int64_t> size : shapes) {
     std::sort(size.begin(), size.end());
     do {
@@ -160,7 +163,8 @@ struct Contend {
     gpurt::atomicMin(cells + 1, std::is_signed_v<T> ? T{0} - value : value);
     gpurt::atomicMax(cells + 2, value);
     tokens[i] = gpurt::atomicExchange(cells + 3, value);
-    for (T seen = 0, found = 0; (found = gpurt::atomicCompareExchange(cells + 4, seen, seen + 1)) != seen;) seen = found;
+    for (T seen = 0, found = 0; (found = gpurt::atomicCompareExchange(cells + 4, seen, seen + 1)) != seen;)
+      seen = found;
   }
 };
 

@@ -14,12 +14,13 @@ struct Kind {
 
 class Allocation : public testing::TestWithParam<Kind> {};
 
-INSTANTIATE_TEST_SUITE_P(Kinds, Allocation,
-                         testing::Values(Kind{"device", gpurt::memAlloc, gpurt::memFree, gpurt::memFreeHost},
-                                         Kind{"managed", gpurt::memAllocManaged, gpurt::memFree, gpurt::memFreeHost},
-                                         Kind{"pinned", gpurt::memAllocHost, gpurt::memFreeHost, gpurt::memFree},
-                                         Kind{"mapped", gpurt::memAllocHostMapped, gpurt::memFreeHost, gpurt::memFree}),
-                         [](const auto& kind) { return kind.param.name; });
+INSTANTIATE_TEST_SUITE_P(
+    Kinds, Allocation,
+    testing::Values(Kind{"device", gpurt::memAlloc, gpurt::memFree, gpurt::memFreeHost},
+                    Kind{"managed", gpurt::memAllocManaged, gpurt::memFree, gpurt::memFreeHost},
+                    Kind{"pinned", gpurt::memAllocHost, gpurt::memFreeHost, gpurt::memFree},
+                    Kind{"mapped", gpurt::memAllocHostMapped, gpurt::memFreeHost, gpurt::memFree}),
+    [](const auto& kind) { return kind.param.name; });
 
 TEST_P(Allocation, IsAlignedAndHoldsItsBytes) {
   for (const std::size_t bytes : {1U, 255U, 257U, 4097U, 3000001U}) {
@@ -45,7 +46,8 @@ TEST_P(Allocation, OfNothingGivesNull) {
 TEST_P(Allocation, ThatFailsGivesNullAndTheSize) {
   for (const std::size_t bytes : {SIZE_MAX, SIZE_MAX - 255, SIZE_MAX / 2}) {
     void* block = this;
-    EXPECT_TRUE(test::failsWith(GetParam().allocate(&block, bytes), GPURT_ERROR_OUT_OF_MEMORY, std::to_string(bytes)));
+    EXPECT_TRUE(test::failsWith(GetParam().allocate(&block, bytes), GPURT_ERROR_OUT_OF_MEMORY,
+                                std::to_string(bytes)));
     EXPECT_EQ(block, nullptr);
   }
 }
@@ -116,7 +118,8 @@ TEST_F(Cache, ReusesAFreedBlockAndCountsIt) {
 TEST_F(Cache, StaysWithinItsLimitAndTrimsToNothing) {
   for (gpurt::MemoryResource* resource : {&gpurt::deviceMemoryResource(), &gpurt::pinnedMemoryResource()}) {
     std::vector<gpurt::Buffer<char>> buffers;
-    for (const std::size_t mebibytes : {3U, 3U, 3U, 9U}) buffers.emplace_back(mebibytes * Mebibyte, *resource);
+    for (const std::size_t mebibytes : {3U, 3U, 3U, 9U})
+      buffers.emplace_back(mebibytes * Mebibyte, *resource);
   }
   EXPECT_EQ(test::cacheStats().device_cached_bytes, 6 * Mebibyte);
   EXPECT_EQ(test::cacheStats().pinned_cached_bytes, 6 * Mebibyte);

@@ -1,5 +1,6 @@
 # One suite for every back end. Files without loops are compiled once, and the others by each compiler.
-without_loops = static_library('without_loops', 'copy_test.cpp', 'memory_test.cpp', 'pool_test.cpp', 'runtime_test.cpp',
+without_loops = static_library('without_loops', 'copy_test.cpp', 'kernel_test.cpp',
+  'memory_test.cpp', 'pool_test.cpp', 'runtime_test.cpp',
   dependencies: support)
 with_loops = files('algorithm_test.cpp', 'async_test.cpp', 'loop_test.cpp', 'reduce_test.cpp', 'transform_test.cpp')
 with_loops += sdf_dep.found() ? files('sdf_test.cpp') : []

@@ -19,14 +19,16 @@ std::vector<gpurt::MemoryResource*> allResources() {
 
 std::vector<int> contents(const gpurt::Pool& pool, const gpurt::PODVector<int>& vector) {
   std::vector<int> values(vector.size());
-  GPURT_CHECK(gpurt::memcpy(values.data(), vector.data(pool.base()), 4 * values.size(), gpurt::MemcpyDefault));
+  GPURT_CHECK(
+      gpurt::memcpy(values.data(), vector.data(pool.base()), 4 * values.size(), gpurt::MemcpyDefault));
   return values;
 }
 
 TEST(Resources, SayWhoCanReachThem) {
   std::string access;
   for (const gpurt::MemoryResource* resource : allResources()) {
-    access += std::string(resource->isHostAccessible() ? "H" : "") + (resource->isDeviceAccessible() ? "D " : " ");
+    access +=
+        std::string(resource->isHostAccessible() ? "H" : "") + (resource->isDeviceAccessible() ? "D " : " ");
   }
   EXPECT_EQ(access, "H D HD H HD ");
   EXPECT_EQ(&gpurt::memoryResource(), &gpurt::deviceMemoryResource());

@@ -19,16 +19,6 @@ struct Product {
   GPURT_HOST_DEVICE T operator()(std::size_t i) const { return a[i] * b[i]; }
 };
 
-// The documented order, written the other way round: neighbours pair up, and an odd one out moves up as it is.
-template <class T>
-T pairwiseSum(std::vector<T> level) {
-  while (level.size() > 1) {
-    for (std::size_t i = 0; i < level.size(); i += 2) level[i / 2] = i + 1 < level.size() ? level[i] + level[i + 1] : level[i];
-    level.resize((level.size() + 1) / 2);
-  }
-  return level.empty() ? 0 : level[0];
-}
-
 std::vector<std::size_t> sizes() {
   std::vector<std::size_t> all = test::sizesAroundPowersOfTwo(22);
   all.insert(all.end(), {1000, 12345, 250000, 1000003, 3 * 1024 * 1024 + 77});
@@ -44,7 +34,7 @@ void expectTheDocumentedDotProduct() {
   const gpurt::Buffer<T> x(a), y(b);
   const Product<T> product{x.data(), y.data()};
   for (const std::size_t n : sizes()) {
-    const T expected = pairwiseSum(std::vector<T>(products.data(), products.data() + n));
+    const T expected = test::pairwiseSum(std::vector<T>(products.data(), products.data() + n));
     EXPECT_EQ(gpurt::parallelSum(n, product), expected) << n;
     EXPECT_EQ((gpurt::parallelSum<192, 0>(n, product)), expected) << n;
     EXPECT_EQ(gpurt::parallelSum<1024>(n, product), expected) << n;
@@ -56,7 +46,9 @@ TEST(Reduce, DoubleDotProductsHaveTheDocumentedBits) { expectTheDocumentedDotPro
 
 template <class T>
 struct AlternatingHarmonic {
-  GPURT_HOST_DEVICE T operator()(std::size_t i) const { return (i % 2 == 0 ? T{1} : T{-1}) / static_cast<T>(i + 1); }
+  GPURT_HOST_DEVICE T operator()(std::size_t i) const {
+    return (i % 2 == 0 ? T{1} : T{-1}) / static_cast<T>(i + 1);
+  }
 };
 
 TEST(Reduce, FixedInputsKeepTheirBitsAcrossReleases) {
@@ -95,7 +87,8 @@ struct Histogram {
     if (bin >= 0) counts[bin] = 1;
   }
   GPURT_HOST_DEVICE Histogram operator+(Histogram other) const {
-    for (int bin = 0; bin < 37; ++bin) other.counts[bin] = static_cast<std::uint16_t>(other.counts[bin] + counts[bin]);
+    for (int bin = 0; bin < 37; ++bin)
+      other.counts[bin] = static_cast<std::uint16_t>(other.counts[bin] + counts[bin]);
     return other;
   }
   std::uint16_t counts[37];

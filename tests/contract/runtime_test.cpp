@@ -16,9 +16,10 @@ TEST(Errors, EveryValueHasTextAndEveryCodeItsOwn) {
     EXPECT_GT(std::strlen(gpurt::getErrorHint(error)), 0U);
   }
   std::set<std::string> texts{gpurt::getErrorString(-1)};
-  for (gpurt::Error error = 0; error <= GPURT_ERROR_SYSTEM; ++error) {
+  for (gpurt::Error error = 0; error <= GPURT_ERROR_COMPILE_FAILED; ++error) {
     EXPECT_TRUE(texts.insert(gpurt::getErrorString(error)).second) << error;
-    EXPECT_EQ(gpurt::isShutdownError(error), error == GPURT_ERROR_SHUTTING_DOWN || error == GPURT_ERROR_CONTEXT_DESTROYED);
+    EXPECT_EQ(gpurt::isShutdownError(error),
+              error == GPURT_ERROR_SHUTTING_DOWN || error == GPURT_ERROR_CONTEXT_DESTROYED);
   }
   EXPECT_TRUE(test::contains(gpurt::getErrorHint(GPURT_ERROR_NO_CODE_FOR_DEVICE), "-arch="));
   EXPECT_TRUE(test::contains(gpurt::getErrorHint(GPURT_ERROR_PTX_TOO_NEW), "driver"));
@@ -41,13 +42,15 @@ TEST(Errors, BelongToTheirThread) {
 }
 
 TEST(FailureHandlerDeathTest, ByDefaultPrintsCallPlaceCauseAndHint) {
-  EXPECT_ABORTS(GPURT_CHECK(failOnce()),
-                "failOnce\\(\\) failed at .*runtime_test.cpp:[0-9]+: invalid value\n.*is null\n.*Correct the");
+  EXPECT_ABORTS(
+      GPURT_CHECK(failOnce()),
+      "failOnce\\(\\) failed at .*runtime_test.cpp:[0-9]+: invalid value\n.*is null\n.*Correct the");
 }
 
 TEST(FailureHandlerDeathTest, AbortsIfTheHandlerReturns) {
   const auto fail = [] {
-    gpurt::setFailureHandler([](const gpurt::Failure* failure) { std::fprintf(stderr, "seen %d\n", failure->error); });
+    gpurt::setFailureHandler(
+        [](const gpurt::Failure* failure) { std::fprintf(stderr, "seen %d\n", failure->error); });
     GPURT_CHECK(failOnce());
   };
   EXPECT_EXIT(fail(), testing::KilledBySignal(SIGABRT), "seen 1");

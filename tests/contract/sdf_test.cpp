@@ -19,7 +19,8 @@ double bruteForce(gpurt::PODSpan<const sdf::Triangle> triangles, Vec3 point) {
   double nearest = HUGE_VAL;
   double solidAngle = 0;
   for (const sdf::Triangle& triangle : triangles) {
-    const Vec3d a = widen(triangle.a) - widen(point), b = widen(triangle.b) - widen(point), c = widen(triangle.c) - widen(point);
+    const Vec3d a = widen(triangle.a) - widen(point), b = widen(triangle.b) - widen(point),
+                c = widen(triangle.c) - widen(point);
     const Vec3d u = b - a, v = c - a;
     const double determinant = dot(u, u) * dot(v, v) - dot(u, v) * dot(u, v);
     const double s = (dot(u, v) * dot(a, v) - dot(v, v) * dot(a, u)) / determinant;
@@ -27,10 +28,12 @@ double bruteForce(gpurt::PODSpan<const sdf::Triangle> triangles, Vec3 point) {
     if (s >= 0 && t >= 0 && s + t <= 1) nearest = std::min(nearest, length(a + u * s + v * t));
     for (const auto& [from, to] : {std::pair{a, b}, {b, c}, {c, a}}) {
       const Vec3d edge = to - from;
-      nearest = std::min(nearest, length(from + edge * std::clamp(-dot(from, edge) / dot(edge, edge), 0.0, 1.0)));
+      nearest =
+          std::min(nearest, length(from + edge * std::clamp(-dot(from, edge) / dot(edge, edge), 0.0, 1.0)));
     }
-    solidAngle += 2 * std::atan2(dot(a, cross(b, c)), length(a) * length(b) * length(c) + dot(a, b) * length(c) +
-                                                          dot(b, c) * length(a) + dot(c, a) * length(b));
+    solidAngle +=
+        2 * std::atan2(dot(a, cross(b, c)), length(a) * length(b) * length(c) + dot(a, b) * length(c) +
+                                                dot(b, c) * length(a) + dot(c, a) * length(b));
   }
   return std::abs(solidAngle) > 6 ? -nearest : nearest;
 }
@@ -42,7 +45,9 @@ void expectTrueDistances(const sdf::Mesh& mesh, const std::vector<Vec3>& points,
   gpurt::transform(bvh.queryIn(onDevice), points, distances);
   const sdf::SignedDistance onCpu = bvh.queryIn(bvh.pool);
   for (std::size_t i = 0; i < points.size(); ++i) {
-    ASSERT_NEAR(distances[i], i < byBruteForce ? bruteForce(onCpu.triangles, points[i]) : onCpu(points[i]), 1e-5) << i;
+    ASSERT_NEAR(distances[i], i < byBruteForce ? bruteForce(onCpu.triangles, points[i]) : onCpu(points[i]),
+                1e-5)
+        << i;
   }
 }
 
@@ -63,8 +68,9 @@ TEST(SignedDistance, OfTheBunny) {
 }
 
 TEST(SignedDistance, WhereRaysPassExactlyThroughEdgesAndCorners) {
-  const sdf::Mesh octahedron{{{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}},
-                             {{0, 2, 4}, {2, 1, 4}, {1, 3, 4}, {3, 0, 4}, {2, 0, 5}, {1, 2, 5}, {3, 1, 5}, {0, 3, 5}}};
+  const sdf::Mesh octahedron{
+      {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}},
+      {{0, 2, 4}, {2, 1, 4}, {1, 3, 4}, {3, 0, 4}, {2, 0, 5}, {1, 2, 5}, {3, 1, 5}, {0, 3, 5}}};
   std::vector<Vec3> lattice;
   for (int i = 0; i < 11 * 11 * 11; ++i) {
     const auto coordinate = [](int index) { return static_cast<float>(index % 11 - 5) / 4; };

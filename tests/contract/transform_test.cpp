@@ -28,10 +28,11 @@ struct Mix {
 
 template <class Pair>
 class Transform : public testing::Test {};
-using Pairs = testing::Types<std::pair<std::uint8_t, std::uint8_t>, std::pair<std::uint8_t, std::int16_t>,
-                             std::pair<std::int16_t, std::uint8_t>, std::pair<std::uint8_t, int>, std::pair<int, int>,
-                             std::pair<Tuple<int, 3>, int>, std::pair<std::int64_t, Tuple<char, 3>>,
-                             std::pair<Tuple<std::int64_t, 3>, std::int64_t>>;
+using Pairs =
+    testing::Types<std::pair<std::uint8_t, std::uint8_t>, std::pair<std::uint8_t, std::int16_t>,
+                   std::pair<std::int16_t, std::uint8_t>, std::pair<std::uint8_t, int>, std::pair<int, int>,
+                   std::pair<Tuple<int, 3>, int>, std::pair<std::int64_t, Tuple<char, 3>>,
+                   std::pair<Tuple<std::int64_t, 3>, std::int64_t>>;
 TYPED_TEST_SUITE(Transform, Pairs, );
 
 // The large sizes reach the tile kernel on every GPU.
@@ -43,10 +44,12 @@ TYPED_TEST(Transform, MatchesTheStandardLibraryAtEveryAlignment) {
   const auto guards = test::randomValues<Out>(large + 80, 2);
   const gpurt::Buffer<In> in(values);
   gpurt::Buffer<Out> out(guards.size());
-  for (const std::size_t n : {std::size_t{0}, std::size_t{1}, std::size_t{129}, large - 1, large, large + 3}) {
+  for (const std::size_t n :
+       {std::size_t{0}, std::size_t{1}, std::size_t{129}, large - 1, large, large + 3}) {
     for (const auto& [from, to] : {std::pair{0, 0}, {1, 0}, {0, 1}, {2, 67}, {3, 3}, {5, 32}}) {
       out.upload(guards);
-      gpurt::transform(Mix<In, Out>{}, gpurt::PODSpan<const In>(in.data() + from, n), gpurt::PODSpan<Out>(out.data() + to, n));
+      gpurt::transform(Mix<In, Out>{}, gpurt::PODSpan<const In>(in.data() + from, n),
+                       gpurt::PODSpan<Out>(out.data() + to, n));
       std::vector<Out> expected = guards;
       std::transform(values.data() + from, values.data() + from + n, expected.data() + to, Mix<In, Out>{});
       ASSERT_TRUE(test::sameBits(out.download(), expected)) << n << " from " << from << " to " << to;
@@ -81,13 +84,30 @@ TEST(TransformInPlace, WorksOnBuffersAndVectors) {
   EXPECT_TRUE(test::sameBits(values, expected));
 }
 
+struct Weigh {
+  GPURT_HOST_DEVICE int operator()(int a, std::uint8_t b) const { return a / 2 - b; }
+};
+
+TEST(TransformPairs, CombineTwoInputsAlsoInPlaceAndCheckBoth) {
+  for (const std::size_t n : {0U, 1U, 1000U, 2000003U}) {
+    auto a = test::randomValues<int>(n);
+    const auto b = test::randomValues<std::uint8_t>(n, 2);
+    gpurt::Buffer<int> first(a);
+    gpurt::transform(Weigh{}, first, gpurt::Buffer<std::uint8_t>(b), first);
+    std::transform(a.begin(), a.end(), b.begin(), a.begin(), Weigh{});
+    EXPECT_TRUE(test::sameBits(first.download(), a));
+    EXPECT_REFUSED(gpurt::transform(Weigh{}, first, gpurt::Buffer<std::uint8_t>(n + 1), first), "same size");
+  }
+}
+
 TEST(TransformHostVectors, TakeMoreThanThirtyTwoBitsOfElementsInBoundedMemory) {
   NEEDS_GIBIBYTES(5);
   ASSERT_OK(gpurt::memCacheTrim());
   std::vector<std::uint8_t> values((std::size_t{1} << 32) + 1, 1);
   values.back() = 2;
   gpurt::transform(MixBytes{}, values, values);
-  EXPECT_EQ(static_cast<std::size_t>(std::count(values.begin(), values.end(), MixBytes{}(1))), values.size() - 1);
+  EXPECT_EQ(static_cast<std::size_t>(std::count(values.begin(), values.end(), MixBytes{}(1))),
+            values.size() - 1);
   EXPECT_EQ(values.back(), MixBytes{}(2));
   EXPECT_LE(test::cacheStats().device_cached_bytes, 128U << 20);
 }
@@ -135,8 +155,11 @@ TEST(TransformDeathTest, RefusesUnfitArraysAndChangesNothing) {
   EXPECT_REFUSED(gpurt::transform(MixInts{}, Span(data, 0), Span(data, 1)), "same size");
   EXPECT_REFUSED(gpurt::transform(MixInts{}, Span(nullptr, 4), buffer), "input is null");
   const Mix<std::uint8_t, int> widen;
-  EXPECT_REFUSED(gpurt::transform(widen, gpurt::PODSpan<std::uint8_t>(reinterpret_cast<std::uint8_t*>(data), 4), buffer), "overlap");
-  EXPECT_REFUSED(gpurt::transform(MixInts{}, gpurt::Buffer<int>(4, gpurt::hostMemoryResource()), buffer), "not device-accessible");
+  EXPECT_REFUSED(
+      gpurt::transform(widen, gpurt::PODSpan<std::uint8_t>(reinterpret_cast<std::uint8_t*>(data), 4), buffer),
+      "overlap");
+  EXPECT_REFUSED(gpurt::transform(MixInts{}, gpurt::Buffer<int>(4, gpurt::hostMemoryResource()), buffer),
+                 "not device-accessible");
   EXPECT_EQ(buffer.download(), values);
 }
 

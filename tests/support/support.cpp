@@ -37,7 +37,8 @@ bool hasRoomFor(std::size_t gibibytes) {
   gpurt::DeviceProperties device{};
   GPURT_CHECK(gpurt::getDeviceProperties(&device, 0));
   const auto hostBytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return std::getenv("GPURT_TEST_SMALL") == nullptr && device.free_bytes >> 30 > gibibytes && hostBytes >> 30 > gibibytes;
+  return std::getenv("GPURT_TEST_SMALL") == nullptr && device.free_bytes >> 30 > gibibytes &&
+         hostBytes >> 30 > gibibytes;
 }
 
 std::vector<std::size_t> sizesAroundPowersOfTwo(int bits) {
@@ -51,11 +52,14 @@ std::vector<std::size_t> sizesAroundPowersOfTwo(int bits) {
 
 testing::AssertionResult sameBytes(const void* actual, std::size_t actualCount, const void* expected,
                                    std::size_t expectedCount, std::size_t elementBytes) {
-  if (actualCount != expectedCount) return testing::AssertionFailure() << actualCount << " elements, not " << expectedCount;
-  if (actualCount == 0 || std::memcmp(actual, expected, actualCount * elementBytes) == 0) return testing::AssertionSuccess();
+  if (actualCount != expectedCount)
+    return testing::AssertionFailure() << actualCount << " elements, not " << expectedCount;
+  if (actualCount == 0 || std::memcmp(actual, expected, actualCount * elementBytes) == 0)
+    return testing::AssertionSuccess();
   std::size_t byte = 0;
   while (static_cast<const char*>(actual)[byte] == static_cast<const char*>(expected)[byte]) ++byte;
-  return testing::AssertionFailure() << "element " << byte / elementBytes << " of " << actualCount << " differs";
+  return testing::AssertionFailure() << "element " << byte / elementBytes << " of " << actualCount
+                                     << " differs";
 }
 
 }  // namespace test
@@ -67,7 +71,8 @@ class SkipWithoutGpu : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo& /*test*/) override {
     int count = 0;
     const gpurt::Error error = gpurt::getDeviceCount(&count);
-    if (error == GPURT_ERROR_NO_DRIVER || error == GPURT_ERROR_NO_DEVICE) GTEST_SKIP() << gpurt::getErrorDetail();
+    if (error == GPURT_ERROR_NO_DRIVER || error == GPURT_ERROR_NO_DEVICE)
+      GTEST_SKIP() << gpurt::getErrorDetail();
   }
 };
 

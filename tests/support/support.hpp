@@ -53,6 +53,18 @@ std::vector<T> randomValues(std::size_t count, unsigned seed = 1) {
   return values;
 }
 
+// The documented order of a reduction, written the other way round: neighbours pair up, and an odd one out
+// moves up as it is.
+template <class T>
+T pairwiseSum(std::vector<T> level) {
+  while (level.size() > 1) {
+    for (std::size_t i = 0; i < level.size(); i += 2)
+      level[i / 2] = i + 1 < level.size() ? level[i] + level[i + 1] : level[i];
+    level.resize((level.size() + 1) / 2);
+  }
+  return level.empty() ? 0 : level[0];
+}
+
 // 0, and each power of two up to 2^bits with its two neighbours.
 std::vector<std::size_t> sizesAroundPowersOfTwo(int bits);
 
@@ -71,7 +83,8 @@ testing::AssertionResult sameBits(const std::vector<T>& actual, const std::vecto
 #define EXPECT_INVALID(call, detail) EXPECT_TRUE(test::isInvalid(call, detail))
 #define EXPECT_REFUSED(statement, part) EXPECT_TRUE(test::contains(test::refusalOf([&] { statement; }), part))
 // Under the default handler.
-#define EXPECT_ABORTS(statement, pattern) EXPECT_DEATH((gpurt::setFailureHandler(nullptr), statement), pattern)
+#define EXPECT_ABORTS(statement, pattern) \
+  EXPECT_DEATH((gpurt::setFailureHandler(nullptr), statement), pattern)
 #define NEEDS_GPU() \
   if (!gpurt::deviceAvailable()) GTEST_SKIP() << "needs a GPU"
 #define NEEDS_HOST_BACKEND() \

@@ -1,7 +1,7 @@
 // What all kernels share. Empty unless a GPU compiler reads it.
 #pragma once
 
-#include <gpurt/config.hpp>
+#include <gpurt/detail/walk.hpp>
 #include <type_traits>
 
 #ifdef GPURT_GPU_COMPILE
@@ -38,13 +38,6 @@ GPURT_HOST_DEVICE constexpr unsigned minResidentBlocks(unsigned blockSize, unsig
   __launch_bounds__(blockSize, ::gpurt::detail::minResidentBlocks(blockSize, minResidentThreads))
 #endif
 
-// Every kernel starts with this, which allows it to be launched while its predecessor is still draining.
-__device__ inline void awaitPredecessor() {
-#if defined(GPURT_CUDA_COMPILE) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
 // A functor that changes itself gets a fresh copy for each call, so no back end can show it other indices.
 template <class F, class... Arguments>
 __device__ __forceinline__ auto callOnDevice(const F& f, const Arguments&... arguments) {
@@ -73,7 +66,8 @@ inline GPURT_VENDOR(Stream_t) nativeStreamOf(const gpurt_abi_launch& launch) noe
 #ifdef GPURT_CUDA_COMPILE
   if (launch.native_stream == nullptr) return cudaStreamLegacy;
 #elif defined(HIP_API_PER_THREAD_DEFAULT_STREAM)
-#error "gpurt: HIP has no portable name for the legacy stream; compile loops without per-thread default streams"
+#error \
+    "gpurt: HIP has no portable name for the legacy stream; compile loops without per-thread default streams"
 #endif
   return static_cast<GPURT_VENDOR(Stream_t)>(launch.native_stream);
 }
@@ -89,8 +83,8 @@ gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, c
                          const typename Exactly<Parameters>::Type&... arguments) {
   void* addresses[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(arguments)))...};
 #ifdef GPURT_HIP_COMPILE
-  const int status =
-      hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0, nativeStreamOf(launch));
+  const int status = hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0,
+                                     nativeStreamOf(launch));
 #else
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;

@@ -200,6 +200,14 @@ void runLoop(gpurt_abi_loop loop, const typename Body::Functor& functor, const c
   }
 }
 
+template <unsigned BlockSize = DefaultBlockSize>
+void checkLoop(gpurt_abi_loop loop, const char* call, const LoopOptions& options) {
+  loop.flags |= GPURT_ABI_LOOP_CHECK_ONLY;
+  const gpurt_abi_variant variants[] = {
+      {BlockSize == Tuned ? DefaultBlockSize : BlockSize, 0, 1, 0, nullptr, nullptr}};
+  submit(loop, variants, call, options);
+}
+
 inline gpurt_abi_loop loopOver(uint64_t count, uint32_t flags = 0) noexcept {
   gpurt_abi_loop loop{};
   loop.count = count;

@@ -17,6 +17,17 @@ struct ReductionShape {
   static constexpr unsigned Items = 4 * Neighbours;
 };
 
+// One launch, which turns each tile of its values into one.
+struct ReductionPass {
+  const void* partials;  // null in the first pass, which calls the functor
+  void* results;
+  volatile uint32_t* done;  // set in the last pass, if the host is watching it
+  uint64_t count;
+  uint64_t firstTile;
+  unsigned wide;
+  unsigned zero;
+};
+
 #ifdef GPURT_GPU_COMPILE
 inline namespace GPURT_COMPILER {
 
@@ -31,27 +42,41 @@ class DeviceTree {
   // `zero` must be 0, from a kernel argument.
   __device__ DeviceTree(const Values& values, unsigned zero) : values_(values), zero_(zero) {}
 
-  // Reduces tile `tile`, of blockDim.x * rounds of the `count` values, into *result. Both are powers of two.
-  // A wide kernel's rounds are ReductionShape's Items.
+  // Reduces one tile of the `count` values. A thread of a wide tile takes ReductionShape's Items, and
+  // otherwise one. `threads` is the block's size, a power of two.
   template <bool Wide>
-  __device__ __forceinline__ void reduceTile(uint64_t tile, uint64_t count, unsigned rounds, unsigned threads, T* result) const {
+  __device__ __forceinline__ void reduceTile(const ReductionPass& pass, unsigned threads) const {
     alignas(T) __shared__ unsigned char shared[Lanes * sizeof(T)];
-    const unsigned perGroup = Lanes * rounds;
+    constexpr unsigned Items = Wide ? ReductionShape<T>::Items : 1;
+    constexpr unsigned PerGroup = Lanes * Items;
+    // The last tile goes first: if it is ragged it is slower, and should overlap with the others.
+    const uint64_t tile = pass.firstTile + (blockIdx.x == 0 ? gridDim.x : blockIdx.x) - 1;
+    const uint64_t first = tile * threads * Items;
+    const auto present =
+        static_cast<unsigned>(pass.count - first < threads * Items ? pass.count - first : threads * Items);
     const unsigned group = threadIdx.x / Lanes;
-    const uint64_t first = tile * threads * rounds;
-    const unsigned present = count - first < threads * rounds ? static_cast<unsigned>(count - first) : threads * rounds;
-    const unsigned start = group * perGroup;
+    const unsigned start = group * PerGroup;
     if (start < present) {
-      const T sum = Wide && present - start >= perGroup ? reduceWhole(first + start)
-                                                        : reduceInRounds(first + start, present - start, rounds);
+      T sum = values_.identity;
+      if constexpr (Wide) {
+        sum = present - start >= PerGroup ? reduceWhole(first + start)
+                                          : reduceRagged(first + start, present - start);
+      } else {
+        sum = reduceRound<1>(first + start, present - start);
+      }
       if (lane() == 0) GPURT_COPY_BYTES(shared + group * sizeof(T), &sum, sizeof(T));
     }
     __syncthreads();
     if (group != 0) return;
     T sum = values_.identity;
-    if (lane() * perGroup < present) GPURT_COPY_BYTES(&sum, shared + lane() * sizeof(T), sizeof(T));
-    sum = reduceLanes(sum, (present + perGroup - 1) / perGroup);
-    if (lane() == 0) *result = sum;
+    if (lane() * PerGroup < present) GPURT_COPY_BYTES(&sum, shared + lane() * sizeof(T), sizeof(T));
+    sum = reduceLanes(sum, (present + PerGroup - 1) / PerGroup);
+    if (lane() != 0) return;
+    static_cast<T*>(pass.results)[tile] = sum;
+    if (pass.done != nullptr) {
+      __threadfence_system();
+      *pass.done = 1;
+    }
   }
 
  private:
@@ -79,7 +104,9 @@ class DeviceTree {
 #endif
   }
 
-  __device__ __forceinline__ T join(const T& left, const T& right) const { return opaque(values_.combine(left, right)); }
+  __device__ __forceinline__ T join(const T& left, const T& right) const {
+    return opaque(values_.combine(left, right));
+  }
 
   // Lane 0 gets the tree over the first `count` lanes.
   __device__ __forceinline__ T reduceLanes(T value, unsigned count) const {
@@ -90,28 +117,36 @@ class DeviceTree {
     return value;
   }
 
-  // One value a lane at a time, for heavy functors and for the ragged end.
-  __device__ __forceinline__ T reduceInRounds(uint64_t first, unsigned count, unsigned rounds) const {
-    T ofRound = values_.identity;
-    unsigned round = 0;
-#pragma unroll 1
-    for (; round < rounds && round * Lanes < count; ++round) {
-      const unsigned offset = round * Lanes + lane();
-      const T value = offset < count ? opaque(values_.value(first + offset)) : values_.identity;
-      const T sum = fromLane(reduceLanes(value, count - round * Lanes), 0);
-      if (lane() == round) ofRound = sum;
-    }
-    return reduceLanes(ofRound, round);
-  }
-
+  // The tree over the first `present` of Count values, of which there is at least one.
   template <unsigned Count>
-  __device__ __forceinline__ T reduceNeighbours(uint64_t first) const {
+  __device__ __forceinline__ T reduceNeighbours(uint64_t first, unsigned present = Count) const {
     if constexpr (Count == 1) {
       return opaque(values_.value(first));
     } else {
-      const T left = reduceNeighbours<Count / 2>(first);
-      return join(left, reduceNeighbours<Count / 2>(first + Count / 2));
+      const T left = reduceNeighbours<Count / 2>(first, present);
+      return present > Count / 2
+                 ? join(left, reduceNeighbours<Count / 2>(first + Count / 2, present - Count / 2))
+                 : left;
     }
+  }
+
+  template <unsigned PerLane>
+  __device__ __forceinline__ T reduceRound(uint64_t first, unsigned count) const {
+    const unsigned own = lane() * PerLane;
+    const T value = own < count ? reduceNeighbours<PerLane>(first + own, count - own) : values_.identity;
+    return reduceLanes(value, (count + PerLane - 1) / PerLane);
+  }
+
+  __device__ __forceinline__ T reduceRagged(uint64_t first, unsigned count) const {
+    constexpr unsigned Round = Lanes * Neighbours;
+    T ofRound = values_.identity;
+    unsigned round = 0;
+#pragma unroll 1
+    for (; round * Round < count; ++round) {
+      const T sum = fromLane(reduceRound<Neighbours>(first + round * Round, count - round * Round), 0);
+      if (lane() == round) ofRound = sum;
+    }
+    return reduceLanes(ofRound, round);
   }
 
   // Joins the lanes that differ in `bit`, for two values with one shuffle: the lower lane gets the result for
@@ -126,7 +161,8 @@ class DeviceTree {
     constexpr unsigned Round = Lanes * Neighbours;
     const uint64_t own = first + lane() * Neighbours;
     const T rounds[] = {reduceNeighbours<Neighbours>(own), reduceNeighbours<Neighbours>(own + Round),
-                        reduceNeighbours<Neighbours>(own + 2 * Round), reduceNeighbours<Neighbours>(own + 3 * Round)};
+                        reduceNeighbours<Neighbours>(own + 2 * Round),
+                        reduceNeighbours<Neighbours>(own + 3 * Round)};
     T sum = joinAcross(joinAcross(rounds[0], rounds[1], 1), joinAcross(rounds[2], rounds[3], 1), 2);
     // The lane's two low bits now name the round, which is the top of the tree, so they come last.
 #pragma unroll
@@ -144,7 +180,9 @@ class DeviceTree {
 #ifndef GPURT_DEVICE_ONLY
 
 // Where a range of `count` values splits. The count is at least 2.
-inline uint64_t leftSubtree(uint64_t count) noexcept { return uint64_t{1} << (63 - __builtin_clzll(count - 1)); }
+inline uint64_t leftSubtree(uint64_t count) noexcept {
+  return uint64_t{1} << (63 - __builtin_clzll(count - 1));
+}
 
 template <class T>
 void hideFromOptimizer(T& value) noexcept {
@@ -158,7 +196,14 @@ void hideFromOptimizer(T& value) noexcept {
 template <class Values>
 class HostTree {
   using T = typename Values::T;
-  static constexpr unsigned Leaf = sizeof(T) <= 8 ? 256 : 16;
+  static constexpr unsigned Block = 32;
+  static constexpr unsigned Leaf = sizeof(T) <= 8 ? 16 * Block : Block;
+#ifdef __ASSOCIATIVE_MATH__
+  static constexpr unsigned Radix = 2;
+#else
+  // Values::Plain says that combining holds no multiplication, and so needs no barrier between two levels.
+  static constexpr unsigned Radix = Values::Plain ? 4 : 2;
+#endif
 
  public:
   explicit HostTree(const Values& values) : values_(values) {}
@@ -170,8 +215,12 @@ class HostTree {
   }
 
   T reduce(uint64_t first, uint64_t count) const {
-    if (count == Leaf) return reduceLeaf<Leaf>(first);
-    if (count == 1) return reduceLeaf<1>(first);
+    if (count == Leaf) return reduceLeaf(first);
+    if (count == 1) {
+      T value = values_.value(first);
+      hideFromOptimizer(value);
+      return value;
+    }
     const uint64_t half = leftSubtree(count);
     const T left = reduce(first, half);
     return join(left, reduce(first + half, count - half));
@@ -184,13 +233,27 @@ class HostTree {
     T values[Count];
   };
 
-  // Level by level through memory, which both vectorizes and is the barrier.
-  template <unsigned Count>
+  // Level by level through memory, which both vectorizes and is the barrier. Small blocks let the next
+  // block's loads overlap with this one's arithmetic.
   T reduceLeaf(uint64_t first) const {
     const Values values = values_;
-    Level<Count> level;
-    for (uint64_t index = 0; index < Count; ++index) level.values[index] = values.value(first + index);
-    return reduceLevel(level);
+    Level<Leaf / Radix> above;
+    for (uint64_t start = 0; start < Leaf; start += Block) {
+      Level<Block> block;
+      for (uint64_t index = 0; index < Block; ++index)
+        block.values[index] = values.value(first + start + index);
+      hideFromOptimizer(block);
+      for (uint64_t index = 0; index < Block / Radix; ++index) {
+        const T* run = block.values + Radix * index;
+        if constexpr (Radix == 2) {
+          above.values[start / Radix + index] = values.combine(run[0], run[1]);
+        } else {
+          above.values[start / Radix + index] =
+              values.combine(values.combine(run[0], run[1]), values.combine(run[2], run[3]));
+        }
+      }
+    }
+    return reduceLevel(above);
   }
 
   template <unsigned Count>

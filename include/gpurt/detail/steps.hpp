@@ -10,7 +10,8 @@ namespace gpurt::detail {
 template <class T>
 class Scratch {
  public:
-  Scratch(std::size_t count, const char* call, const LoopOptions& options) : count_(count), stream_(options.stream) {
+  Scratch(std::size_t count, const char* call, const LoopOptions& options)
+      : count_(count), stream_(options.stream) {
     static_assert(alignof(T) <= 256, "gpurt: algorithms need an element alignment of at most 256");
     check(gpurt_mem_alloc_async(&data_, bytesOf(count, sizeof(T)), stream_), call, options.caller);
   }
@@ -28,7 +29,8 @@ class Scratch {
   gpurt_stream* stream_;
 };
 
-// Pieces of an array for the CPU's threads. They depend on the count alone, so results do not vary with the team.
+// Pieces of an array for the CPU's threads. They depend on the count alone, so results do not vary with the
+// team.
 class Pieces {
  public:
   explicit Pieces(std::size_t count) noexcept : elements_(count) {
@@ -36,7 +38,9 @@ class Pieces {
   }
   std::size_t size() const noexcept { return size_; }
   std::size_t count() const noexcept { return (elements_ + size_ - 1) / size_; }
-  std::size_t start(std::size_t piece) const noexcept { return piece * size_ < elements_ ? piece * size_ : elements_; }
+  std::size_t start(std::size_t piece) const noexcept {
+    return piece * size_ < elements_ ? piece * size_ : elements_;
+  }
 
  private:
   std::size_t elements_;
@@ -47,17 +51,12 @@ inline namespace GPURT_COMPILER {
 
 inline bool runsOnHost() noexcept { return gpurt_abi_runs_on(GPURT_ABI_HOST, 1) != 0; }
 
-template <unsigned BlockSize = DefaultBlockSize>
-void checkLoop(gpurt_abi_loop loop, const char* call, const LoopOptions& options) {
-  loop.flags |= GPURT_ABI_LOOP_CHECK_ONLY;
-  const gpurt_abi_variant variants[] = {{BlockSize == Tuned ? DefaultBlockSize : BlockSize, 0, 1, 0, nullptr, nullptr}};
-  submit(loop, variants, call, options);
-}
-
 template <class Work>
 struct HostRangeBody {
   using Functor = Work;
-  static void onHost(const gpurt_abi_loop& /*loop*/, const Work& work, std::size_t begin, std::size_t end) { work(begin, end); }
+  static void onHost(const gpurt_abi_loop& /*loop*/, const Work& work, std::size_t begin, std::size_t end) {
+    work(begin, end);
+  }
 };
 
 // Calls work(begin, end) on the team. Only for the host back end, so `work` may capture by reference.

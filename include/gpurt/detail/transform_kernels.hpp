@@ -1,4 +1,4 @@
-// transform's two kernels: one element a thread for heavy queries, and a tile a block for light ones.
+// transform's kernels: one element a thread for heavy queries, and a tile a block for light ones.
 #pragma once
 
 #include <cstddef>
@@ -92,6 +92,34 @@ __global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
   for (unsigned item = 0; item < Tile::Items; ++item) {
     const unsigned index = start + item * BlockSize + threadIdx.x - lead;  // wraps before the arrays' start
     if (index < count) out[index] = callOnDevice(query, in[index]);
+  }
+}
+
+template <unsigned BlockSize, class Query, class A, class B, class Out, unsigned... Load>
+__device__ __forceinline__ void transformPairs(const Query& query, const A* a, const B* b, Out* out,
+                                               std::integer_sequence<unsigned, Load...> /*loads*/) {
+  const A first[] = {a[Load * BlockSize]...};
+  const B second[] = {b[Load * BlockSize]...};
+  ((out[Load * BlockSize] = callOnDevice(query, first[Load], second[Load])), ...);
+}
+
+// For two inputs. With Loads of 1 it serves heavy queries.
+template <unsigned BlockSize, unsigned MinResidentThreads, unsigned Loads, class Query, class A, class B,
+          class Out>
+__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+    pairKernel(const Query query, const A* a, const B* b, Out* out, unsigned count) {
+  awaitPredecessor();
+  const unsigned start = blockIdx.x * BlockSize * Loads;
+  unsigned index = start + threadIdx.x;
+  if constexpr (Loads > 1) {
+    if (start + BlockSize * Loads <= count) {
+      return transformPairs<BlockSize>(query, a + index, b + index, out + index,
+                                       std::make_integer_sequence<unsigned, Loads>{});
+    }
+  }
+#pragma unroll 1
+  for (unsigned load = 0; load < Loads && index < count; ++load, index += BlockSize) {
+    out[index] = callOnDevice(query, a[index], b[index]);
   }
 }
 

@@ -53,7 +53,8 @@ struct VendorBody {
 };
 
 template <class Algorithm>
-void runVendorAlgorithm(gpurt_abi_loop loop, const Algorithm& algorithm, const char* call, const LoopOptions& options) {
+void runVendorAlgorithm(gpurt_abi_loop loop, const Algorithm& algorithm, const char* call,
+                        const LoopOptions& options) {
   loop.flags |= GPURT_ABI_LOOP_WHOLE;
   runLoop<DefaultBlockSize, DefaultMinResidentThreads, VendorBody<Algorithm>>(loop, algorithm, call, options);
 }
@@ -61,9 +62,11 @@ void runVendorAlgorithm(gpurt_abi_loop loop, const Algorithm& algorithm, const c
 template <class In, class Out>
 constexpr bool checkSameElements() {
   static_assert(!std::is_const_v<Out>, "gpurt: the output is const; pass a writable span or buffer");
-  static_assert(std::is_same_v<const In, const Out>, "gpurt: input and output must have one element type; transform first");
-  static_assert(std::is_trivially_copyable_v<Out> && std::is_default_constructible_v<Out>,
-                "gpurt: element types must be trivially copyable and default-constructible; use plain values");
+  static_assert(std::is_same_v<const In, const Out>,
+                "gpurt: input and output must have one element type; transform first");
+  static_assert(
+      std::is_trivially_copyable_v<Out> && std::is_default_constructible_v<Out>,
+      "gpurt: element types must be trivially copyable and default-constructible; use plain values");
   return true;
 }
 

@@ -1,8 +1,7 @@
-// How threads cover a box. Kernels that are compiled at run time read this file too.
+// How threads cover a range or a box. Kernels that are compiled at run time read this file too.
 #pragma once
 
 #include <gpurt/config.hpp>
-#include <stdlib.h>
 
 namespace gpurt::detail {
 
@@ -23,6 +22,23 @@ struct BoxPart {
 };
 
 #ifdef GPURT_GPU_COMPILE
+// Every kernel starts with this, which allows it to be launched while its predecessor is still draining.
+__device__ inline void awaitPredecessor() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+template <unsigned BlockSize, class Visit>
+__device__ __forceinline__ void walkOnDevice(size_t first, unsigned count, unsigned perBlock,
+                                             const Visit& visit) {
+  const unsigned start = blockIdx.x * perBlock;
+  const unsigned end = count - start < perBlock ? count : start + perBlock;
+  // Not unrolled: that would not let loads pass the functor's stores, and would cost a heavy one registers.
+#pragma unroll 1
+  for (unsigned offset = start + threadIdx.x; offset < end; offset += BlockSize) visit(first + offset);
+}
+
 template <class Visit>
 __device__ __forceinline__ void walkOnDevice(const BoxPart& part, const Visit& visit) {
   const unsigned x = (blockIdx.x << part.xBits) + (threadIdx.x & ((1U << part.xBits) - 1));
@@ -39,7 +55,9 @@ __device__ __forceinline__ void walkOnDevice(const BoxPart& part, const Visit& v
 // Calls row(iBegin, iEnd, j, k) for the points from `first` to `last`, counted with the first index fastest.
 template <class Row>
 void walkOnHost(const Extents& box, uint64_t first, uint64_t last, const Row& row) {
-  const auto at = [&](int axis, uint64_t offset) { return static_cast<int64_t>(static_cast<uint64_t>(box.begin[axis]) + offset); };
+  const auto at = [&](int axis, uint64_t offset) {
+    return static_cast<int64_t>(static_cast<uint64_t>(box.begin[axis]) + offset);
+  };
   uint64_t x = first % box.size[0];
   uint64_t y = first / box.size[0] % box.size[1];
   uint64_t z = first / box.size[0] / box.size[1];
@@ -62,7 +80,8 @@ inline uint64_t pointsIn(const Extents& box) noexcept {
   return points;
 }
 
-constexpr unsigned MarchOfLightFunctors = 8;
+constexpr unsigned ItemsOfLightFunctors = 3;
+constexpr unsigned MarchOfLightFunctors = 4;
 
 // Calls launch(part, blocksX, blocksY, blocksZ) until the box is covered, keeping within every vendor's grid.
 template <class Launch>
@@ -73,8 +92,7 @@ int coverBox(const Extents& box, unsigned blockSize, unsigned march, const Launc
     for (; freeBits != 0 && bits < most && (uint64_t{1} << bits) < size; ++bits) --freeBits;
   };
   // Rows of one block share their neighbours in the cache, so a block is not all along x if it need not be.
-  widen(part.xBits, box.size[0], getenv("K_XBITS") ? atoi(getenv("K_XBITS")) : 5);
-  if (getenv("K_MARCH") && march > 1) march = atoi(getenv("K_MARCH"));
+  widen(part.xBits, box.size[0], 6);
   widen(part.yBits, box.size[1], 10);
   widen(part.xBits, box.size[0], 10);
   part.layers = blockSize >> (part.xBits + part.yBits);
@@ -86,7 +104,8 @@ int coverBox(const Extents& box, unsigned blockSize, unsigned march, const Launc
   while (done[2] < box.size[2]) {
     unsigned blocks[3];
     for (int axis = 0; axis < 3; ++axis) {
-      const uint64_t size = box.size[axis] - done[axis] < step[axis] ? box.size[axis] - done[axis] : step[axis];
+      const uint64_t size =
+          box.size[axis] - done[axis] < step[axis] ? box.size[axis] - done[axis] : step[axis];
       part.begin[axis] = static_cast<int64_t>(static_cast<uint64_t>(box.begin[axis]) + done[axis]);
       part.size[axis] = static_cast<unsigned>(size);
       blocks[axis] = static_cast<unsigned>((size + perBlock[axis] - 1) / perBlock[axis]);

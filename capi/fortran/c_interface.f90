@@ -1,0 +1,404 @@
+! gpurt's C interface under its C names. <gpurt/gpurt.h> states each function's ownership and blocking.
+module gpurt_c_interface
+  use, intrinsic :: iso_c_binding
+  implicit none
+
+  integer(c_int32_t), parameter :: GPURT_VERSION_MAJOR = 1
+  integer(c_int32_t), parameter :: GPURT_VERSION_MINOR = 0
+  integer(c_int32_t), parameter :: GPURT_VERSION_PATCH = 0
+  integer(c_int32_t), parameter :: GPURT_HOST_MEMORY = -1
+  integer(c_int32_t), parameter :: GPURT_SUCCESS = 0
+  integer(c_int32_t), parameter :: GPURT_ERROR_INVALID_VALUE = 1
+  integer(c_int32_t), parameter :: GPURT_ERROR_OUT_OF_MEMORY = 2
+  integer(c_int32_t), parameter :: GPURT_ERROR_NOT_SUPPORTED = 3
+  integer(c_int32_t), parameter :: GPURT_ERROR_BACKEND_NOT_BUILT = 4
+  integer(c_int32_t), parameter :: GPURT_ERROR_NO_DRIVER = 5
+  integer(c_int32_t), parameter :: GPURT_ERROR_DRIVER_MISMATCH = 6
+  integer(c_int32_t), parameter :: GPURT_ERROR_NO_DEVICE = 7
+  integer(c_int32_t), parameter :: GPURT_ERROR_WRONG_COMPILER = 8
+  integer(c_int32_t), parameter :: GPURT_ERROR_NO_CODE_FOR_DEVICE = 9
+  integer(c_int32_t), parameter :: GPURT_ERROR_PTX_TOO_NEW = 10
+  integer(c_int32_t), parameter :: GPURT_ERROR_LAUNCH_FAILED = 11
+  integer(c_int32_t), parameter :: GPURT_ERROR_CONTEXT_LOST = 12
+  integer(c_int32_t), parameter :: GPURT_ERROR_FORKED = 13
+  integer(c_int32_t), parameter :: GPURT_ERROR_SHUTTING_DOWN = 14
+  integer(c_int32_t), parameter :: GPURT_ERROR_CONTEXT_DESTROYED = 15
+  integer(c_int32_t), parameter :: GPURT_ERROR_SYSTEM = 16
+  integer(c_int32_t), parameter :: GPURT_ERROR_NO_COMPILER = 17
+  integer(c_int32_t), parameter :: GPURT_ERROR_COMPILE_FAILED = 18
+  integer(c_int32_t), parameter :: GPURT_MEMCPY_HOST_TO_HOST = 0
+  integer(c_int32_t), parameter :: GPURT_MEMCPY_HOST_TO_DEVICE = 1
+  integer(c_int32_t), parameter :: GPURT_MEMCPY_DEVICE_TO_HOST = 2
+  integer(c_int32_t), parameter :: GPURT_MEMCPY_DEVICE_TO_DEVICE = 3
+  integer(c_int32_t), parameter :: GPURT_MEMCPY_DEFAULT = 4
+  integer(c_int32_t), parameter :: GPURT_TYPE_ANY = 0
+  integer(c_int32_t), parameter :: GPURT_TYPE_I8 = 1
+  integer(c_int32_t), parameter :: GPURT_TYPE_I16 = 2
+  integer(c_int32_t), parameter :: GPURT_TYPE_I32 = 3
+  integer(c_int32_t), parameter :: GPURT_TYPE_I64 = 4
+  integer(c_int32_t), parameter :: GPURT_TYPE_U8 = 5
+  integer(c_int32_t), parameter :: GPURT_TYPE_U16 = 6
+  integer(c_int32_t), parameter :: GPURT_TYPE_U32 = 7
+  integer(c_int32_t), parameter :: GPURT_TYPE_U64 = 8
+  integer(c_int32_t), parameter :: GPURT_TYPE_F32 = 9
+  integer(c_int32_t), parameter :: GPURT_TYPE_F64 = 10
+  integer(c_int32_t), parameter :: GPURT_TYPE_C32 = 11
+  integer(c_int32_t), parameter :: GPURT_TYPE_C64 = 12
+  integer(c_int32_t), parameter :: GPURT_TYPE_BOOL = 13
+  integer(c_int32_t), parameter :: GPURT_TYPE_STRUCT = 14
+  integer(c_int32_t), parameter :: GPURT_REDUCE_SUM = 0
+  integer(c_int32_t), parameter :: GPURT_REDUCE_MIN = 1
+  integer(c_int32_t), parameter :: GPURT_REDUCE_MAX = 2
+
+  type, bind(c) :: gpurt_failure
+    integer(c_int32_t) :: size, error
+    type(c_ptr) :: call, file
+    integer(c_int32_t) :: line
+    type(c_ptr) :: message
+  end type
+
+  type, bind(c) :: gpurt_device_properties
+    integer(c_int32_t) :: size = 352
+    integer(c_int32_t) :: multiprocessors = 0, threads_per_multiprocessor = 0, warp_size = 0
+    integer(c_int64_t) :: total_bytes = 0, free_bytes = 0
+    character(kind=c_char) :: name(256) = c_null_char, architecture(64) = c_null_char
+  end type
+
+  type, bind(c) :: gpurt_mem_cache_stats
+    integer(c_int32_t) :: size = 72, reserved = 0
+    integer(c_int64_t) :: device_used_bytes = 0, device_cached_bytes = 0, device_limit_bytes = 0
+    integer(c_int64_t) :: pinned_used_bytes = 0, pinned_cached_bytes = 0, pinned_limit_bytes = 0
+    integer(c_int64_t) :: hits = 0, misses = 0
+  end type
+
+  type, bind(c) :: gpurt_arg
+    integer(c_int32_t) :: form = 0, type = 0
+    integer(c_int64_t) :: bytes = 0, words(4) = 0
+  end type
+
+  interface
+    integer(c_int) function gpurt_version() bind(c)
+      import
+    end function
+    integer(c_int32_t) function gpurt_get_last_error() bind(c)
+      import
+    end function
+    type(c_ptr) function gpurt_get_error_string(error) bind(c)
+      import
+      integer(c_int32_t), value :: error
+    end function
+    type(c_ptr) function gpurt_get_error_hint(error) bind(c)
+      import
+      integer(c_int32_t), value :: error
+    end function
+    type(c_ptr) function gpurt_get_error_detail() bind(c)
+      import
+    end function
+    integer(c_int) function gpurt_is_shutdown_error(error) bind(c)
+      import
+      integer(c_int32_t), value :: error
+    end function
+    type(c_funptr) function gpurt_set_failure_handler(handler) bind(c)
+      import
+      type(c_funptr), value :: handler
+    end function
+    integer(c_int32_t) function gpurt_select_backend(name) bind(c)
+      import
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+    type(c_ptr) function gpurt_backend_name() bind(c)
+      import
+    end function
+    integer(c_int32_t) function gpurt_probe_backend(name) bind(c)
+      import
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+    integer(c_int32_t) function gpurt_get_device_count(count) bind(c)
+      import
+      integer(c_int), intent(out) :: count
+    end function
+    integer(c_int) function gpurt_device_available() bind(c)
+      import
+    end function
+    integer(c_int32_t) function gpurt_set_device(device) bind(c)
+      import
+      integer(c_int), value :: device
+    end function
+    integer(c_int32_t) function gpurt_get_device(device) bind(c)
+      import
+      integer(c_int), intent(out) :: device
+    end function
+    integer(c_int32_t) function gpurt_bind_local_rank(device) bind(c)
+      import
+      integer(c_int), intent(out) :: device
+    end function
+    integer(c_int32_t) function gpurt_device_synchronize() bind(c)
+      import
+    end function
+    integer(c_int32_t) function gpurt_get_device_properties(properties, device) bind(c)
+      import
+      type(gpurt_device_properties), intent(inout) :: properties
+      integer(c_int), value :: device
+    end function
+    integer(c_int32_t) function gpurt_stream_create(stream) bind(c)
+      import
+      type(c_ptr), intent(out) :: stream
+    end function
+    integer(c_int32_t) function gpurt_stream_wrap(stream, native) bind(c)
+      import
+      type(c_ptr), intent(out) :: stream
+      type(c_ptr), value :: native
+    end function
+    integer(c_int32_t) function gpurt_stream_destroy(stream) bind(c)
+      import
+      type(c_ptr), value :: stream
+    end function
+    integer(c_int32_t) function gpurt_stream_native(stream, native) bind(c)
+      import
+      type(c_ptr), value :: stream
+      type(c_ptr), intent(out) :: native
+    end function
+    integer(c_int32_t) function gpurt_stream_synchronize(stream) bind(c)
+      import
+      type(c_ptr), value :: stream
+    end function
+    integer(c_int32_t) function gpurt_stream_query(stream, done) bind(c)
+      import
+      type(c_ptr), value :: stream
+      integer(c_int), intent(out) :: done
+    end function
+    integer(c_int32_t) function gpurt_stream_wait_event(stream, event) bind(c)
+      import
+      type(c_ptr), value :: stream, event
+    end function
+    integer(c_int32_t) function gpurt_event_create(event) bind(c)
+      import
+      type(c_ptr), intent(out) :: event
+    end function
+    integer(c_int32_t) function gpurt_event_destroy(event) bind(c)
+      import
+      type(c_ptr), value :: event
+    end function
+    integer(c_int32_t) function gpurt_event_record(event, stream) bind(c)
+      import
+      type(c_ptr), value :: event, stream
+    end function
+    integer(c_int32_t) function gpurt_event_synchronize(event) bind(c)
+      import
+      type(c_ptr), value :: event
+    end function
+    integer(c_int32_t) function gpurt_event_query(event, done) bind(c)
+      import
+      type(c_ptr), value :: event
+      integer(c_int), intent(out) :: done
+    end function
+    integer(c_int32_t) function gpurt_event_elapsed(seconds, start, stop) bind(c)
+      import
+      real(c_double), intent(out) :: seconds
+      type(c_ptr), value :: start, stop
+    end function
+    integer(c_int32_t) function gpurt_mem_alloc(pointer, bytes) bind(c)
+      import
+      type(c_ptr), intent(out) :: pointer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function gpurt_mem_alloc_managed(pointer, bytes) bind(c)
+      import
+      type(c_ptr), intent(out) :: pointer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function gpurt_mem_free(pointer) bind(c)
+      import
+      type(c_ptr), value :: pointer
+    end function
+    integer(c_int32_t) function gpurt_mem_alloc_host(pointer, bytes) bind(c)
+      import
+      type(c_ptr), intent(out) :: pointer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function gpurt_mem_alloc_host_mapped(pointer, bytes) bind(c)
+      import
+      type(c_ptr), intent(out) :: pointer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function gpurt_mem_free_host(pointer) bind(c)
+      import
+      type(c_ptr), value :: pointer
+    end function
+    integer(c_int32_t) function gpurt_mem_alloc_async(pointer, bytes, stream) bind(c)
+      import
+      type(c_ptr), intent(out) :: pointer
+      integer(c_size_t), value :: bytes
+      type(c_ptr), value :: stream
+    end function
+    integer(c_int32_t) function gpurt_mem_free_async(pointer, stream) bind(c)
+      import
+      type(c_ptr), value :: pointer, stream
+    end function
+    integer(c_int32_t) function gpurt_mem_pin(pointer, bytes) bind(c)
+      import
+      type(c_ptr), value :: pointer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function gpurt_mem_unpin(pointer) bind(c)
+      import
+      type(c_ptr), value :: pointer
+    end function
+    integer(c_int32_t) function gpurt_mem_prefetch(pointer, bytes, device, stream) bind(c)
+      import
+      type(c_ptr), value :: pointer, stream
+      integer(c_size_t), value :: bytes
+      integer(c_int), value :: device
+    end function
+    integer(c_int32_t) function gpurt_mem_cache_get_stats(stats) bind(c)
+      import
+      type(gpurt_mem_cache_stats), intent(inout) :: stats
+    end function
+    integer(c_int32_t) function gpurt_mem_cache_set_limit(bytes) bind(c)
+      import
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function gpurt_mem_cache_trim() bind(c)
+      import
+    end function
+    integer(c_int32_t) function gpurt_memcpy(dst, src, bytes, kind) bind(c)
+      import
+      type(c_ptr), value :: dst, src
+      integer(c_size_t), value :: bytes
+      integer(c_int32_t), value :: kind
+    end function
+    integer(c_int32_t) function gpurt_memcpy_async(dst, src, bytes, kind, stream) bind(c)
+      import
+      type(c_ptr), value :: dst, src, stream
+      integer(c_size_t), value :: bytes
+      integer(c_int32_t), value :: kind
+    end function
+    integer(c_int32_t) function gpurt_memcpy_2d(dst, dst_pitch, src, src_pitch, width, rows, kind) bind(c)
+      import
+      type(c_ptr), value :: dst, src
+      integer(c_size_t), value :: dst_pitch, src_pitch, width, rows
+      integer(c_int32_t), value :: kind
+    end function
+    integer(c_int32_t) function &
+        gpurt_memcpy_2d_async(dst, dst_pitch, src, src_pitch, width, rows, kind, stream) bind(c)
+      import
+      type(c_ptr), value :: dst, src, stream
+      integer(c_size_t), value :: dst_pitch, src_pitch, width, rows
+      integer(c_int32_t), value :: kind
+    end function
+    integer(c_int32_t) function gpurt_memset(dst, value, bytes) bind(c)
+      import
+      type(c_ptr), value :: dst
+      integer(c_int), value :: value
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function gpurt_memset_async(dst, value, bytes, stream) bind(c)
+      import
+      type(c_ptr), value :: dst, stream
+      integer(c_int), value :: value
+      integer(c_size_t), value :: bytes
+    end function
+    type(gpurt_arg) function gpurt_arg_i32(value) bind(c)
+      import
+      integer(c_int32_t), value :: value
+    end function
+    type(gpurt_arg) function gpurt_arg_i64(value) bind(c)
+      import
+      integer(c_int64_t), value :: value
+    end function
+    type(gpurt_arg) function gpurt_arg_u32(value) bind(c)
+      import
+      integer(c_int32_t), value :: value
+    end function
+    type(gpurt_arg) function gpurt_arg_u64(value) bind(c)
+      import
+      integer(c_int64_t), value :: value
+    end function
+    type(gpurt_arg) function gpurt_arg_f32(value) bind(c)
+      import
+      real(c_float), value :: value
+    end function
+    type(gpurt_arg) function gpurt_arg_f64(value) bind(c)
+      import
+      real(c_double), value :: value
+    end function
+    type(gpurt_arg) function gpurt_arg_value(value, type) bind(c)
+      import
+      type(c_ptr), value :: value
+      integer(c_int32_t), value :: type
+    end function
+    type(gpurt_arg) function gpurt_arg_struct(value, bytes) bind(c)
+      import
+      type(c_ptr), value :: value
+      integer(c_size_t), value :: bytes
+    end function
+    type(gpurt_arg) function gpurt_arg_ptr(pointer) bind(c)
+      import
+      type(c_ptr), value :: pointer
+    end function
+    type(gpurt_arg) function gpurt_arg_array(array, type) bind(c)
+      import
+      type(c_ptr), value :: array
+      integer(c_int32_t), value :: type
+    end function
+    type(gpurt_arg) function gpurt_arg_ptr_i32(array) bind(c)
+      import
+      type(c_ptr), value :: array
+    end function
+    type(gpurt_arg) function gpurt_arg_ptr_i64(array) bind(c)
+      import
+      type(c_ptr), value :: array
+    end function
+    type(gpurt_arg) function gpurt_arg_ptr_f32(array) bind(c)
+      import
+      type(c_ptr), value :: array
+    end function
+    type(gpurt_arg) function gpurt_arg_ptr_f64(array) bind(c)
+      import
+      type(c_ptr), value :: array
+    end function
+    integer(c_int32_t) function gpurt_kernel_create(out, source, name, options) bind(c)
+      import
+      type(c_ptr), intent(out) :: out
+      character(kind=c_char), intent(in) :: source(*), name(*)
+      character(kind=c_char), intent(in), optional :: options(*)
+    end function
+    integer(c_int32_t) function gpurt_kernel_precompile(source, name, options, architecture) bind(c)
+      import
+      character(kind=c_char), intent(in) :: source(*), name(*), architecture(*)
+      character(kind=c_char), intent(in), optional :: options(*)
+    end function
+    integer(c_int32_t) function gpurt_kernel_destroy(kernel) bind(c)
+      import
+      type(c_ptr), value :: kernel
+    end function
+    integer(c_int32_t) function gpurt_kernel_launch(kernel, n, args, count, stream) bind(c)
+      import
+      type(c_ptr), value :: kernel, stream
+      integer(c_size_t), value :: n, count
+      type(gpurt_arg), intent(in) :: args(*)
+    end function
+    integer(c_int32_t) function gpurt_kernel_launch_box(kernel, rank, begin, end, args, count, stream) bind(c)
+      import
+      type(c_ptr), value :: kernel, stream
+      integer(c_int), value :: rank
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      type(gpurt_arg), intent(in) :: args(*)
+      integer(c_size_t), value :: count
+    end function
+    integer(c_int32_t) function &
+        gpurt_kernel_reduce(kernel, n, args, count, reduction, result, type, stream) bind(c)
+      import
+      type(c_ptr), value :: kernel, result, stream
+      integer(c_size_t), value :: n, count
+      type(gpurt_arg), intent(in) :: args(*)
+      integer(c_int32_t), value :: reduction, type
+    end function
+    integer(c_size_t) function gpurt_tuning_report(text, capacity) bind(c)
+      import
+      character(kind=c_char), intent(out) :: text(*)
+      integer(c_size_t), value :: capacity
+    end function
+  end interface
+end module
+

@@ -1,0 +1,20 @@
+fortran = meson.get_compiler('fortran')
+fortran_source = custom_target(input: ['expand.awk', 'c_interface.f90', 'support.f90', 'arrays.f90.in', 'gpurt.f90'],
+  output: 'gpurt.f90', command: [find_program('awk'), '-f', '@INPUT@'], capture: true,
+  install: true, install_dir: get_option('includedir') / 'gpurt')
+
+# -frecursive keeps local arrays off static storage, which threads would share.
+libgpurt_fortran = library('gpurt_fortran', fortran_source, fortran_args: fortran.get_supported_arguments('-frecursive'),
+  dependencies: gpurt_dep, version: meson.project_version(), install: true, install_rpath: installed_rpath)
+
+# A .mod file suits one compiler only. gfortran's holds all that its users need.
+module_folder = get_option('libdir') / 'fortran' / (fortran.get_id() == 'gcc' ? 'gfortran-mod-15' : fortran.get_id())
+one_library = get_option('default_library') == 'both' ? libgpurt_fortran.get_shared_lib() : libgpurt_fortran
+fortran_module = custom_target(input: one_library, output: 'gpurt.mod',
+  command: ['cp', one_library.full_path() + '.p/gpurt.mod', '@OUTPUT@'], install: true, install_dir: module_folder)
+
+gpurt_fortran_dep = declare_dependency(link_with: libgpurt_fortran, dependencies: gpurt_dep,
+  include_directories: '.', sources: fortran_module)
+meson.override_dependency('gpurt-fortran', gpurt_fortran_dep)
+pkgconfig.generate(libgpurt_fortran, name: 'gpurt-fortran', filebase: 'gpurt-fortran', requires: 'gpurt',
+  description: 'The Fortran module of gpurt', extra_cflags: '-I${prefix}' / module_folder)

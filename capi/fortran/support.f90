@@ -1,0 +1,231 @@
+! What the Fortran interface does alike for every element type: errors, strings, sizes and strided copies.
+module gpurt_support
+  use, intrinsic :: iso_c_binding
+  use gpurt_c_interface
+  implicit none
+
+  integer, parameter :: max_rank = 7
+
+  ! Where an array's elements lie. Strides are in bytes.
+  type :: array_layout
+    integer(c_intptr_t) :: first = 0
+    integer(c_int64_t) :: element_bytes = 0
+    integer :: rank = 0
+    integer(c_int64_t) :: extent(max_rank) = 1, stride(max_rank) = 0
+  end type
+
+  ! Fortran text from a C string, such as gpurt_backend_name() or a device's name.
+  interface gpurt_string
+    module procedure string_at, string_in
+  end interface
+
+contains
+
+  function string_at(text) result(string)
+    type(c_ptr), intent(in) :: text
+    character(:), allocatable :: string
+    character(kind=c_char), pointer :: letters(:)
+    string = ''
+    if (.not. c_associated(text)) return
+    call c_f_pointer(text, letters, [huge(0)])
+    string = string_in(letters)
+  end function
+
+  function string_in(letters) result(string)
+    character(kind=c_char), intent(in) :: letters(:)
+    character(:), allocatable :: string
+    integer :: length, place
+    do length = 0, size(letters) - 1
+      if (letters(length + 1) == c_null_char) exit
+    end do
+    allocate (character(length) :: string)
+    do place = 1, length
+      string(place:place) = letters(place)
+    end do
+  end function
+
+  ! Passes on the outcome of a C function as ALLOCATE would: through `stat`, or else by stopping.
+  subroutine gpurt_check(error, stat, errmsg)
+    integer(c_int32_t), intent(in) :: error
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (present(stat)) stat = error
+    if (error /= GPURT_SUCCESS) call report(error, string_at(gpurt_get_error_detail())//new_line('a')//'  '// &
+                                            string_at(gpurt_get_error_hint(error)), stat, errmsg)
+  end subroutine
+
+  subroutine refuse(message, stat, errmsg)
+    character(*), intent(in) :: message
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call report(GPURT_ERROR_INVALID_VALUE, message, stat, errmsg)
+  end subroutine
+
+  subroutine report(error, message, stat, errmsg)
+    integer(c_int32_t), intent(in) :: error
+    character(*), intent(in) :: message
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (.not. present(stat)) error stop 'gpurt: '//message
+    stat = error
+    if (present(errmsg)) errmsg = message
+  end subroutine
+
+  function stream_or_null(stream)
+    type(c_ptr), intent(in), optional :: stream
+    type(c_ptr) :: stream_or_null
+    stream_or_null = c_null_ptr
+    if (present(stream)) stream_or_null = stream
+  end function
+
+  function address(pointer)
+    type(c_ptr), intent(in) :: pointer
+    integer(c_intptr_t) :: address
+    address = transfer(pointer, address)
+  end function
+
+  ! Widens first, so that no product is taken in default integers. Unallocated unless they are integers.
+  subroutine widen(numbers, wide)
+    class(*), intent(in) :: numbers(..)
+    integer(c_int64_t), allocatable, intent(out) :: wide(:)
+    select rank (numbers)
+    rank (0)
+      select type (numbers)
+      type is (integer(c_int32_t)); wide = [int(numbers, c_int64_t)]
+      type is (integer(c_int64_t)); wide = [numbers]
+      end select
+    rank (1)
+      select type (numbers)
+      type is (integer(c_int32_t)); wide = int(numbers, c_int64_t)
+      type is (integer(c_int64_t)); wide = numbers
+      end select
+    end select
+  end subroutine
+
+  ! The bounds of an array or a range, both inclusive. False unless `extents` and `lower` are integers that match.
+  logical function find_bounds(extents, lower, default_lower, low, high)
+    class(*), intent(in) :: extents(..)
+    class(*), intent(in), optional :: lower(..)
+    integer, intent(in) :: default_lower
+    integer(c_int64_t), allocatable, intent(out) :: low(:), high(:)
+    find_bounds = .false.
+    call widen(extents, high)
+    if (.not. allocated(high)) return
+    if (present(lower)) then
+      call widen(lower, low)
+      if (.not. allocated(low)) return
+      if (size(low) /= size(high)) return
+    else
+      low = spread(int(default_lower, c_int64_t), 1, size(high))
+    end if
+    if (any(max(high, 0_c_int64_t) > huge(high) - max(low, 0_c_int64_t))) return
+    high = low + max(high, 0_c_int64_t) - 1
+    find_bounds = .true.
+  end function
+
+  ! Leaves `memory` null on failure. An array of no elements still gets a block, so that it can be freed.
+  subroutine allocate_block(memory, low, high, rank, element_bytes, extents, lower, kind, stat, errmsg)
+    type(c_ptr), intent(out) :: memory
+    integer(c_int64_t), allocatable, intent(out) :: low(:), high(:)
+    integer, intent(in) :: rank, element_bytes
+    class(*), intent(in) :: extents(..)
+    class(*), intent(in), optional :: lower(..)
+    character(*), intent(in), optional :: kind
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: chosen
+    integer(c_size_t) :: bytes
+    integer :: axis
+    logical :: valid
+
+    memory = c_null_ptr
+    valid = find_bounds(extents, lower, 1, low, high)
+    if (valid) valid = size(low) == rank .and. rank >= 1 .and. rank <= max_rank
+    if (.not. valid) then
+      call refuse('gpurt_allocate: give one integer extent, and lower bound if any, for each of 1 to 7 dimensions', &
+                  stat, errmsg)
+      return
+    end if
+    bytes = element_bytes
+    do axis = 1, merge(rank, 0, all(high >= low))
+      if (high(axis) - low(axis) + 1 > huge(bytes)/bytes) then
+        call refuse('gpurt_allocate: the size in bytes overflows 64 bits; check the extents', stat, errmsg)
+        return
+      end if
+      bytes = bytes*(high(axis) - low(axis) + 1)
+    end do
+
+    chosen = 'device'
+    if (present(kind)) chosen = kind
+    select case (chosen)
+    case ('device'); call gpurt_check(gpurt_mem_alloc(memory, bytes), stat, errmsg)
+    case ('managed'); call gpurt_check(gpurt_mem_alloc_managed(memory, bytes), stat, errmsg)
+    case ('pinned'); call gpurt_check(gpurt_mem_alloc_host(memory, bytes), stat, errmsg)
+    case ('mapped'); call gpurt_check(gpurt_mem_alloc_host_mapped(memory, bytes), stat, errmsg)
+    case default
+      call refuse('gpurt_allocate: memory is "'//chosen//'"; choose device, managed, pinned or mapped', stat, errmsg)
+    end select
+  end subroutine
+
+  logical function is_dense(array)
+    type(array_layout), intent(in) :: array
+    integer :: axis
+    is_dense = .true.
+    do axis = 1, max_rank
+      if (array%extent(axis) > 1 .and. array%stride(axis) /= array%element_bytes*product(array%extent(:axis - 1))) &
+        is_dense = .false.
+    end do
+  end function
+
+  ! The leading axes that are dense in both arrays make a row, and the next gives the rows of a 2-D copy.
+  subroutine copy_layouts(to, from, stream, stat, errmsg)
+    type(array_layout), intent(in) :: to, from
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: width, rows, to_pitch, from_pitch, at(max_rank)
+    integer(c_int32_t) :: error
+    integer :: row_axis, axis
+
+    if (present(stat)) stat = GPURT_SUCCESS
+    if (max(to%rank, from%rank) > max_rank .or. to%rank /= from%rank .or. any(to%extent /= from%extent) .or. &
+        any(to%extent < 0)) then
+      call refuse('gpurt_copy: the arrays must have one known shape, of at most 7 dimensions', stat, errmsg)
+      return
+    end if
+    if (any(to%extent == 0)) return
+
+    width = to%element_bytes
+    rows = 1
+    do row_axis = 1, max_rank
+      if (to%extent(row_axis) == 1) cycle
+      if (to%stride(row_axis) /= width .or. from%stride(row_axis) /= width) exit
+      width = width*to%extent(row_axis)
+    end do
+    to_pitch = width
+    from_pitch = width
+    if (row_axis <= max_rank) then
+      rows = to%extent(row_axis)
+      to_pitch = to%stride(row_axis)
+      from_pitch = from%stride(row_axis)
+    end if
+    if (any(to%stride < 0) .or. any(from%stride < 0)) then
+      call refuse('gpurt_copy: a section runs backwards; copy it forwards, and reverse it on the host', stat, errmsg)
+      return
+    end if
+
+    at = 0
+    do
+      error = gpurt_memcpy_2d_async(transfer(to%first + sum(at*to%stride), c_null_ptr), to_pitch, &
+                                    transfer(from%first + sum(at*from%stride), c_null_ptr), from_pitch, &
+                                    width, rows, GPURT_MEMCPY_DEFAULT, stream_or_null(stream))
+      do axis = row_axis + 1, max_rank
+        at(axis) = modulo(at(axis) + 1, to%extent(axis))
+        if (at(axis) /= 0) exit
+      end do
+      if (error /= GPURT_SUCCESS .or. axis > max_rank) exit
+    end do
+    call gpurt_check(error, stat, errmsg)
+  end subroutine
+end module
+

@@ -1,0 +1,60 @@
+#include "boundary.hpp"
+#include "kernels/arguments.hpp"
+#include "kernels/kernel.hpp"
+
+using namespace gpurt::core;
+
+gpurt_arg gpurt_arg_i32(int32_t value) { return valueArgument(&value, GPURT_TYPE_I32); }
+gpurt_arg gpurt_arg_i64(int64_t value) { return valueArgument(&value, GPURT_TYPE_I64); }
+gpurt_arg gpurt_arg_u32(uint32_t value) { return valueArgument(&value, GPURT_TYPE_U32); }
+gpurt_arg gpurt_arg_u64(uint64_t value) { return valueArgument(&value, GPURT_TYPE_U64); }
+gpurt_arg gpurt_arg_f32(float value) { return valueArgument(&value, GPURT_TYPE_F32); }
+gpurt_arg gpurt_arg_f64(double value) { return valueArgument(&value, GPURT_TYPE_F64); }
+gpurt_arg gpurt_arg_value(const void* value, gpurt_type type) { return valueArgument(value, type); }
+gpurt_arg gpurt_arg_struct(const void* value, size_t bytes) { return structArgument(value, bytes); }
+gpurt_arg gpurt_arg_ptr(const void* pointer) { return arrayArgument(pointer, GPURT_TYPE_ANY); }
+gpurt_arg gpurt_arg_array(const void* array, gpurt_type type) { return arrayArgument(array, type); }
+gpurt_arg gpurt_arg_ptr_i32(const int32_t* array) { return arrayArgument(array, GPURT_TYPE_I32); }
+gpurt_arg gpurt_arg_ptr_i64(const int64_t* array) { return arrayArgument(array, GPURT_TYPE_I64); }
+gpurt_arg gpurt_arg_ptr_f32(const float* array) { return arrayArgument(array, GPURT_TYPE_F32); }
+gpurt_arg gpurt_arg_ptr_f64(const double* array) { return arrayArgument(array, GPURT_TYPE_F64); }
+
+gpurt_error gpurt_kernel_create(gpurt_kernel** out, const char* source, const char* name,
+                                const char* options) {
+  return guarded(__func__, [&] {
+    produce(out, "out", [&] { return createKernel(Request::of(source, name, options)); });
+  });
+}
+
+gpurt_error gpurt_kernel_precompile(const char* source, const char* name, const char* options,
+                                    const char* architecture) {
+  return guarded(__func__, [&] {
+    precompile(Request::of(source, name, options), &required(architecture, "architecture"));
+  });
+}
+
+gpurt_error gpurt_kernel_destroy(gpurt_kernel* kernel) {
+  return guarded(__func__, [&] { destroyKernel(kernel); });
+}
+
+gpurt_error gpurt_kernel_launch(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
+                                gpurt_stream* stream) {
+  return guarded(__func__, [&] { launchKernel({kernel, args, count, stream}, 1, {{0, 0, 0}, {n, 1, 1}}); });
+}
+
+gpurt_error gpurt_kernel_launch_box(gpurt_kernel* kernel, int rank, const int64_t* begin, const int64_t* end,
+                                    const gpurt_arg* args, size_t count, gpurt_stream* stream) {
+  return guarded(__func__, [&] {
+    launchKernel({kernel, args, count, stream}, rank,
+                 extentsOf(rank, &required(begin, "begin"), &required(end, "end")));
+  });
+}
+
+gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
+                                gpurt_reduction reduction, void* result, gpurt_type type,
+                                gpurt_stream* stream) {
+  return guarded(__func__, [&] {
+    reduceKernel({kernel, args, count, stream}, n, reduction, &required(static_cast<char*>(result), "result"),
+                 type);
+  });
+}

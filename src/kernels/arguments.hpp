@@ -1,0 +1,33 @@
+// Makes the arguments of a run-time kernel, and checks them against its signature.
+#pragma once
+
+#include <cstddef>
+#include <gpurt/detail/walk.hpp>
+#include <string>
+
+#include "backends/backend.hpp"
+#include "kernels/signature.hpp"
+
+namespace gpurt::core {
+
+// Given nonsense, these make an argument that every launch refuses.
+gpurt_arg valueArgument(const void* value, gpurt_type type) noexcept;
+gpurt_arg structArgument(const void* value, std::size_t bytes) noexcept;
+gpurt_arg arrayArgument(const void* array, gpurt_type type) noexcept;
+
+const char* typeName(gpurt_type type) noexcept;
+
+// Where a box of this rank keeps each index. See detail::Extents.
+inline int axisOf(int index, int rank) noexcept { return rank == 2 && index == 1 ? 2 : index; }
+
+class ArgumentBlock {
+ public:
+  ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature, int rank,
+                const detail::Extents& box, const gpurt_arg* args, std::size_t count);
+  void* data() noexcept { return bytes_; }
+
+ private:
+  alignas(8) char bytes_[detail::MostArgumentBytes + 8];
+};
+
+}  // namespace gpurt::core

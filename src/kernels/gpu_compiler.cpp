@@ -1,0 +1,180 @@
+// NVRTC and hipRTC, whose interfaces differ only in their names.
+#include <link.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+
+#include "backends/shared_library.hpp"
+#include "environment.hpp"
+#include "files.hpp"
+#include "kernels/compiler.hpp"
+
+namespace gpurt::core {
+namespace {
+
+#ifdef GPURT_CUDA_MAJOR
+constexpr int CudaMajors[] = {GPURT_CUDA_MAJOR};
+#else
+constexpr int CudaMajors[] = {13, 12};
+#endif
+#ifdef GPURT_HIP_MAJOR
+constexpr int HipMajor = GPURT_HIP_MAJOR;
+#else
+constexpr int HipMajor = 6;
+#endif
+
+// By looking at files where possible, because loading a compiler takes longer than all the rest of a cache
+// hit.
+std::string findLibrary(const std::string& name, const char* rootVariable, const char* usualRoot) {
+  std::vector<std::string> folders = split(environmentText("LD_LIBRARY_PATH"), ":");
+  for (const std::string& root : {environmentText(rootVariable), std::string(usualRoot)}) {
+    if (!root.empty()) folders.insert(folders.end(), {root + "/lib64", root + "/lib"});
+  }
+  folders.insert(folders.end(), {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64"});
+  void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == nullptr) {
+    std::string path = findIn(folders, name, R_OK);
+    if (!path.empty()) return path;
+    handle = dlopen(name.c_str(), RTLD_LAZY);
+  }
+  link_map* loaded = nullptr;
+  return handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0
+             ? loaded->l_name
+             : "";
+}
+
+class Rtc {
+ public:
+  Rtc(const std::string& path, const std::string& prefix, const std::string& code)
+      : name_(prefix), library_(SharedLibrary::open(path)) {
+    if (!library_) fail(GPURT_ERROR_NO_COMPILER, "cannot load %s", library_.whyNotOpen().c_str());
+    library_.bind(create_, (prefix + "CreateProgram").c_str());
+    library_.bind(destroy_, (prefix + "DestroyProgram").c_str());
+    library_.bind(compile_, (prefix + "CompileProgram").c_str());
+    library_.bind(log_.size, (prefix + "GetProgramLogSize").c_str());
+    library_.bind(log_.read, (prefix + "GetProgramLog").c_str());
+    library_.bind(code_.size, (prefix + "Get" + code + "Size").c_str());
+    library_.bind(code_.read, (prefix + "Get" + code).c_str());
+  }
+  ~Rtc() {
+    if (program_ != nullptr) destroy_(&program_);
+  }
+  Rtc(const Rtc&) = delete;
+  Rtc& operator=(const Rtc&) = delete;
+
+  const SharedLibrary& library() const noexcept { return library_; }
+
+  std::string compile(const std::string& text, std::vector<const char*> flags,
+                      const std::vector<std::string>& options) {
+    const std::vector<const char*> blanks(std::size(StandardHeaders), "\n");
+    int status = create_(&program_, text.c_str(), "kernel", static_cast<int>(blanks.size()), blanks.data(),
+                         StandardHeaders);
+    for (const std::string& option : options) flags.push_back(option.c_str());
+    if (status == 0) status = compile_(program_, static_cast<int>(flags.size()), flags.data());
+    std::string image = status == 0 ? read(code_) : "";
+    if (image.empty())
+      fail(GPURT_ERROR_COMPILE_FAILED, "%s gave error %d:\n%s", name_.c_str(), status, read(log_).c_str());
+    return image;
+  }
+
+ private:
+  struct Output {
+    int (*size)(void*, std::size_t*) = nullptr;
+    int (*read)(void*, char*) = nullptr;
+  };
+
+  std::string read(const Output& output) const {
+    std::size_t size = 0;
+    if (program_ == nullptr || output.size(program_, &size) != 0 || size == 0) return "";
+    std::string bytes(size, '\0');
+    return output.read(program_, bytes.data()) == 0 ? bytes : "";
+  }
+
+  std::string name_;
+  SharedLibrary library_;
+  int (*create_)(void**, const char*, const char*, int, const char* const*, const char* const*) = nullptr;
+  int (*destroy_)(void**) = nullptr;
+  int (*compile_)(void*, int, const char* const*) = nullptr;
+  Output log_;
+  Output code_;
+  void* program_ = nullptr;
+};
+
+// NVRTC opens this by its bare name, which fails if its folder is not one that the loader searches.
+void preloadBuiltins(const Rtc& nvrtc, const std::string& path) {
+  int (*version)(int*, int*) = nullptr;
+  int major = 0;
+  int minor = 0;
+  nvrtc.library().bind(version, "nvrtcVersion");
+  version(&major, &minor);
+  SharedLibrary::open(
+      std::filesystem::path(path).replace_filename(format("libnvrtc-builtins.so.%d.%d", major, minor)));
+}
+
+// hipRTC kills the process on a target that it does not know, so its code object manager is asked first.
+void requireKnownToHip(const std::string& architecture) {
+  SharedLibrary manager;
+  for (const char* name : {"libamd_comgr.so.2", "libamd_comgr.so.3"}) {
+    if (!manager) manager = SharedLibrary::ifLoaded(name);
+  }
+  if (!manager)
+    manager = SharedLibrary::open(
+        findLibrary(HipMajor < 7 ? "libamd_comgr.so.2" : "libamd_comgr.so.3", "ROCM_PATH", "/opt/rocm"));
+  int (*countTargets)(std::size_t*) = nullptr;
+  int (*nameTarget)(std::size_t, const char**) = nullptr;
+  if (!manager || !manager.tryBind(countTargets, "amd_comgr_get_isa_count") ||
+      !manager.tryBind(nameTarget, "amd_comgr_get_isa_name")) {
+    fail(GPURT_ERROR_NO_COMPILER, "hipRTC needs libamd_comgr, which was not found; install ROCm's comgr");
+  }
+  const std::vector<std::string> parts = split(architecture, ":");
+  const auto isFeature = [](const std::string& part) {
+    return part == "xnack+" || part == "xnack-" || part == "sramecc+" || part == "sramecc-";
+  };
+  std::size_t count = 0;
+  countTargets(&count);
+  for (std::size_t index = 0; index < count && std::all_of(parts.begin() + 1, parts.end(), isFeature);
+       ++index) {
+    const char* target = "";
+    if (nameTarget(index, &target) == 0 && target == "amdgcn-amd-amdhsa--" + parts[0]) return;
+  }
+  fail(GPURT_ERROR_NOT_SUPPORTED, "this hipRTC does not know %s; install a newer ROCm", architecture.c_str());
+}
+
+}  // namespace
+
+Compiler nvidiaCompiler(const std::string& architecture) {
+  std::string path;
+  for (const int major : CudaMajors) {
+    if (path.empty()) path = findLibrary(format("libnvrtc.so.%d", major), "CUDA_HOME", "/usr/local/cuda");
+  }
+  if (path.empty()) {
+    fail(GPURT_ERROR_NO_COMPILER,
+         "libnvrtc.so.%d was not found; install NVRTC (cuda-nvrtc), or set CUDA_HOME", CudaMajors[0]);
+  }
+  return {fingerprintOf(path) + ' ' + architecture,
+          [=](const std::string& text, const std::vector<std::string>& options) {
+            // Machine code, since the driver may be too old for this compiler's PTX.
+            Rtc nvrtc(path, "nvrtc", "CUBIN");
+            preloadBuiltins(nvrtc, path);
+            return nvrtc.compile(text, {"-std=c++17", "-default-device", ("-arch=" + architecture).c_str()},
+                                 options);
+          }};
+}
+
+Compiler amdCompiler(const std::string& architecture) {
+  std::string path = findLibrary(format("libhiprtc.so.%d", HipMajor), "ROCM_PATH", "/opt/rocm");
+  if (path.empty() && HipMajor < 7)
+    path = findLibrary(format("libamdhip64.so.%d", HipMajor), "ROCM_PATH", "/opt/rocm");
+  if (path.empty())
+    fail(GPURT_ERROR_NO_COMPILER, "hipRTC %d was not found; install it, or set ROCM_PATH", HipMajor);
+  return {fingerprintOf(path) + ' ' + architecture,
+          [=](const std::string& text, const std::vector<std::string>& options) {
+            Rtc hiprtc(path, "hiprtc", "Code");
+            requireKnownToHip(architecture);
+            return hiprtc.compile(text, {"-std=c++17", ("--offload-arch=" + architecture).c_str()}, options);
+          }};
+}
+
+}  // namespace gpurt::core

@@ -1,0 +1,124 @@
+// Deduces a run-time kernel's signature, and calls it with arguments taken from a block of bytes.
+#ifdef __HIP__
+#pragma clang force_cuda_host_device begin
+#endif
+
+namespace gpurt::detail {
+
+// The numbers are gpurt_type's.
+template <class T>
+struct TypeOf {
+  static constexpr int find() {
+    if constexpr (__is_enum(T)) {
+      return TypeOf<__underlying_type(T)>::Code;
+    } else {
+      return 14;
+    }
+  }
+  static constexpr int Code = find();
+};
+
+template <class T>
+struct TypeOf<const T> : TypeOf<T> {};
+
+#define GPURT_TYPE(code, ...)         \
+  template <>                         \
+  struct TypeOf<__VA_ARGS__> {        \
+    static constexpr int Code = code; \
+  };
+// clang-format off
+GPURT_TYPE(0, void) GPURT_TYPE(1, char) GPURT_TYPE(1, signed char) GPURT_TYPE(2, short) GPURT_TYPE(3, int)
+GPURT_TYPE(4, long) GPURT_TYPE(4, long long) GPURT_TYPE(5, unsigned char) GPURT_TYPE(6, unsigned short)
+GPURT_TYPE(7, unsigned) GPURT_TYPE(8, unsigned long) GPURT_TYPE(8, unsigned long long) GPURT_TYPE(9, float)
+GPURT_TYPE(10, double) GPURT_TYPE(11, Complex<float>) GPURT_TYPE(12, Complex<double>) GPURT_TYPE(13, bool)
+#undef GPURT_TYPE
+
+template <class T> struct Passed { static constexpr int Type = TypeOf<T>::Code, IsPointer = 0; };
+template <class T> struct Passed<T*> { static constexpr int Type = TypeOf<T>::Code, IsPointer = 1; };
+template <class T> struct Passed<T&> { static_assert(sizeof(T) == 0, "gpurt: a kernel cannot take a reference; take a value or a pointer"); };
+template <bool Condition, class A, class B> struct Either { using Type = A; };
+template <class A, class B> struct Either<false, A, B> { using Type = B; };
+template <unsigned... Place> struct Places {};
+template <unsigned Count, unsigned... Place> struct CountUp : CountUp<Count - 1, Count - 1, Place...> {};
+template <unsigned... Place> struct CountUp<0, Place...> { using Type = Places<Place...>; };
+// clang-format on
+
+template <class Pointer>
+struct Kernel;
+
+template <class Result, class... P>
+struct Kernel<Result (*)(P...) noexcept> : Kernel<Result (*)(P...)> {};
+
+template <class Result, class... P>
+struct Kernel<Result (*)(P...)> {
+  static_assert(sizeof...(P) <= MostParameters,
+                "gpurt: a kernel takes at most 64 parameters; group some in a struct");
+  static_assert((__is_trivially_copyable(P) && ...),
+                "gpurt: a kernel's parameters must be plain values or pointers");
+
+  static constexpr int Returned = TypeOf<Result>::Code;
+  static constexpr bool Reducible = Returned == 3 || Returned == 4 || (Returned >= 7 && Returned <= 10);
+  using Value = typename Either<Reducible, Result, int>::Type;
+
+  // Each parameter starts on a multiple of 8 bytes.
+  static constexpr unsigned offsetOf(unsigned place) {
+    const unsigned sizes[] = {sizeof(P)..., 0};
+    unsigned offset = 0;
+    for (unsigned before = 0; before < place; ++before) offset += (sizes[before] + 7) / 8 * 8;
+    return offset;
+  }
+
+  static constexpr Signature describe() {
+    Signature signature{Reducible ? Returned : 0,
+                        sizeof...(P),
+                        0,
+                        {{Passed<P>::Type, Passed<P>::IsPointer, sizeof(P), 0}...}};
+    for (unsigned place = 0; place < sizeof...(P); ++place) {
+      Parameter& parameter = signature.parameters[place];
+      parameter.offset = offsetOf(place);
+      const bool integer = !parameter.isPointer && parameter.type >= 1 && parameter.type <= 8;
+      if (integer && place == signature.indices && place < 3) ++signature.indices;
+    }
+    return signature;
+  }
+
+  struct Arguments {
+    static_assert(offsetOf(sizeof...(P)) <= MostArgumentBytes,
+                  "gpurt: the parameters exceed 3,968 bytes; pass a pointer");
+    uint64_t words[offsetOf(sizeof...(P)) / 8 + 1];
+  };
+
+  template <class T, unsigned Place, unsigned Rank>
+  GPURT_HOST_DEVICE static T argument(const Arguments& arguments, const int64_t (&indices)[3]) {
+    if constexpr (Place < Rank) {
+      return static_cast<T>(indices[Place]);
+    } else {
+      constexpr unsigned Word = offsetOf(Place) / 8;
+      T value;
+      GPURT_COPY_BYTES(&value, arguments.words + Word, sizeof value);
+      return value;
+    }
+  }
+
+  template <auto Function, unsigned Rank, unsigned... Place>
+  GPURT_HOST_DEVICE static Result callAt(const Arguments& arguments, const int64_t (&indices)[3],
+                                         Places<Place...>) {
+    return Function(argument<P, Place, Rank>(arguments, indices)...);
+  }
+
+  // Does nothing where the signature rules the call out, which the library then never asks for.
+  template <auto Function, unsigned Rank>
+  GPURT_HOST_DEVICE static Value call(const Arguments& arguments, int64_t i, int64_t j = 0, int64_t k = 0) {
+    static_assert(describe().indices != 0, "gpurt: a kernel's first parameter must be an integer, the index");
+    const int64_t indices[3] = {i, j, k};
+    using All = typename CountUp<sizeof...(P)>::Type;
+    if constexpr (Rank <= describe().indices && Reducible) {
+      return callAt<Function, Rank>(arguments, indices, All{});
+    } else {
+      if constexpr (Rank <= describe().indices) callAt<Function, Rank>(arguments, indices, All{});
+      return 0;
+    }
+  }
+};
+
+}  // namespace gpurt::detail

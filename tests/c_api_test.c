@@ -1,0 +1,149 @@
+/* The C interface from C99: a whole job, and a refusal for every kind of bad argument. Prints TAP. */
+#include <gpurt/abi.h>
+#include <gpurt/gpurt.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <string.h>
+
+static int testsRun = 0;
+
+static void report(int passed, const char* what) {
+  printf("%s %d - %s\n", passed ? "ok" : "not ok", ++testsRun, what);
+  if (!passed) printf("# %s\n", gpurt_get_error_detail());
+}
+
+#define HOLDS(condition) report(condition, #condition)
+#define REFUSED(call) \
+  report((call) != GPURT_SUCCESS && gpurt_get_last_error() != GPURT_SUCCESS, "refuses " #call)
+
+static void runJob(void) {
+  const int sent[4] = {1, 2, 3, 4};
+  void* device = NULL;
+  void* pinned = NULL;
+  gpurt_stream* stream = NULL;
+  gpurt_event* event = NULL;
+  int done = 0;
+  GPURT_CHECK(gpurt_stream_create(&stream));
+  GPURT_CHECK(gpurt_event_create(&event));
+  GPURT_CHECK(gpurt_mem_alloc_host(&pinned, sizeof sent));
+  GPURT_CHECK(gpurt_mem_alloc_async(&device, sizeof sent, stream));
+  GPURT_CHECK(gpurt_memcpy_async(device, sent, sizeof sent, GPURT_MEMCPY_HOST_TO_DEVICE, stream));
+  GPURT_CHECK(gpurt_memcpy_async(pinned, device, sizeof sent, GPURT_MEMCPY_DEVICE_TO_HOST, stream));
+  GPURT_CHECK(gpurt_mem_free_async(device, stream));
+  GPURT_CHECK(gpurt_event_record(event, stream));
+  GPURT_CHECK(gpurt_event_synchronize(event));
+  GPURT_CHECK(gpurt_event_query(event, &done));
+  HOLDS(done && memcmp(pinned, sent, sizeof sent) == 0);
+  GPURT_CHECK(gpurt_mem_free_host(pinned));
+  GPURT_CHECK(gpurt_event_destroy(event));
+  GPURT_CHECK(gpurt_stream_destroy(stream));
+}
+
+static jmp_buf afterFailure;
+
+static void leave(const gpurt_failure* failure) { longjmp(afterFailure, failure->error); }
+
+static void replaceHandler(void) {
+  volatile int reached = 0;
+  gpurt_set_failure_handler(leave);
+  if (setjmp(afterFailure) == 0) {
+    GPURT_CHECK(gpurt_set_device(-1));
+    reached = 1;
+  }
+  HOLDS(gpurt_set_failure_handler(NULL) == leave && !reached);
+}
+
+static void passNulls(void) {
+  char byte = 0;
+  REFUSED(gpurt_select_backend(NULL));
+  REFUSED(gpurt_probe_backend(NULL));
+  REFUSED(gpurt_get_device_count(NULL));
+  REFUSED(gpurt_get_device(NULL));
+  REFUSED(gpurt_get_device_properties(NULL, 0));
+  REFUSED(gpurt_stream_create(NULL));
+  REFUSED(gpurt_stream_wrap(NULL, NULL));
+  REFUSED(gpurt_stream_synchronize(NULL));
+  REFUSED(gpurt_event_create(NULL));
+  REFUSED(gpurt_event_synchronize(NULL));
+  REFUSED(gpurt_mem_alloc(NULL, 1));
+  REFUSED(gpurt_mem_alloc_managed(NULL, 1));
+  REFUSED(gpurt_mem_alloc_host(NULL, 1));
+  REFUSED(gpurt_mem_alloc_host_mapped(NULL, 1));
+  REFUSED(gpurt_mem_alloc_async(NULL, 1, NULL));
+  REFUSED(gpurt_mem_pin(NULL, 1));
+  REFUSED(gpurt_mem_prefetch(NULL, 1, 0, NULL));
+  REFUSED(gpurt_mem_cache_get_stats(NULL));
+  REFUSED(gpurt_memcpy(NULL, &byte, 1, GPURT_MEMCPY_DEFAULT));
+  REFUSED(gpurt_memcpy_2d(&byte, 1, NULL, 1, 1, 1, GPURT_MEMCPY_DEFAULT));
+  REFUSED(gpurt_memset(NULL, 0, 1));
+  REFUSED(gpurt_abi_run_loop(NULL));
+  REFUSED(gpurt_abi_scratch(NULL, NULL, 1));
+  REFUSED(gpurt_abi_store(NULL, &byte, 1));
+  REFUSED(gpurt_abi_vendor_error(1, NULL));
+  HOLDS(gpurt_tuning_report(NULL, 100) == 0);
+}
+
+static void passImpossibleValues(void) {
+  char from = 0;
+  char to = 0;
+  void* block = NULL;
+  gpurt_abi_loop loop = {0};
+  gpurt_mem_cache_stats stats = {.size = UINT32_MAX};
+  REFUSED(gpurt_mem_alloc_async(&block, SIZE_MAX, NULL));
+  REFUSED(gpurt_mem_pin(&to, SIZE_MAX));
+  REFUSED(gpurt_mem_prefetch(&to, SIZE_MAX, 0, NULL));
+  REFUSED(gpurt_mem_prefetch(&to, 1, -2, NULL));
+  REFUSED(gpurt_mem_cache_get_stats(&stats));
+  REFUSED(gpurt_memcpy(&to, &from, SIZE_MAX, GPURT_MEMCPY_DEFAULT));
+  REFUSED(gpurt_memcpy_async(&to, &from, 1, -1, NULL));
+  REFUSED(gpurt_memcpy_2d(&to, 1, &from, 1, 1, SIZE_MAX, GPURT_MEMCPY_DEFAULT));
+  REFUSED(gpurt_memcpy_2d_async(&to, SIZE_MAX, &from, SIZE_MAX, SIZE_MAX, 2, GPURT_MEMCPY_DEFAULT, NULL));
+  REFUSED(gpurt_memset(&to, 0, SIZE_MAX));
+  REFUSED(gpurt_abi_run_loop(&loop));
+  HOLDS(gpurt_abi_get_resource(-1) == NULL && gpurt_abi_get_resource(5) == NULL);
+}
+
+static void passDestroyedHandles(void) {
+  gpurt_stream* stream = NULL;
+  gpurt_stream* live = NULL;
+  gpurt_event* event = NULL;
+  void* block = NULL;
+  char bytes[2] = {0};
+  int done = 0;
+  double seconds = 0;
+  GPURT_CHECK(gpurt_stream_create(&stream));
+  GPURT_CHECK(gpurt_stream_destroy(stream));
+  GPURT_CHECK(gpurt_stream_create(&live));
+  GPURT_CHECK(gpurt_event_create(&event));
+  REFUSED(gpurt_event_record(event, stream));
+  REFUSED(gpurt_event_query(event, NULL));
+  REFUSED(gpurt_stream_query(live, NULL));
+  REFUSED(gpurt_stream_native(live, NULL));
+  GPURT_CHECK(gpurt_event_destroy(event));
+  REFUSED(gpurt_stream_destroy(stream));
+  REFUSED(gpurt_stream_native(stream, &block));
+  REFUSED(gpurt_stream_synchronize(stream));
+  REFUSED(gpurt_stream_query(stream, &done));
+  REFUSED(gpurt_stream_wait_event(live, event));
+  REFUSED(gpurt_event_destroy(event));
+  REFUSED(gpurt_event_record(event, live));
+  REFUSED(gpurt_event_synchronize(event));
+  REFUSED(gpurt_event_query(event, &done));
+  REFUSED(gpurt_event_elapsed(&seconds, event, event));
+  REFUSED(gpurt_mem_alloc_async(&block, 1, stream));
+  REFUSED(gpurt_mem_free_async(NULL, stream));
+  REFUSED(gpurt_memcpy_async(bytes, bytes + 1, 1, GPURT_MEMCPY_DEFAULT, stream));
+  REFUSED(gpurt_memset_async(bytes, 0, 1, stream));
+  GPURT_CHECK(gpurt_stream_destroy(live));
+}
+
+int main(void) {
+  runJob();
+  replaceHandler();
+  passNulls();
+  passImpossibleValues();
+  passDestroyedHandles();
+  runJob();
+  printf("1..%d\n", testsRun);
+  return 0;
+}

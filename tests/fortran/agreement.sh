@@ -1,0 +1,38 @@
+#!/bin/bash
+# The module against the header. Usage: agreement.sh MODULE-SOURCE MODULE-TEST
+# shellcheck source=tests/scripts/tap.sh
+. "$(dirname "$0")/../scripts/tap.sh"
+root=$(cd "$(dirname "$0")/../.." && pwd)
+header=$root/capi/gpurt/gpurt.h
+source=$(realpath "$1")
+expect "a failure without stat stops with the message" failure 'gpurt: .*there is no device -1' "$2" fail
+cd "$work" || exit
+
+# Both languages print the same list, which is made from the header, so nothing can be left out.
+{
+  grep -oE '^ +GPURT_[A-Z0-9_]+ =|^#define GPURT_(VERSION_[A-Z]+|HOST_MEMORY)' "$header" | grep -oE 'GPURT_\w+' | sed 's/^/constant /'
+  awk '/^typedef struct gpurt_[a-z_]+ \{/ { type = $3; print "struct", type } /^\}/ { type = "" }
+       type && /^  [a-z].*;/ { sub(/(\[[0-9]+\])?;.*/, ""); print "member", type, $NF }' "$header"
+  tr '\n' ' ' <"$header" | grep -oE 'GPURT_API [^(;#]*\(' | grep -oE 'gpurt_\w+\($' | tr -d '(' | grep -v _abi_ | sed 's/^/function /'
+} >list
+awk 'BEGIN { print "#include <gpurt/gpurt.h>\n#include <stdio.h>\nint main(void) {" } END { print "}" }
+     function show(value) { print "printf(\"%ld\\n\", (long)" value ");" }
+     $1 == "constant" { show($2) } $1 == "struct" { show("sizeof(" $2 ")") } $1 == "member" { show("offsetof(" $2 "," $3 ")") }' list >from_c.c
+awk 'BEGIN { print "use gpurt" } $1 == "function" { print "use gpurt, only: " $2 } $1 == "struct" { types = types "type(" $2 "), target :: x" $2 "\n" }
+     function show(value) { body = body "print \"(i0)\", " value "\n" }
+     $1 == "constant" { show($2) } $1 == "struct" { show("c_sizeof(x" $2 ")") }
+     $1 == "member" { show("loc(x" $2 "%" $3 ") - loc(x" $2 ")") }
+     END { print "implicit none\n" types body "end" }' list >from_fortran.f90
+
+compare() {
+  cc -I"$root/capi" from_c.c -o from_c && gfortran -fsyntax-only "$source" && gfortran from_fortran.f90 -o from_fortran &&
+    diff <(./from_c) <(./from_fortran) && ./from_c | wc -l
+}
+expect "every function, constant and layout agrees" 0 '^[0-9]{2,}$' compare
+
+if command -v flang-new-19 >/dev/null; then
+  rm -f ./*.mod
+  expect "the source compiles with flang 19" 0 '' flang-new-19 -mmlir -allow-assumed-rank -c "$source"
+else
+  skip "the source compiles with flang 19" "needs flang-19"
+fi
