@@ -1,4 +1,5 @@
 #include "boundary.hpp"
+#include "checked/checked.hpp"
 #include "loop.hpp"
 #include "tuning.hpp"
 
@@ -6,6 +7,12 @@ using namespace gpurt::core;
 
 gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop) {
   return guarded("", [&] { runLoop(required(loop, "loop")); });
+}
+
+int gpurt_abi_checked() { return checked() ? 1 : 0; }
+
+void gpurt_abi_examine_functor(const void* functor, size_t bytes, const char* file, int line) {
+  if (functor != nullptr && file != nullptr) attempt([&] { warnOfHostPointers(functor, bytes, file, line); });
 }
 
 gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, size_t bytes) {

@@ -92,6 +92,10 @@ gpurt_error gpurt_mem_unpin(void* pointer) {
   return guarded(__func__, [&] { release(pointer, {MemoryKind::Registered}); });
 }
 
+gpurt_error gpurt_mem_set_label(const void* pointer, const char* label) {
+  return guarded(__func__, [&] { labelAllocation(pointer, &required(label, "label")); });
+}
+
 gpurt_error gpurt_mem_prefetch(const void* pointer, size_t bytes, int device, gpurt_stream* stream) {
   return guarded(__func__, [&] { prefetch(pointer, bytes, device, stream); });
 }

@@ -10,7 +10,7 @@ program heat
     'GPURT_KERNEL double value(size_t i, const double* u) { return u[i]; }'
   integer, parameter :: n = 127, steps = 500
   real(c_double), parameter :: pi = acos(-1d0)
-  real(c_double), pointer :: u(:, :), next(:, :)
+  real(c_double), pointer :: u(:, :) => null(), next(:, :) => null()
   real(c_double), allocatable :: start(:, :)
   real(c_double) :: peak, expected
   type(c_ptr) :: step, value

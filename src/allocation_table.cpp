@@ -1,5 +1,6 @@
 #include "allocation_table.hpp"
 
+#include <cstdio>
 #include <iterator>
 
 namespace gpurt::core {
@@ -28,8 +29,12 @@ const char* kindName(MemoryKind kind) noexcept {
   return "host";
 }
 
+void Allocation::setLabel(const char* text) noexcept { std::snprintf(label, sizeof label, "%s", text); }
+
 std::string Allocation::description() const {
-  return format("the %zu-byte %s allocation at %p", bytes, kindName(kind), static_cast<void*>(pointer));
+  const std::string named = label[0] != 0 ? format(" \"%s\"", label) : "";
+  return format("the %zu-byte %s allocation%s at %p", bytes, kindName(kind), named.c_str(),
+                static_cast<void*>(pointer));
 }
 
 Allocation& AllocationTable::insert(const Allocation& allocation) {

@@ -18,7 +18,9 @@ struct Allocation {
   MemoryKind kind = MemoryKind::Unknown;
   int device = 0;
   bool live = true;
+  char label[46] = {};
 
+  void setLabel(const char* text) noexcept;
   std::size_t offsetOf(const void* address) const noexcept {
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(pointer);
   }

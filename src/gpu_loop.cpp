@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "call_sites.hpp"
+#include "checked/checked.hpp"
 #include "devices.hpp"
 #include "loop.hpp"
 #include "memory.hpp"
@@ -190,7 +191,8 @@ void runOnGpu(Backend& backend, const gpurt_abi_loop& loop) {
   try {
     launcher.queueAll(stream, result);
     trial.stop();
-    if (stream.isDefault() || loop.result_bytes != 0) launcher.waitAndLearn(backend, stream, result);
+    if (stream.isDefault() || loop.result_bytes != 0 || checked())
+      launcher.waitAndLearn(backend, stream, result);
   } catch (const Failure&) {
     // Earlier parts may still be running, and using memory that the caller is about to free.
     attempt([&] { backend.synchronizeStream(stream.native); });

@@ -3,6 +3,7 @@
 #include <cinttypes>
 
 #include "backend_choice.hpp"
+#include "checked/checked.hpp"
 #include "streams.hpp"
 
 namespace gpurt::core {
@@ -52,6 +53,7 @@ void checkLoop(const gpurt_abi_loop& loop) {
 
 void runLoop(const gpurt_abi_loop& loop) {
   checkLoop(loop);
+  if (checked() && loop.count != 0) checkReachable(backend(), loop);
   if (loop.count == 0 || (loop.flags & GPURT_ABI_LOOP_CHECK_ONLY) != 0) return;
 
   Backend& running = backend();
@@ -59,7 +61,7 @@ void runLoop(const gpurt_abi_loop& loop) {
   requireWellFormed(running.isGpu() ? loop.variants->launch != nullptr : loop.run_range != nullptr);
   if (running.isGpu()) return runOnGpu(running, loop);
   if (loop.stream != nullptr) findStream(loop.stream);
-  runOnHost(loop);
+  checked() ? runCheckedOnHost(loop) : runOnHost(loop);
 }
 
 }  // namespace gpurt::core

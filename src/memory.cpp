@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "backend_choice.hpp"
+#include "checked/checked.hpp"
+#include "checked/guarded_memory.hpp"
 #include "devices.hpp"
 #include "environment.hpp"
 #include "process.hpp"
@@ -44,7 +46,12 @@ struct Heap {
   std::uint64_t hits = 0;
   std::uint64_t misses = 0;
 
-  std::size_t limitOf(const Arena& arena) const noexcept { return chosenLimit.value_or(arena.defaultLimit); }
+  // In checked mode the emulated device keeps nothing, so that every block has guards of its own.
+  std::size_t limitOr(std::size_t usual) const noexcept {
+    const bool guarded = checked() && startedBackend() != nullptr && !startedBackend()->isGpu();
+    return guarded ? 0 : chosenLimit.value_or(usual);
+  }
+  std::size_t limitOf(const Arena& arena) const noexcept { return limitOr(arena.defaultLimit); }
 };
 
 Heap& heap() { return immortal<Heap>(); }
@@ -279,9 +286,9 @@ void* allocateInOrder(const Stream& stream, std::size_t bytes) {
 }
 
 void releaseInOrder(const Stream& stream, void* pointer) {
-  if (pointer == nullptr || backendAbandoned()) return;
+  if (pointer == nullptr) return;
   // The host back end's streams have always finished their work.
-  if (!backend().isGpu()) return release(pointer, {MemoryKind::Device});
+  if (backendAbandoned() || !backend().isGpu()) return release(pointer, {MemoryKind::Device});
   const Lock lock(Guarded::Memory);
   Allocation& allocation = claimForRelease(pointer, {MemoryKind::Device});
   if (allocation.device != stream.device) {
@@ -327,11 +334,30 @@ std::optional<Allocation> findAllocation(const void* address) {
   return allocation != nullptr ? std::optional<Allocation>(*allocation) : std::nullopt;
 }
 
+std::vector<Allocation> liveAllocations() {
+  std::vector<Allocation> live;
+  const Lock lock(Guarded::Memory);
+  heap().table.forEach([&](const Allocation& allocation) {
+    if (allocation.live) live.push_back(allocation);
+  });
+  return live;
+}
+
+void labelAllocation(const void* address, const char* label) {
+  if (address == nullptr) return;
+  const Lock lock(Guarded::Memory);
+  Allocation* allocation = heap().table.holding(address);
+  if (allocation == nullptr || !allocation->live)
+    fail(GPURT_ERROR_INVALID_VALUE, "%p is in no live allocation of gpurt's", address);
+  allocation->setLabel(label);
+  if (checked()) labelGuarded(address, label);
+}
+
 std::string whyLoopsCannotReach(Backend& backend, const void* address) {
   const std::optional<Allocation> holder = findAllocation(address);
   if (!holder) {
-    return backend.locate(address).kind == MemoryKind::Host ? format("ordinary host memory (%p)", address)
-                                                            : "";
+    const bool onHost = backend.isGpu() ? backend.locate(address).kind == MemoryKind::Host : checked();
+    return onHost ? format("ordinary host memory (%p)", address) : "";
   }
   if (!holder->live) return "in " + holder->description() + ", which has been freed";
   const MemoryKind kind = holder->kind;
@@ -366,17 +392,17 @@ gpurt_mem_cache_stats cacheStats() {
           0,
           onDevice.usedBytes,
           onDevice.cache.bytes(),
-          state.chosenLimit.value_or(deviceLimit),
+          state.limitOr(deviceLimit),
           pinned.usedBytes,
           pinned.cache.bytes(),
-          state.chosenLimit.value_or(HostSideCacheLimit),
+          state.limitOr(HostSideCacheLimit),
           state.hits,
           state.misses};
 }
 
 std::size_t pinnedCacheLimit() {
   const Lock lock(Guarded::Memory);
-  return heap().chosenLimit.value_or(HostSideCacheLimit);
+  return heap().limitOr(HostSideCacheLimit);
 }
 
 void setCacheLimit(std::size_t bytes) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <optional>
+#include <vector>
 
 #include "allocation_table.hpp"
 #include "block_cache.hpp"
@@ -41,6 +42,9 @@ void pinInPlace(void* pointer, std::size_t bytes);
 
 // The allocation that holds `address`, also if it is freed and cached.
 std::optional<Allocation> findAllocation(const void* address);
+
+std::vector<Allocation> liveAllocations();
+void labelAllocation(const void* address, const char* label);
 
 // What `address` is, if a loop is known not to reach it; otherwise "".
 std::string whyLoopsCannotReach(Backend& backend, const void* address);

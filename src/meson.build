@@ -5,6 +5,7 @@ core_sources = files(
   'loop_compilers.cpp', 'memory.cpp', 'process.cpp', 'staging.cpp', 'streaming_copy.cpp', 'streams.cpp', 'team.cpp',
   'tuning.cpp',
   'backends/absent_runtimes.cpp', 'backends/host_runtime.cpp', 'backends/shared_library.cpp',
+  'checked/checked.cpp', 'checked/guarded_memory.cpp',
   'kernels/arguments.cpp', 'kernels/disk_cache.cpp', 'kernels/gpu_compiler.cpp', 'kernels/host_compiler.cpp',
   'kernels/kernel.cpp', 'kernels/program.cpp',
 )
@@ -31,7 +32,8 @@ endif
 
 core_args = with_cuda ? ['-DGPURT_CUDA_MAJOR=@0@'.format(cuda_version / 1000)] : []
 if with_hip
-  core_args += '-DGPURT_HIP_MAJOR=' + cpp.get_define('HIP_VERSION_MAJOR', prefix: '#include <hip/hip_version.h>', args: hip_header_args)
+  hip_major = cpp.get_define('HIP_VERSION_MAJOR', prefix: '#include <hip/hip_version.h>', args: hip_header_args)
+  core_args += '-DGPURT_HIP_MAJOR=' + hip_major
 endif
 backend_objects = []
 foreach backend : gpu_backends
@@ -54,12 +56,14 @@ foreach backend : gpu_backends
   endif
 endforeach
 
+# On the NVIDIA platform, HIP's module calls go straight to the driver.
+hip_test_deps = with_hip and hip_on_nvidia ? [cpp.find_library('cuda', dirs: cuda_root / 'lib64/stubs')] : []
 openmp = dependency('openmp', language: 'cpp')
 libgpurt = library('gpurt', core_sources, capi_sources,
   objects: backend_objects,
   cpp_args: [core_args, '-Wno-overlength-strings'],
   include_directories: private_includes,
-  dependencies: [openmp, system_deps, with_hip and hip_on_nvidia ? cpp.find_library('cuda', dirs: cuda_root / 'lib64/stubs') : []],
+  dependencies: [openmp, system_deps, hip_test_deps],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: ['-Wl,--version-script=' + symbol_map, '-Wl,-z,nodelete'],
   link_depends: symbol_map,
@@ -67,7 +71,7 @@ libgpurt = library('gpurt', core_sources, capi_sources,
   install: true,
 )
 
-gpurt_dep = declare_dependency(link_with: libgpurt, include_directories: public_includes)
+gpurt_dep = declare_dependency(link_with: libgpurt, include_directories: public_includes, dependencies: hip_test_deps)
 meson.override_dependency('gpurt', gpurt_dep)
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(libgpurt,

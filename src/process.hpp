@@ -6,7 +6,7 @@
 namespace gpurt::core {
 
 // Every mutex in the library, so that fork can take them all. Code that holds one may take a later one only.
-enum class Guarded { Choice, Programs, Sites, Handles, Staging, Memory, Devices, Count };
+enum class Guarded { Choice, Programs, Sites, Handles, Staging, Memory, Checked, Devices, Count };
 
 std::mutex& mutexFor(Guarded what) noexcept;
 

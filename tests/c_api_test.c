@@ -71,6 +71,13 @@ static void passNulls(void) {
   REFUSED(gpurt_mem_alloc_host_mapped(NULL, 1));
   REFUSED(gpurt_mem_alloc_async(NULL, 1, NULL));
   REFUSED(gpurt_mem_pin(NULL, 1));
+  REFUSED(gpurt_mem_set_label(&byte, NULL));
+  REFUSED(gpurt_kernel_create(NULL, "", "f", NULL));
+  REFUSED(gpurt_kernel_precompile("", NULL, NULL, "host"));
+  REFUSED(gpurt_kernel_precompile("", "f", NULL, NULL));
+  REFUSED(gpurt_kernel_launch(NULL, 1, NULL, 0, NULL));
+  REFUSED(gpurt_kernel_launch_box(NULL, 1, NULL, NULL, NULL, 0, NULL));
+  REFUSED(gpurt_kernel_reduce(NULL, 1, NULL, 0, GPURT_REDUCE_SUM, NULL, GPURT_TYPE_F32, NULL));
   REFUSED(gpurt_mem_prefetch(NULL, 1, 0, NULL));
   REFUSED(gpurt_mem_cache_get_stats(NULL));
   REFUSED(gpurt_memcpy(NULL, &byte, 1, GPURT_MEMCPY_DEFAULT));

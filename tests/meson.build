@@ -21,12 +21,18 @@ test_env = {'ASAN_OPTIONS': 'allocator_may_return_null=1', 'TSAN_OPTIONS': 'allo
 
 subdir('contract')
 subdir('process')
+if with_hip and not hip_on_nvidia
+  subdir('fake_hip')
+endif
 
 test('C interface', executable('c_api_test', 'c_api_test.c', dependencies: gpurt_dep), env: test_env, protocol: 'tap')
 
 foreach name, example : examples
   if not name.startswith('sdf') and name != 'mpi-heat'
-    test('example ' + name, example, env: test_env, timeout: 300)
+    arguments = name.startswith('poisson') ? ['23'] : []
+    test('example ' + name, example, args: arguments, env: test_env, timeout: 300)
+    test('example ' + name + ' in checked mode', find_program('scripts/clean.sh'), args: [example, arguments],
+      env: test_env, timeout: 300, suite: 'checked')
   endif
 endforeach
 if 'sdf-host' in examples
@@ -42,7 +48,7 @@ endif
 if get_option('b_sanitize') == 'none'
   foreach backend, compiler : loop_compilers
     test('refusals at compile time for ' + backend, find_program('compile_fail/refusals.sh'),
-      args: [backend, compiler['command']], protocol: 'tap', timeout: 600)
+      args: [backend == 'hip' and not hip_on_nvidia ? 'amd' : backend, compiler['command']], protocol: 'tap', timeout: 600)
   endforeach
   if with_fortran and fortran.get_id() == 'gcc'
     test('Fortran against C', find_program('fortran/agreement.sh'), args: [fortran_source, module_test],

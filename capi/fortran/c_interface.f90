@@ -244,6 +244,11 @@ module gpurt_c_interface
       import
       type(c_ptr), value :: pointer
     end function
+    integer(c_int32_t) function gpurt_mem_set_label(pointer, label) bind(c)
+      import
+      type(c_ptr), value :: pointer
+      character(kind=c_char), intent(in) :: label(*)
+    end function
     integer(c_int32_t) function gpurt_mem_prefetch(pointer, bytes, device, stream) bind(c)
       import
       type(c_ptr), value :: pointer, stream

@@ -112,11 +112,14 @@ struct gpurt_abi_loop {
   const char* label; /* may be null */
   const char* file;
   int32_t line;
-  uint32_t functor_bytes;
+  uint32_t reserved;
 };
 
 /* Checks the loop and runs it: on the host back end through run_range on the OpenMP team. */
 GPURT_API gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop);
+/* Nonzero in checked mode, in which the header layer shows the library each functor's bytes. */
+GPURT_API int gpurt_abi_checked(void);
+GPURT_API void gpurt_abi_examine_functor(const void* functor, size_t bytes, const char* file, int line);
 /* Device memory for the work that a launch callback queues. The library frees it in stream order. */
 GPURT_API gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, size_t bytes);
 

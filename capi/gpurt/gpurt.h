@@ -205,6 +205,9 @@ GPURT_API gpurt_error gpurt_mem_pin(void* pointer, size_t bytes);
 /** Waits for the devices in use, then undoes gpurt_mem_pin(). */
 GPURT_API gpurt_error gpurt_mem_unpin(void* pointer);
 
+/** Names the allocation that holds `pointer` in error messages. The first 45 bytes of `label` are copied. */
+GPURT_API gpurt_error gpurt_mem_set_label(const void* pointer, const char* label);
+
 /** The destination of a prefetch that is no device. */
 #define GPURT_HOST_MEMORY (-1)
 /** Moves managed memory to `device` or to #GPURT_HOST_MEMORY. Does nothing where pages cannot migrate. */

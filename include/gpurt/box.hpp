@@ -98,6 +98,7 @@ struct BoxBody {
 template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
 void runBox(Range i, Range j, Range k, const F& f, const LoopOptions& options) {
   static_assert(checkFunctor<F>());
+  examineFunctor(f, options);
   const Extents box{{i.begin, j.begin, k.begin}, {i.size(), j.size(), k.size()}};
   runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(loopOver(pointsIn(box), GPURT_ABI_LOOP_WHOLE),
                                                            {f, box}, "parallelFor", options);

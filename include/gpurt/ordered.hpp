@@ -102,6 +102,7 @@ template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In
 void queryInOrder(const Query& query, const std::uint32_t* places, PODSpan<In> in, PODSpan<Out> out,
                   const LoopOptions& options) {
   if constexpr (checkQuery<Query, Out, In>()) {
+    examineFunctor(query, options);
     runLoop<BlockSize, MinResidentThreads, IndexBody<QueryInOrder<Query, std::remove_const_t<In>, Out>>>(
         loopOverArrays(in, out), {query, in.data(), out.data(), places}, "transformOrdered", options);
   }

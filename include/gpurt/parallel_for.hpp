@@ -58,6 +58,7 @@ template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = D
           class F>
 void parallelFor(std::size_t n, const F& f, const LoopOptions& options = {}) {
   static_assert(detail::checkFunctor<F>());
+  detail::examineFunctor(f, options);
   detail::runLoop<BlockSize, MinResidentThreads, detail::IndexBody<F>>(detail::loopOver(n), f, "parallelFor",
                                                                        options);
 }

@@ -139,6 +139,7 @@ T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDev
       sizeof(typename Body::Functor) <= LargestFunctor,
       "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
   constexpr const char* Call = "parallelReduce";
+  examineFunctor(f, options);
   const typename Body::Functor::OnHost values{{identity, combine, f}};
   if (n != 0 && runsOnHost()) {
     checkLoop<BlockSize>(loopOver(n), Call, options);

@@ -112,6 +112,10 @@ inline Error memFreeAsync(void* pointer, gpurt_stream* stream) noexcept {
 inline Error memPin(void* pointer, std::size_t bytes) noexcept { return gpurt_mem_pin(pointer, bytes); }
 /// See gpurt_mem_unpin().
 inline Error memUnpin(void* pointer) noexcept { return gpurt_mem_unpin(pointer); }
+/// See gpurt_mem_set_label().
+inline Error memSetLabel(const void* pointer, const char* label) noexcept {
+  return gpurt_mem_set_label(pointer, label);
+}
 /// See gpurt_mem_prefetch().
 inline Error memPrefetch(const void* pointer, std::size_t bytes, int device,
                          gpurt_stream* stream = nullptr) noexcept {

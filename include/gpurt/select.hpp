@@ -81,6 +81,7 @@ std::size_t selectIf(const Predicate& predicate, const Input& in, Output&& out,
   static_assert(detail::checkSameElements<detail::ElementOf<Input>, T>() &&
                 detail::checkFunctor<Predicate>());
   constexpr const char* Call = "selectIf";
+  detail::examineFunctor(predicate, options);
   const PODSpan<const T> source = detail::loopSpan(in, Call, options.caller);
   const PODSpan<T> room = detail::loopSpan(out, Call, options.caller);
   if (room.size() < source.size()) {

@@ -108,6 +108,7 @@ template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In
 void transformSpans(const Query& query, PODSpan<In> in, PODSpan<Out> out, uint32_t flags,
                     const LoopOptions& options) {
   if constexpr (checkQuery<Query, Out, In>()) {
+    examineFunctor(query, options);
     runLoop<BlockSize, MinResidentThreads, TransformBody<Query, std::remove_const_t<In>, Out>>(
         loopOverArrays(in, out, flags), query, "transform", options);
   }
@@ -141,6 +142,7 @@ void transform(const Query& query, const First& a, const Second& b, Output&& out
                const LoopOptions& options = {}) {
   if constexpr (detail::checkQuery<Query, Out, A, B>()) {
     constexpr const char* Call = "transform";
+    detail::examineFunctor(query, options);
     const auto second = detail::loopSpan(b, Call, options.caller);
     const auto results = detail::loopSpan(out, Call, options.caller);
     detail::checkLoop<BlockSize>(detail::loopOverArrays(second, results), Call, options);

@@ -43,7 +43,8 @@ elif with_hip
     hipcc_command += '--offload-arch=' + arch
   endforeach
   amdhip = cpp.find_library('amdhip64', dirs: hip_library_dirs, required: false)
-  if amdhip.found()
+  # hipcc's objects would not be instrumented for the host compiler's sanitizers.
+  if amdhip.found() and get_option('b_sanitize') == 'none'
     gpu_commands += {'hip': {'command': hipcc_command, 'dependencies': [gpurt_dep, amdhip]}}
   endif
 endif

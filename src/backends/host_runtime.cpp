@@ -12,6 +12,8 @@
 
 #include "backends/backend.hpp"
 #include "backends/shared_library.hpp"
+#include "checked/checked.hpp"
+#include "checked/guarded_memory.hpp"
 #include "process.hpp"
 #include "team.hpp"
 
@@ -40,6 +42,7 @@ std::size_t pagesToBytes(int query) {
 
 template <class Work>
 void inSlices(std::size_t count, std::size_t totalBytes, const Work& work) {
+  const DeviceAccess access;
   if (totalBytes < ParallelBytes) return work(0, count);
   runInEqualShares(count, work);
 }
@@ -77,7 +80,8 @@ class HostBackend final : public Backend {
   void synchronizeDevice() override {}
   bool migratesPages(int /*device*/) override { return true; }
 
-  void* allocate(MemoryKind /*kind*/, std::size_t bytes) override {
+  void* allocate(MemoryKind kind, std::size_t bytes) override {
+    if (checked() && kind != MemoryKind::Host) return allocateGuarded(kind, bytes);
     void* pointer = nullptr;
     if (posix_memalign(&pointer, BaseAlignment, bytes) != 0) {
       fail(GPURT_ERROR_OUT_OF_MEMORY, "the system refused the memory");
@@ -85,7 +89,9 @@ class HostBackend final : public Backend {
     return pointer;
   }
 
-  void release(MemoryKind /*kind*/, void* pointer, std::size_t /*bytes*/) override { std::free(pointer); }
+  void release(MemoryKind kind, void* pointer, std::size_t /*bytes*/) override {
+    checked() && kind != MemoryKind::Host ? releaseGuarded(pointer) : std::free(pointer);
+  }
   void pin(void* /*pointer*/, std::size_t /*bytes*/) override {}
   void unpin(void* /*pointer*/) override {}
   Location locate(const void* /*pointer*/) override { return {}; }

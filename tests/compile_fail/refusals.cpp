@@ -56,7 +56,7 @@ void cases([[maybe_unused]] PODSpan<float> floats) {
   static_cast<void>(sizeof(gpurt::detail::Atomic<short>));
 #elif CASE == 14  // nvcc: mark it GPURT_HOST_DEVICE
   gpurt::parallelFor(1, [] __device__(std::size_t) {});
-#elif CASE == 15  // gpu: __device__ function
+#elif CASE == 15  // hipcc: __device__ function
   gpurt::parallelFor(1, OnlyOnDevice{});
 #else
   gpurt::parallelFor<1024, 2048>(1, Holding<char[4032]>{});

@@ -9,7 +9,7 @@ shift
 expect "the legal limits compile" 0 '' "$@" -DCASE=0 -c "$source" -o "$work/case.o"
 while read -r number compilers message; do
   case $compilers/$backend in
-    all:/* | host:/host | gpu:/cuda | gpu:/hip | nvcc:/cuda)
+    all:/* | host:/host | nvcc:/cuda | hipcc:/amd)
       expect "case $number: $message" failure "$message" "$@" -DCASE="$number" -c "$source" -o "$work/case.o" ;;
   esac
 done < <(sed -nE 's|^#(el)?if CASE == ([0-9]+) +// |\2 |p' "$source")

@@ -173,6 +173,7 @@ struct Ticket {
 
 // One thread runs each stretch of a CPU loop, so there the order of visits can be seen.
 TEST(Ordered, VisitsByKey) {
+  NEEDS_UNCHECKED_MODE();
   NEEDS_HOST_BACKEND();
   std::vector<std::uint32_t> values(1 << 20);
   std::iota(values.begin(), values.end(), 0U);

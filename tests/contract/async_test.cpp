@@ -61,6 +61,7 @@ TEST(Queued, WorkComesBeforeAStagedCopy) {
 }
 
 TEST(Queued, LoopsDoNotWait) {
+  NEEDS_UNCHECKED_MODE();
   NEEDS_GPU();
   const gpurt::Stream stream;
   gpurt::Buffer<int> cell(1);

@@ -64,6 +64,17 @@ TEST_P(Allocation, SurvivesBadFrees) {
   EXPECT_INVALID(GetParam().release(block), "already freed");
 }
 
+TEST(Labels, AppearInMessagesAndEndWithTheirAllocation) {
+  const auto overrun = [](gpurt::Buffer<char>& buffer) { return gpurt::memset(buffer.data(), 0, 11); };
+  gpurt::Buffer<char> buffer(10);
+  EXPECT_OK(gpurt::memSetLabel(buffer.data() + 1, "density"));
+  EXPECT_INVALID(overrun(buffer), "10-byte device allocation \"density\"");
+  EXPECT_INVALID(gpurt::memSetLabel(&buffer, "stack"), "no live allocation");
+  buffer = {};
+  buffer = gpurt::Buffer<char>(10);
+  EXPECT_INVALID(overrun(buffer), "10-byte device allocation at");
+}
+
 TEST(Pinning, IsOncePerArrayAndOnlyForTheApplicationsOwn) {
   std::vector<char> array(Mebibyte, 5);
   gpurt::Buffer<char> device(array.size());
@@ -93,6 +104,7 @@ class Cache : public testing::Test {
  protected:
   void SetUp() override {
     limit_ = test::cacheStats().device_limit_bytes;
+    NEEDS_UNCHECKED_MODE();
     ASSERT_OK(gpurt::memCacheSetLimit(8 * Mebibyte));
     ASSERT_OK(gpurt::memCacheTrim());
   }

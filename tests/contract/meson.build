@@ -2,7 +2,8 @@
 without_loops = static_library('without_loops', 'copy_test.cpp', 'kernel_test.cpp',
   'memory_test.cpp', 'pool_test.cpp', 'runtime_test.cpp',
   dependencies: support)
-with_loops = files('algorithm_test.cpp', 'async_test.cpp', 'loop_test.cpp', 'reduce_test.cpp', 'transform_test.cpp')
+with_loops = files('algorithm_test.cpp', 'async_test.cpp', 'loop_test.cpp', 'model_test.cpp',
+  'reduce_test.cpp', 'transform_test.cpp')
 with_loops += sdf_dep.found() ? files('sdf_test.cpp') : []
 
 contract = {}
@@ -18,3 +19,6 @@ foreach backend, compiler : loop_compilers
       protocol: 'gtest', timeout: 600)
   endif
 endforeach
+
+test('contract in checked mode', contract['host'], env: test_env + {'GPURT_CHECKED': '1', 'GPURT_TEST_SMALL': '1'},
+  protocol: 'gtest', timeout: 600, suite: 'checked')

@@ -29,7 +29,8 @@ contains
   end subroutine
 
   subroutine allocation()
-    real(c_float), pointer :: grid(:, :, :), empty(:), alias(:)
+    real(c_float), pointer :: grid(:, :, :) => null(), empty(:) => null(), alias(:) => null()
+    real(c_float) :: none(0)
     type(gpurt_mem_cache_stats) :: stats
     call gpurt_allocate(grid, [2, 3, 4], lower=[-1_c_int64_t, 0_c_int64_t, 5_c_int64_t], memory='pinned')
     call holds(all(lbound(grid) == [-1, 0, 5]) .and. all(ubound(grid) == [0, 2, 8]), 'bounds')
@@ -37,7 +38,7 @@ contains
     call holds(.not. associated(grid), 'deallocating nullifies')
     call gpurt_allocate(empty, 0)
     call holds(size(empty) == 0, 'no elements')
-    call gpurt_copy(empty, [real(c_float) ::])
+    call gpurt_copy(empty, none)
     call gpurt_deallocate(empty)
     call gpurt_check(gpurt_mem_cache_get_stats(stats))
     call holds(stats%device_used_bytes + stats%pinned_used_bytes == 0, 'nothing is left allocated')
@@ -55,7 +56,7 @@ contains
   end subroutine
 
   subroutine sections()
-    integer(c_int32_t), pointer :: device(:), cube(:, :, :)
+    integer(c_int32_t), pointer :: device(:) => null(), cube(:, :, :) => null()
     integer(c_int32_t) :: host(6), three(3), whole(4, 3, 5), back(4, 3, 5), i
     host = [1, 2, 3, 4, 5, 6]
     call gpurt_allocate(device, 6)
@@ -74,17 +75,17 @@ contains
 
     whole = reshape([(i, i=1, 60)], shape(whole))
     back = 0
-    call gpurt_allocate(cube, shape(whole), lower=[0, 0, 0])
+    call gpurt_allocate(cube, shape(whole), lower=[0, 0, -5])
     call gpurt_copy(cube, whole)
-    call gpurt_copy(back(1:4:3, 2:3, 1:5:2), cube(1:2, 0:2:2, 2:4))
+    call gpurt_copy(back(1:4:3, 2:3, 1:5:2), cube(1:2, 0:2:2, -3:-1))
     call holds(all(back(1:4:3, 2:3, 1:5:2) == whole(2:3, 1:3:2, 3:5)) .and. count(back /= 0) == 12, 'a section in 3-D')
     call gpurt_deallocate(cube)
     call gpurt_deallocate(device)
   end subroutine
 
   subroutine every_kind()
-    integer(c_int8_t), pointer :: bytes(:)
-    complex(c_double_complex), pointer :: z(:)
+    integer(c_int8_t), pointer :: bytes(:) => null()
+    complex(c_double_complex), pointer :: z(:) => null()
     type(c_ptr) :: kernel
     call gpurt_compile(kernel, 'void f(int i, int8_t a, int16_t b, int32_t c, int64_t d, float e, double g, bool on,'// &
                        'gpurt::Complex<float> h, gpurt::Complex<double> w, int8_t* bytes, gpurt::Complex<double>* z) {'// &
@@ -100,8 +101,8 @@ contains
   end subroutine
 
   subroutine kernels()
-    real(c_double), pointer :: x(:, :)
-    real(c_float), pointer :: single(:)
+    real(c_double), pointer :: x(:, :) => null()
+    real(c_float), pointer :: single(:) => null()
     real(c_double) :: total
     type(c_ptr) :: kernel, stream
     call gpurt_compile(kernel, 'int broken(', 'broken', stat=stat, errmsg=message)
@@ -127,7 +128,7 @@ contains
   end subroutine
 
   subroutine large_shapes()
-    integer(c_int8_t), pointer :: big(:, :, :)
+    integer(c_int8_t), pointer :: big(:, :, :) => null()
     integer(c_int8_t) :: last
     call gpurt_allocate(big, [huge(0), huge(0), huge(0)], stat=stat, errmsg=message)
     call refused('overflows')

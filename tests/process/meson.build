@@ -1,5 +1,6 @@
 early_pool = shared_library('early_pool', 'early_pool.cpp', dependencies: gpurt_dep)
 programs = [executable('plugin_host', 'plugin_host.cpp', dependencies: [gpurt_dep, system_deps])]
+programs += executable('guest', 'guest.cpp', dependencies: [gpurt_dep, openmp, system_deps])
 # Without optimization, templates stay shared symbols, which is when two compilers' versions could be confused.
 host_file = static_library('host_file', 'plugin.cpp', dependencies: gpurt_dep, override_options: ['optimization=0'])
 gpu_names = []
@@ -7,15 +8,16 @@ gpu_names = []
 foreach backend, compiler : loop_compilers
   needs = compiler['dependencies']
   objects = {}
-  foreach name, optimization : {'probe': '-O2', 'plugin': '-O0'}
+  foreach name, optimization : {'planted_bugs': '-O2', 'probe': '-O2', 'plugin': '-O0'}
     source = files(name + '.cpp')
     objects += {name: backend == 'host' ? source : custom_target(input: source, output: name + '-' + backend + '.o',
       depfile: name + '-' + backend + '.d',
       command: [compiler['command'], optimization, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])}
   endforeach
   programs += executable('probe-' + backend, objects['probe'], dependencies: needs, link_language: 'cpp')
+  programs += executable('planted-' + backend, objects['planted_bugs'], dependencies: needs, link_language: 'cpp')
   programs += executable('early-' + backend, objects['probe'], dependencies: needs, link_with: early_pool,
-    link_language: 'cpp', override_options: ['b_asneeded=false'])
+    link_language: 'cpp', link_args: ['-Wl,--no-as-needed', early_pool.full_path()])
   programs += shared_module('plugin-' + backend, objects['plugin'], dependencies: needs, name_prefix: '', link_language: 'cpp')
   if backend == 'host'
     continue
@@ -38,3 +40,8 @@ endforeach
 
 test('process', find_program('process.sh'), args: [meson.current_build_dir(), gpurt_info, gpu_names],
   depends: programs, env: test_env + {'TSAN_OPTIONS': 'die_after_fork=0'}, protocol: 'tap', timeout: 300)
+# A sanitizer would take the faults for itself.
+if get_option('b_sanitize') == 'none'
+  test('checked mode', find_program('checked.sh'), args: [meson.current_build_dir(), gpurt_info, gpu_names],
+    depends: programs, env: test_env, protocol: 'tap', timeout: 300)
+endif

@@ -36,6 +36,7 @@ refuses() {
 }
 
 expect "the generated knot" 0 'back end: .*device: .*queries per second: [0-9]+' volume 27.271 demo
+expect "is clean in checked mode" 0 '' "$(dirname "$0")/clean.sh" "$program" --resolution 32 --output "$work/checked"
 expect "writes a PNG" 0 'PNG' head -c 4 "$work/out/sdf.png"
 expect "writes a VTK image" 0 'STRUCTURED_POINTS DIMENSIONS 48 ' head -n 5 "$work/out/sdf.vtk"
 bunny=/usr/share/glmark2/models/bunny.obj

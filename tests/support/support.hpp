@@ -89,5 +89,7 @@ testing::AssertionResult sameBits(const std::vector<T>& actual, const std::vecto
   if (!gpurt::deviceAvailable()) GTEST_SKIP() << "needs a GPU"
 #define NEEDS_HOST_BACKEND() \
   if (gpurt::deviceAvailable()) GTEST_SKIP() << "is about the host back end"
+#define NEEDS_UNCHECKED_MODE() \
+  if (gpurt_abi_checked() != 0) GTEST_SKIP() << "checked mode changes this on purpose"
 #define NEEDS_GIBIBYTES(count) \
   if (!test::hasRoomFor(count)) GTEST_SKIP() << "needs " << (count) << " GiB"

@@ -65,6 +65,21 @@ constexpr bool checkFunctor() {
   return true;
 }
 
+// In checked mode, lets the library look for pointers to host memory.
+template <class F>
+void examineFunctor(const F& f, const LoopOptions& options) {
+  if (sizeof f < sizeof(void*) || gpurt_abi_checked() == 0) return;
+  alignas(F) unsigned char bytes[sizeof f];
+  __builtin_memcpy(bytes, static_cast<const void*>(__builtin_addressof(f)), sizeof f);
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__) && !defined(__NVCC__)
+  // Padding can hold what was on the stack before.
+  if constexpr (std::is_trivially_copyable_v<F>) __builtin_clear_padding(reinterpret_cast<F*>(bytes));
+#endif
+  // Only nvcc's wrapper of a lambda is not trivially copyable. It ends in a heap pointer of its own.
+  constexpr std::size_t Own = std::is_trivially_copyable_v<F> ? 0 : sizeof(void*);
+  gpurt_abi_examine_functor(bytes, sizeof f - Own, options.caller.file, options.caller.line);
+}
+
 template <unsigned BlockSize, unsigned MinResidentThreads>
 constexpr bool checkSetting() {
   static_assert(BlockSize == Tuned || (BlockSize != 0 && BlockSize % 64 == 0 && BlockSize <= 1024),
@@ -182,7 +197,6 @@ void runLoop(gpurt_abi_loop loop, const typename Body::Functor& functor, const c
   static_cast<void>(&announceCompiler<Body>);
   if constexpr (HasHostPath<Body>) loop.run_range = runRange<Body>;
   loop.functor = __builtin_addressof(functor);
-  loop.functor_bytes = sizeof functor;
   if constexpr (BlockSize == Tuned) {
     // Register budgets of 168, 255, 128, 80, 64, 40 and 32, across the block sizes that suit them.
     const gpurt_abi_variant variants[] = {variantOf<Body, DefaultBlockSize, DefaultMinResidentThreads>(),

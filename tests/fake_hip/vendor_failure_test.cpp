@@ -1,0 +1,187 @@
+// The GPU paths against a scripted runtime: two devices, little memory, and each call failing in turn.
+#include <cstdlib>
+#include <set>
+#include <thread>
+
+#include "fake_hip.hpp"
+#include "support.hpp"
+
+namespace {
+
+constexpr std::size_t Mebibyte = 1 << 20;
+constexpr int Unknown = 999;
+constexpr int IllegalAddress = 700;
+
+// A loop whose "kernel" adds 1 to each byte, on the spot.
+gpurt::Error incrementBytes(void* bytes, std::size_t count, std::uint32_t flags, gpurt_stream* stream,
+                            const char* label = nullptr) {
+  const gpurt_abi_variant variant{
+      128,
+      0,
+      1,
+      0,
+      [](const gpurt_abi_loop*, const gpurt_abi_launch* part) -> gpurt_error {
+        for (std::size_t i = 0; i < part->count; ++i)
+          static_cast<char*>(part->out)[i] = static_cast<char>(static_cast<const char*>(part->in)[i] + 1);
+        void* scratch = nullptr;
+        return part->scratch_owner != nullptr ? gpurt_abi_scratch(part, &scratch, 100) : GPURT_SUCCESS;
+      },
+      nullptr};
+  gpurt_abi_loop loop =
+      gpurt::detail::loopOverArrays(gpurt::PODSpan<char>(static_cast<char*>(bytes), count),
+                                    gpurt::PODSpan<char>(static_cast<char*>(bytes), count), flags);
+  loop.size = sizeof loop;
+  loop.compiled_for = GPURT_ABI_HIP;
+  loop.variant_count = 1;
+  loop.variants = &variant;
+  loop.stream = stream;
+  loop.label = label;
+  return gpurt_abi_run_loop(&loop);
+}
+
+// Uses most of the interface, and tries a failed call again, as an application that recovers would.
+class Tour {
+ public:
+  std::vector<gpurt::Error> errors;
+
+  void run() {
+    std::vector<char> host(4 * Mebibyte + 1, 1);
+    void *device = nullptr, *pinned = nullptr, *managed = nullptr, *ordered = nullptr;
+    gpurt_stream* stream = nullptr;
+    gpurt_event* event = nullptr;
+    gpurt::DeviceProperties properties{};
+    int done = 0;
+    double seconds = 0;
+    step([&] { return gpurt::getDeviceProperties(&properties, 0); });
+    step([&] { return gpurt::memAlloc(&device, host.size()); });
+    step([&] { return gpurt::memAllocHost(&pinned, 100); });
+    step([&] { return gpurt::memAllocManaged(&managed, 100); });
+    step([&] { return gpurt_stream_create(&stream); });
+    step([&] { return gpurt_event_create(&event); });
+    step([&] { return gpurt::memAllocAsync(&ordered, 100, stream); });
+    step([&] { return gpurt::memcpy(device, host.data(), host.size(), gpurt::MemcpyHostToDevice); });
+    step([&] { return gpurt::memcpy2DAsync(pinned, 10, device, 20, 5, 5, gpurt::MemcpyDefault, stream); });
+    step([&] { return gpurt::memsetAsync(device, 7, 1, stream); });
+    step([&] { return gpurt::memPrefetch(managed, 100, 0); });
+    step([&] { return incrementBytes(ordered, 100, 0, stream); });
+    step([&] { return incrementBytes(host.data(), Mebibyte / 2, GPURT_ABI_LOOP_HOST_ARRAYS, nullptr); });
+    step([&] { return gpurt_event_record(event, stream); });
+    step([&] { return gpurt_stream_wait_event(stream, event); });
+    step([&] { return gpurt_event_query(event, &done); });
+    step([&] { return gpurt_stream_query(stream, &done); });
+    step([&] { return gpurt_event_elapsed(&seconds, event, event); });
+    step([&] { return gpurt::memcpy(host.data(), device, host.size(), gpurt::MemcpyDeviceToHost); });
+    EXPECT_EQ(host.front(), 7);
+    EXPECT_EQ(host.back(), 1);
+    step([&] { return gpurt::memPin(host.data(), 100); });
+    step([&] { return gpurt::memUnpin(host.data()); });
+    step([&] { return gpurt::memFreeAsync(ordered, stream); });
+    step([&] { return gpurt_event_destroy(event); });
+    step([&] { return gpurt_stream_destroy(stream); });
+    step([&] { return gpurt::memFree(managed); });
+    step([&] { return gpurt::memFreeHost(pinned); });
+    step([&] { return gpurt::memFree(device); });
+    step(gpurt::memCacheTrim);
+  }
+
+ private:
+  template <class Call>
+  void step(const Call& call) {
+    const gpurt::Error error = call();
+    if (error == gpurt::Success) return;
+    errors.push_back(error);
+    EXPECT_TRUE(test::contains(gpurt::getErrorDetail(), "HIP error 999 (scripted)"));
+    EXPECT_OK(call());
+  }
+};
+
+TEST(ScriptedVendor, EachFailureIsReportedAndLeaksNothing) {
+  // A failure of these can go unreported, where they only tidy up or ask about an optional feature.
+  const std::set<std::string> optional{"", "hipDeviceGetAttribute", "hipStreamSynchronize"};
+  std::set<std::string> reported;
+  Tour().run();
+  for (long number = 1;; ++number) {
+    Tour tour;
+    fake::failCall(number, Unknown);
+    tour.run();
+    const std::string call = fake::failedCall();
+    SCOPED_TRACE(std::to_string(number) + ": " + call);
+    ASSERT_EQ(fake::liveObjects(), 0U);
+    if (!tour.errors.empty() || optional.count(call) == 0) {
+      ASSERT_EQ(tour.errors, std::vector<gpurt::Error>{GPURT_ERROR_SYSTEM});
+      reported.insert(call);
+    }
+    if (fake::callsLeftUntilFailure() != 0) break;
+  }
+  fake::failCall(0, 0);
+  EXPECT_GE(reported.size(), 25U);
+}
+
+TEST(ScriptedVendor, MemoryAndStreamsRememberTheirDeviceAndTheCallersIsRestored) {
+  ASSERT_OK(gpurt::setDevice(1));
+  gpurt::Buffer<char> buffer(std::vector<char>(5 * Mebibyte, 1));
+  gpurt::Stream stream;
+  EXPECT_EQ(fake::deviceOf(buffer.data()), 1);
+  std::thread([&] {
+    EXPECT_OK(incrementBytes(buffer.data(), buffer.size(), 0, stream));
+    EXPECT_EQ(buffer.download().back(), 2);
+    gpurt::Buffer<char> own(buffer.size());
+    EXPECT_INVALID(gpurt::memFreeAsync(own.data(), stream), "on device 0 and the stream on device 1");
+    buffer = {};
+    stream = gpurt::Stream();
+    EXPECT_OK(gpurt::memCacheTrim());
+    int device = -1;
+    EXPECT_OK(gpurt::getDevice(&device));
+    EXPECT_EQ(device, 0);
+  }).join();
+  EXPECT_EQ(fake::wrongDeviceCalls(), 0);
+  EXPECT_OK(gpurt::setDevice(0));
+}
+
+TEST(ScriptedVendor, AFullCacheYieldsToALargeRequest) {
+  EXPECT_EQ(test::cacheStats().device_limit_bytes, fake::DeviceBytes / 32);
+  static_cast<void>(gpurt::Buffer<char>(7 * Mebibyte));
+  ASSERT_GT(test::cacheStats().device_cached_bytes, 0U);
+  EXPECT_EQ(gpurt::Buffer<char>(fake::DeviceBytes - Mebibyte).size(), fake::DeviceBytes - Mebibyte);
+}
+
+TEST(ScriptedVendor, ThePipelineTakesMoreThanTheDeviceHolds) {
+  std::vector<char> host(fake::DeviceBytes + 1, 1);
+  ASSERT_OK(incrementBytes(host.data(), host.size(), GPURT_ABI_LOOP_HOST_ARRAYS, nullptr));
+  EXPECT_TRUE(test::sameBits(host, std::vector<char>(host.size(), 2)));
+}
+
+TEST(ScriptedVendor, ALoopIsAProfilerRange) {
+  ASSERT_OK(incrementBytes(gpurt::Buffer<char>(1).data(), 1, 0, nullptr, "my loop"));
+  EXPECT_TRUE(test::contains(fake::ranges(), "(my loop)"));
+}
+
+TEST(ScriptedVendorDeathTest, AFaultIsRememberedWithItsCause) {
+  const auto fault = [] {
+    gpurt::deviceSynchronize();
+    fake::failCall(2, IllegalAddress);
+    gpurt::deviceSynchronize();
+    void* block = nullptr;
+    const gpurt::Error error = gpurt::memAlloc(&block, 1);
+    std::fputs(gpurt::getErrorDetail(), stderr);
+    std::_Exit(error);
+  };
+  EXPECT_EXIT(fault(), testing::ExitedWithCode(GPURT_ERROR_CONTEXT_LOST),
+              "lost earlier: DeviceSynchronize gave HIP error 700");
+}
+
+TEST(ScriptedVendorDeathTest, RanksTakeTheDevicesInTurnOnEveryThread) {
+  const auto bind = [](const char* variable, const char* rank) {
+    setenv(variable, rank, 1);
+    int device = -1;
+    if (gpurt::bindLocalRank() != gpurt::Success) std::_Exit(9);
+    std::thread([&] { device = fake::deviceOf(gpurt::Buffer<char>(1).data()); }).join();
+    std::_Exit(device);
+  };
+  EXPECT_EXIT(bind("OMPI_COMM_WORLD_LOCAL_RANK", "1"), testing::ExitedWithCode(1), "");
+  EXPECT_EXIT(bind("MPI_LOCALRANKID", "2"), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(bind("SLURM_LOCALID", "3"), testing::ExitedWithCode(1), "");
+  EXPECT_EXIT(bind("SLURM_LOCALID", "-1"), testing::ExitedWithCode(9), "");
+}
+
+}  // namespace
