@@ -18,6 +18,7 @@ struct Allocation {
   MemoryKind kind = MemoryKind::Unknown;
   int device = 0;
   bool live = true;
+  bool usedByOtherDevice = false;
   char label[46] = {};
 
   void setLabel(const char* text) noexcept;

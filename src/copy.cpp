@@ -52,6 +52,10 @@ class Side {
     return format("`%s` (%p) is %s memory", name_, pointer_, kindName(kind()));
   }
 
+  void noteUseOn(const Stream& stream) const {
+    if (!stream.isDefault() && onDevice() && device() != stream.device) noteUseByOtherDevice(pointer_);
+  }
+
   void requireOn(bool deviceSide, const char* direction) const {
     if (deviceSide ? !hostOnly() : !onDevice()) return;
     fail(GPURT_ERROR_INVALID_VALUE, "the direction is %s, but %s; are the arguments swapped?", direction,
@@ -137,6 +141,8 @@ void copyRows(const Rows& rows, gpurt_memcpy_kind kind, const gpurt_stream* hand
       return stagedDownload(running, stream.device, rows.dst, rows.src, rows.width);
     }
   }
+  dst.noteUseOn(stream);
+  src.noteUseOn(stream);
   running.copy(rows, stream.native);
   if (stream.isDefault()) waitForStream(running, stream);
 }
@@ -147,6 +153,7 @@ void fillBytes(void* pointer, int value, std::size_t bytes, const gpurt_stream* 
   const Side dst(running, "dst", pointer, bytes);
   const Stream stream = streamFor(running, handle, dst);
   const DeviceScope scope(running, stream.device);
+  dst.noteUseOn(stream);
   const bool byDevice = !dst.hostOnly() && !dst.pageable();
   if (!byDevice) waitForStream(running, stream);
   (byDevice ? running : hostBackend()).fill(pointer, static_cast<unsigned char>(value), bytes, stream.native);

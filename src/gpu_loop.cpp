@@ -69,7 +69,7 @@ class DeviceScratch {
 class Result {
  public:
   Result(Backend& backend, const gpurt_abi_loop& loop, int device)
-      : loop_(loop), memory_(loop.result_bytes != 0 ? BaseAlignment + loop.result_bytes : 0) {
+      : loop_(loop), memory_(device, loop.result_bytes != 0 ? BaseAlignment + loop.result_bytes : 0) {
     // Elsewhere, only the driver's wait hands managed memory back to the host.
     if (memory_.data() != nullptr && (loop.flags & GPURT_ABI_LOOP_SIGNALS) != 0 &&
         backend.migratesPages(device)) {
@@ -81,6 +81,9 @@ class Result {
     return memory_.data() != nullptr ? memory_.data() + BaseAlignment : nullptr;
   }
   std::uint32_t* flag() const noexcept { return flag_; }
+
+  // The flag vouches only for frees that came before the launch.
+  FreeTicket freedBefore() const noexcept { return freedBefore_; }
 
   bool arrivesSoon() const noexcept {
     if (flag_ == nullptr) return false;
@@ -98,6 +101,7 @@ class Result {
   const gpurt_abi_loop& loop_;
   MappedScratch memory_;
   std::uint32_t* flag_ = nullptr;
+  FreeTicket freedBefore_ = lastFreeTicket();
 };
 
 class Launcher {
@@ -145,8 +149,8 @@ class Launcher {
 
   void waitAndLearn(Backend& backend, const Stream& stream, const Result& result) const {
     const std::uint64_t start = roughNanos();
-    const FreeTicket ticket = lastFreeTicket();
-    result.arrivesSoon() ? settleFrees(stream.device, stream.id, ticket) : waitForStream(backend, stream);
+    result.arrivesSoon() ? settleFrees(stream.device, stream.id, result.freedBefore())
+                         : waitForStream(backend, stream);
     if (waves(loop_.count) < 2) return;
     const double lightNanos = LaunchNanos + LightNanosPerIndexAndMultiprocessor *
                                                 static_cast<double>(loop_.count) / gpu_.multiprocessors;

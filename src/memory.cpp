@@ -221,7 +221,8 @@ void putInCache(Allocation& allocation, std::uintptr_t stream) {
 void waitForUsers(const Allocation& allocation) {
   if (allocation.kind == MemoryKind::Host) return;
   Backend& running = backend();
-  if (allocation.kind != MemoryKind::Device) return waitForAllDevices(running);
+  if (allocation.kind != MemoryKind::Device || allocation.usedByOtherDevice)
+    return waitForAllDevices(running);
   const DeviceScope scope(running, allocation.device);
   waitForDevice(running, allocation.device);
 }
@@ -273,6 +274,16 @@ void* allocate(MemoryKind kind, std::size_t bytes, std::size_t alignment) {
 
 void release(void* pointer, std::initializer_list<MemoryKind> accepted) {
   releaseAfter(pointer, accepted, waitForUsers);
+}
+
+void* allocateMapped(int device, std::size_t bytes) {
+  return bytes != 0 ? allocateFrom(backend(), MemoryKind::Mapped, device, bytes, BaseAlignment, NoStream)
+                    : nullptr;
+}
+
+void noteUseByOtherDevice(const void* address) {
+  const Lock lock(Guarded::Memory);
+  if (Allocation* allocation = heap().table.holding(address)) allocation->usedByOtherDevice = true;
 }
 
 void releaseIdle(void* pointer) {

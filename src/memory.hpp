@@ -15,14 +15,15 @@ namespace gpurt::core {
 void* allocate(MemoryKind kind, std::size_t bytes, std::size_t alignment = BaseAlignment);
 // Waits for whatever may still use the memory. Refuses a pointer of any other kind than those accepted.
 void release(void* pointer, std::initializer_list<MemoryKind> accepted);
+// For gpurt's own use, inside a DeviceScope for `device`. It leaves the thread's choice of device alone.
+void* allocateMapped(int device, std::size_t bytes);
 // For page-locked memory that the caller knows no device is using.
 void releaseIdle(void* pointer);
 
 // Mapped memory for one call, whose device work must have finished by the end of the scope.
 class MappedScratch {
  public:
-  explicit MappedScratch(std::size_t bytes)
-      : data_(static_cast<char*>(allocate(MemoryKind::Mapped, bytes))) {}
+  MappedScratch(int device, std::size_t bytes) : data_(static_cast<char*>(allocateMapped(device, bytes))) {}
   ~MappedScratch() {
     attempt([&] { releaseIdle(data_); });
   }
@@ -37,6 +38,9 @@ class MappedScratch {
 
 void* allocateInOrder(const Stream& stream, std::size_t bytes);
 void releaseInOrder(const Stream& stream, void* pointer);
+
+// Makes a plain free of that memory wait for every device, and not only for its own.
+void noteUseByOtherDevice(const void* address);
 
 void pinInPlace(void* pointer, std::size_t bytes);
 

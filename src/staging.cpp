@@ -76,7 +76,7 @@ class Slot {
   void prepare(std::size_t pinnedBytes, std::size_t deviceBytes) {
     if (stream_.owned) return;
     stream_ = borrowStream(backend_, device_);
-    pinned = static_cast<char*>(allocate(MemoryKind::Mapped, pinnedBytes));
+    pinned = static_cast<char*>(allocateMapped(device_, pinnedBytes));
     onDevice = static_cast<char*>(allocateInOrder(stream_, deviceBytes));
   }
 
@@ -152,7 +152,7 @@ void transformInOnePiece(Backend& backend, int device, const HostArrays& arrays,
                          const QueueKernel& queueKernel) {
   const std::size_t inBytes = arrays.count * arrays.inElementBytes;
   const std::size_t outBytes = arrays.count * arrays.outElementBytes;
-  const MappedScratch scratch(aligned(inBytes) + outBytes);
+  const MappedScratch scratch(device, aligned(inBytes) + outBytes);
   char* results = scratch.data() + aligned(inBytes);
   // Work queued on gpurt's streams may still be writing the input.
   waitForStream(backend, Stream::defaultOf(device));

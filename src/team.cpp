@@ -44,12 +44,15 @@ class FloatModes {
 #endif
 };
 
+constexpr int SeriousFlags = FE_ALL_EXCEPT & ~FE_INEXACT;
+
 struct Job {
   void (*member)(const void*, int, int);
   const void* context;
   FloatModes callerModes{};
   std::exception_ptr failure{};
   std::atomic<bool> failed{false};
+  std::atomic<int> raised{0};
   char start = 0;
   char finish = 0;
 };
@@ -57,12 +60,15 @@ struct Job {
 __attribute__((noinline)) void takePart(Job& job, int index, int size) noexcept {
   announceArrival(&job.start);
   const FloatModes ownModes;
+  // A flag left from an earlier loop would trap as soon as the caller's modes unmask it.
+  if (index != 0 && std::fetestexcept(SeriousFlags) != 0) std::feclearexcept(SeriousFlags);
   job.callerModes.apply();
   try {
     job.member(job.context, index, size);
   } catch (...) {
     if (!job.failed.exchange(true)) job.failure = std::current_exception();
   }
+  if (const int raised = index != 0 ? std::fetestexcept(SeriousFlags) : 0) job.raised |= raised;
   ownModes.apply();
   announceDeparture(&job.finish);
 }
@@ -92,6 +98,7 @@ void runTeam(int threads, void (*member)(const void*, int, int), const void* con
   } else {
     forkAndJoin(job, threads);
   }
+  if (job.raised != 0) std::feraiseexcept(job.raised);
   if (job.failure) std::rethrow_exception(job.failure);
 }
 

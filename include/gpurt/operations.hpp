@@ -18,9 +18,10 @@ struct Plus {
 /// \cond
 namespace detail {
 
+// It is asked before any `<`, which on a NaN would trap in a process that has enabled that.
 template <class T>
-GPURT_HOST_DEVICE constexpr bool onlySecondIsNan(const T& a, const T& b) {
-  return !(b == b) && a == a;  // NOLINT(misc-redundant-expression): it is how NaN shows, for any type
+GPURT_HOST_DEVICE constexpr bool isNumber(const T& value) {
+  return value == value;  // NOLINT(misc-redundant-expression): it is how NaN shows, for any type
 }
 
 }  // namespace detail
@@ -31,7 +32,7 @@ struct Min {
   /// Whether the later value `b` beats `a`.
   template <class T>
   GPURT_HOST_DEVICE static constexpr bool replaces(const T& a, const T& b) {
-    return b < a || detail::onlySecondIsNan(a, b);
+    return detail::isNumber(a) && (!detail::isNumber(b) || b < a);
   }
   /// The winner.
   template <class T>
@@ -45,7 +46,7 @@ struct Max {
   /// Whether the later value `b` beats `a`.
   template <class T>
   GPURT_HOST_DEVICE static constexpr bool replaces(const T& a, const T& b) {
-    return a < b || detail::onlySecondIsNan(a, b);
+    return detail::isNumber(a) && (!detail::isNumber(b) || a < b);
   }
   /// The winner.
   template <class T>

@@ -58,9 +58,8 @@ class TemporaryFolder {
   std::string path_;
 };
 
-// Returns when the program has ended. Its status is not used: the application may ignore SIGCHLD or reap it
-// first.
-void runToEnd(std::vector<std::string> command, const std::string& logPath) {
+// False if the program is known to have failed. If the application ignores SIGCHLD, that cannot be known.
+bool runToEnd(std::vector<std::string> command, const std::string& logPath) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string& word : command) arguments.push_back(word.data());
@@ -85,8 +84,10 @@ void runToEnd(std::vector<std::string> command, const std::string& logPath) {
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0)
     fail(GPURT_ERROR_NO_COMPILER, "cannot start %s: %s", arguments[0], systemErrorText(error).c_str());
-  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
+  return status == 0;
 }
 
 std::string contentsOf(const std::string& path) {
@@ -105,8 +106,7 @@ std::string compileWith(const std::string& compiler, const std::string& text,
                                    "-fno-exceptions", "-fno-math-errno", "-Werror=return-type"};
   command.insert(command.end(), options.begin(), options.end());
   command.insert(command.end(), {folder / "kernel.cpp", "-o", folder / "kernel.so"});
-  runToEnd(command, folder / "log");
-  std::string image = contentsOf(folder / "kernel.so");
+  std::string image = runToEnd(command, folder / "log") ? contentsOf(folder / "kernel.so") : "";
   if (image.empty())
     fail(GPURT_ERROR_COMPILE_FAILED, "%s made no code:\n%s", compiler.c_str(),
          contentsOf(folder / "log").c_str());

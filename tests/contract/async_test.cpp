@@ -127,6 +127,18 @@ TEST(HostLoops, RoundAsTheCallerDoesOnEveryThread) {
   }
 }
 
+TEST(HostLoops, RaiseTheirFloatingPointFlagsInTheCaller) {
+  NEEDS_HOST_BACKEND();
+  std::vector<float> values(1 << 22, 3);
+  std::vector<float> thirds(values.size());
+  for (const float last : {0x1p-149F, 3.0F}) {
+    values.back() = last;
+    std::feclearexcept(FE_ALL_EXCEPT);
+    gpurt::transform(Third{}, values, thirds);
+    EXPECT_EQ(std::fetestexcept(FE_UNDERFLOW) != 0, last < 1);
+  }
+}
+
 #ifdef GPURT_GPU_COMPILE
 
 __global__ void ownKernel(int* cell) { *cell += 1; }

@@ -22,6 +22,7 @@ std::string rangeLog;
 long callsUntilFailure = 0;
 hipError_t failure = hipSuccess;
 std::atomic<int> wrongDevice{0};
+int waits[2];
 thread_local int current = 0;
 
 template <class Body>
@@ -87,6 +88,7 @@ long callsLeftUntilFailure() { return callsUntilFailure; }
 std::string failedCall() { return failed; }
 std::size_t liveObjects() { return objects.size(); }
 int wrongDeviceCalls() { return wrongDevice; }
+int waitsFor(int device) { return waits[device]; }
 int deviceOf(const void* block) { return objects.at(block).device; }
 std::string& ranges() { return rangeLog; }
 
@@ -99,7 +101,7 @@ hipError_t hipGetLastError() { return hipSuccess; }
 hipError_t hipGetDeviceCount(int* count) { return call(__func__, [&] { *count = 2; }); }
 hipError_t hipGetDevice(int* device) { return call(__func__, [&] { *device = current; }); }
 hipError_t hipSetDevice(int device) { return call(__func__, [&] { current = device; }); }
-hipError_t hipDeviceSynchronize() { return touch(__func__, nullptr); }
+hipError_t hipDeviceSynchronize() { return call(__func__, [] { ++waits[current]; }); }
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t, int) { return call(__func__, [&] { *value = 1; }); }
 hipError_t hipMemGetInfo(size_t* free, size_t* total) { return call(__func__, [&] { *free = (*total = fake::DeviceBytes) - bytesInUse(); }); }
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* gpu, int) {

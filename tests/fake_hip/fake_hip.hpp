@@ -17,6 +17,7 @@ std::string failedCall();
 std::size_t liveObjects();
 // Calls that used an object while another device was current.
 int wrongDeviceCalls();
+int waitsFor(int device);
 int deviceOf(const void* block);
 // The ROCTX ranges so far, as "(name)".
 std::string& ranges();

@@ -138,6 +138,18 @@ TEST(ScriptedVendor, MemoryAndStreamsRememberTheirDeviceAndTheCallersIsRestored)
   EXPECT_OK(gpurt::setDevice(0));
 }
 
+TEST(ScriptedVendor, AFreeWaitsForAnotherDeviceThatCopiesFromIt) {
+  gpurt::Buffer<char> source(1);
+  ASSERT_OK(gpurt::setDevice(1));
+  gpurt::Buffer<char> target(1);
+  const gpurt::Stream stream;
+  EXPECT_OK(gpurt::memcpyAsync(target.data(), source.data(), 1, gpurt::MemcpyDefault, stream));
+  const int before = fake::waitsFor(1);
+  source = {};
+  EXPECT_GT(fake::waitsFor(1), before);
+  EXPECT_OK(gpurt::setDevice(0));
+}
+
 TEST(ScriptedVendor, AFullCacheYieldsToALargeRequest) {
   EXPECT_EQ(test::cacheStats().device_limit_bytes, fake::DeviceBytes / 32);
   static_cast<void>(gpurt::Buffer<char>(7 * Mebibyte));
@@ -175,7 +187,13 @@ TEST(ScriptedVendorDeathTest, RanksTakeTheDevicesInTurnOnEveryThread) {
     setenv(variable, rank, 1);
     int device = -1;
     if (gpurt::bindLocalRank() != gpurt::Success) std::_Exit(9);
-    std::thread([&] { device = fake::deviceOf(gpurt::Buffer<char>(1).data()); }).join();
+    const gpurt::Stream stream;
+    std::vector<char> host(10);
+    std::thread([&] {
+      // Work on the stream's device comes first, and must not count as this thread's choice.
+      GPURT_CHECK(incrementBytes(host.data(), host.size(), GPURT_ABI_LOOP_HOST_ARRAYS, stream));
+      device = fake::deviceOf(gpurt::Buffer<char>(1).data());
+    }).join();
     std::_Exit(device);
   };
   EXPECT_EXIT(bind("OMPI_COMM_WORLD_LOCAL_RANK", "1"), testing::ExitedWithCode(1), "");

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cfenv>
 #include <clocale>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <gpurt/gpurt.hpp>
@@ -80,6 +81,8 @@ int main() {
 
   int failures = failuresOnThreads() + failuresInsideOpenMp();
   failures += gpurt::parallelSum(8, [](std::size_t) { return sumsRightly() ? 0 : 1; });
+  failures +=
+      std::isnan(gpurt::parallelMin(Count, [](std::size_t i) { return i == 777 ? NAN : 1.0F; })) ? 0 : 1;
   failures += runsAKernel() ? 0 : 1;
   std::printf("%d failures, settings %s\n", failures, settings() == before ? "kept" : "changed");
 }

@@ -77,6 +77,13 @@ struct Exactly {
   using Type = T;
 };
 
+// In ascending order.
+#ifdef __CUDA_ARCH_LIST__
+#define GPURT_ARCHITECTURES __CUDA_ARCH_LIST__
+#else
+#define GPURT_ARCHITECTURES 0
+#endif
+
 // The launch's own status is the one that counts: the vendor's last error may be someone else's.
 template <class... Parameters>
 gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, const gpurt_abi_launch& launch,
@@ -86,10 +93,14 @@ gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, c
   const int status = hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0,
                                      nativeStreamOf(launch));
 #else
+  // What the library remembers may be of an unloaded plugin that had this address.
+  constexpr int Architectures[] = {GPURT_ARCHITECTURES};
+  constexpr bool MayWait = Architectures[std::extent_v<decltype(Architectures)> - 1] >= 900;
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid, block, 0, nativeStreamOf(launch), &overlap, launch.overlap};
+  const cudaLaunchConfig_t config{
+      grid, block, 0, nativeStreamOf(launch), &overlap, MayWait ? launch.overlap : 0};
   const int status = cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), addresses);
 #endif
   return status == 0 ? GPURT_SUCCESS : gpurt_abi_vendor_error(status, "the launch");
