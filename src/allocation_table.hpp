@@ -25,9 +25,11 @@ struct Allocation {
   std::size_t offsetOf(const void* address) const noexcept {
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(pointer);
   }
-  // The bytes from `pointer` to the end of the block.
+  // The bytes from `pointer` to the end of the block. Blocks are aligned, so the slack after one is nobody
+  // else's.
   std::size_t reach() const noexcept {
-    return capacity - static_cast<std::size_t>(pointer - static_cast<char*>(block));
+    if (kind == MemoryKind::Registered) return capacity;
+    return alignedUp(capacity) - static_cast<std::size_t>(pointer - static_cast<char*>(block));
   }
   // Such as "the 4096-byte device allocation at 0x7f00".
   std::string description() const;

@@ -8,7 +8,7 @@ namespace gpurt::core {
 std::size_t BlockCache::sizeClass(std::size_t bytes) noexcept {
   std::size_t step = BaseAlignment;
   if (bytes / 16 >= step) step = std::size_t{1} << (60 - __builtin_clzll(bytes));
-  return (bytes + step - 1) / step * step;
+  return alignedUp(bytes, step);
 }
 
 void BlockCache::put(Allocation& block, std::uintptr_t stream, FreeTicket ticket) {

@@ -25,10 +25,6 @@ constexpr std::size_t SlotsPerWorker = 2;
 constexpr std::size_t SmallestStagedCopy = 4096 * Kibibyte;
 constexpr std::size_t StagingBudget = 512 * Kibibyte * Kibibyte;
 
-std::size_t aligned(std::size_t bytes) noexcept {
-  return (bytes + BaseAlignment - 1) / BaseAlignment * BaseAlignment;
-}
-
 Rows flat(void* dst, const void* src, std::size_t bytes) noexcept {
   return {dst, bytes, src, bytes, bytes, 1};
 }
@@ -152,8 +148,8 @@ void transformInOnePiece(Backend& backend, int device, const HostArrays& arrays,
                          const QueueKernel& queueKernel) {
   const std::size_t inBytes = arrays.count * arrays.inElementBytes;
   const std::size_t outBytes = arrays.count * arrays.outElementBytes;
-  const MappedScratch scratch(device, aligned(inBytes) + outBytes);
-  char* results = scratch.data() + aligned(inBytes);
+  const MappedScratch scratch(device, alignedUp(inBytes) + outBytes);
+  char* results = scratch.data() + alignedUp(inBytes);
   // Work queued on gpurt's streams may still be writing the input.
   waitForStream(backend, Stream::defaultOf(device));
   std::memcpy(scratch.data(), arrays.in, inBytes);
@@ -197,7 +193,7 @@ void stagedTransform(Backend& backend, int device, const HostArrays& arrays, con
     return transformInOnePiece(backend, device, arrays, queueKernel);
 
   Plan plan = planFor(arrays.count, inSize + outSize);
-  const std::size_t outOffset = aligned(plan.chunk * inSize);
+  const std::size_t outOffset = alignedUp(plan.chunk * inSize);
   // A kernel that reads and writes pinned memory itself needs one driver call a chunk instead of three. Large
   // or oddly sized elements would cross the bus in fragments, so they are copied.
   const bool direct = inSize <= 32 && outSize <= 16 && (outSize & (outSize - 1)) == 0;

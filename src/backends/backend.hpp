@@ -23,6 +23,10 @@ enum class MemoryKind : std::uint8_t {
 
 constexpr std::size_t BaseAlignment = 256;
 
+constexpr std::size_t alignedUp(std::size_t bytes, std::size_t step = BaseAlignment) noexcept {
+  return (bytes + step - 1) / step * step;
+}
+
 struct Location {
   MemoryKind kind = MemoryKind::Unknown;
   int device = 0;

@@ -83,7 +83,7 @@ class HostBackend final : public Backend {
   void* allocate(MemoryKind kind, std::size_t bytes) override {
     if (checked() && kind != MemoryKind::Host) return allocateGuarded(kind, bytes);
     void* pointer = nullptr;
-    if (posix_memalign(&pointer, BaseAlignment, bytes) != 0) {
+    if (posix_memalign(&pointer, BaseAlignment, alignedUp(bytes)) != 0) {
       fail(GPURT_ERROR_OUT_OF_MEMORY, "the system refused the memory");
     }
     return pointer;

@@ -112,12 +112,11 @@ void watchFaults(Blocks& all) {
 }  // namespace
 
 void* allocateGuarded(MemoryKind kind, std::size_t bytes) {
-  const auto roundUp = [](std::size_t size, std::size_t step) { return (size + step - 1) / step * step; };
-  const std::size_t capacity = roundUp(bytes, static_cast<std::size_t>(sysconf(_SC_PAGESIZE)));
+  const std::size_t capacity = alignedUp(bytes, static_cast<std::size_t>(sysconf(_SC_PAGESIZE)));
   void* start = mmap(nullptr, capacity + 2 * GuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) fail(GPURT_ERROR_OUT_OF_MEMORY, "the system refused the memory");
   char* pages = static_cast<char*>(start) + GuardBytes;
-  const Block block{{pages + capacity - roundUp(bytes, BaseAlignment), bytes, pages, capacity, kind}};
+  const Block block{{pages + capacity - alignedUp(bytes), bytes, pages, capacity, kind}};
   if (!block.protect(PROT_READ | PROT_WRITE)) {
     munmap(start, capacity + 2 * GuardBytes);
     fail(GPURT_ERROR_OUT_OF_MEMORY,
