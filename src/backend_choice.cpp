@@ -68,7 +68,7 @@ Backend& startAutomatically(Choice& choice) {
       }
     }
   }
-  if (brokenGpu) throw *brokenGpu;
+  if (brokenGpu) throw Failure(*brokenGpu);
   if (hasLoops && !absentGpus.empty()) {
     warn("running on the CPU: %s. Set GPURT_BACKEND=host to choose that silently.", absentGpus.c_str());
   }
@@ -103,7 +103,7 @@ __attribute__((noinline)) Backend& choose() {
   const Lock lock(Guarded::Choice);
   Choice& choice = immortal<Choice>();
   chooseIfOpen(choice);
-  if (choice.failure) throw *choice.failure;
+  if (choice.failure) throw Failure(*choice.failure);
   return *startedBackend();
 }
 
@@ -135,7 +135,7 @@ void selectBackend(const char* name) {
          backendName(*named));
   }
   settle(choice, [&]() -> Backend& { return startByName(*named, choice); });
-  if (choice.failure) throw *choice.failure;
+  if (choice.failure) throw Failure(*choice.failure);
 }
 
 void probeBackend(const char* name) {

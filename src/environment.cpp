@@ -15,9 +15,8 @@ std::string environmentText(const char* name) {
 
 std::optional<std::uint64_t> parseNumber(std::string_view text) noexcept {
   std::uint64_t number = 0;
-  const char* end = text.data() + text.size();
-  const std::from_chars_result parsed = std::from_chars(text.data(), end, number);
-  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  const std::from_chars_result parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size()) return std::nullopt;
   return number;
 }
 

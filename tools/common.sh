@@ -2,6 +2,7 @@
 # What tools/demo, tools/test and .ci/run share.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034  # used by the scripts that read this file
 build=${GPURT_BUILD_DIR:-$root/build}
 
 # shellcheck disable=SC2034  # used by the scripts that read this file

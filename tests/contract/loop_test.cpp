@@ -158,7 +158,7 @@ struct Contend {
   T* tokens;
 
   GPURT_HOST_DEVICE void operator()(std::size_t i) const {
-    const auto value = static_cast<T>(i + 1);
+    const auto value = static_cast<T>(i) + 1;
     gpurt::atomicAdd(cells, 2);
     gpurt::atomicMin(cells + 1, std::is_signed_v<T> ? T{0} - value : value);
     gpurt::atomicMax(cells + 2, value);

@@ -62,6 +62,7 @@ struct Tenth {
 };
 
 TEST(Reduce, ALongFloatSumStaysAccurate) {
+  NEEDS_GIBIBYTES(0);  // too slow under a sanitizer
   constexpr std::size_t N = (1 << 28) - 3;
   EXPECT_NEAR(gpurt::parallelSum(N, Tenth{}) / (0.1 * N), 1, 1e-5);
 }

@@ -28,7 +28,9 @@ thread_local int current = 0;
 template <class Body>
 hipError_t call(const char* name, const Body& body) {
   const std::lock_guard<std::mutex> lock(mutex);
-  if (callsUntilFailure > 0 && --callsUntilFailure == 0) {
+  const bool fails = callsUntilFailure == 1;
+  if (callsUntilFailure > 0) --callsUntilFailure;
+  if (fails) {
     failed = name;
     return failure;
   }

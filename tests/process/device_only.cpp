@@ -2,7 +2,12 @@
 #include <gpurt/gpurt.hpp>
 
 struct OnlyOnDevice {
-  __device__ void operator()(std::size_t /*i*/) const {}
+#ifdef __NVCC__  // clang, and so the linter, refuses it at compile time
+  __device__
+#endif
+      void
+      operator()(std::size_t /*i*/) const {
+  }
 };
 
 int main() { gpurt::parallelFor(1, OnlyOnDevice{}); }

@@ -100,7 +100,7 @@ class DeviceTree {
 #ifdef __HIP__
     return wordByWord(value, [&](unsigned word) { return __shfl(word, static_cast<int>(source), Lanes); });
 #else
-    return wordByWord(value, [&](unsigned word) { return __shfl_sync(~0U, word, source); });
+    return wordByWord(value, [&](unsigned word) { return __shfl_sync(~0U, word, static_cast<int>(source)); });
 #endif
   }
 
