@@ -44,7 +44,7 @@ quietly() {
 configure() {
   local again=()
   [[ -f $1/build.ninja ]] && again=(--reconfigure)
-  quietly meson setup "${again[@]}" "$@" "$root"
+  quietly meson setup "${again[@]}" "${@:2}" "$1" "$root"
 }
 
 # Adds up the cases of the given builds' last test runs.
