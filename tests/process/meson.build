@@ -39,7 +39,7 @@ foreach backend, compiler : loop_compilers
 endforeach
 
 test('process', find_program('process.sh'), args: [meson.current_build_dir(), gpurt_info, gpu_names],
-  depends: programs, env: test_env + {'TSAN_OPTIONS': 'die_after_fork=0'}, protocol: 'tap', timeout: 300)
+  depends: programs, env: test_env, protocol: 'tap', timeout: 300)
 # A sanitizer would take the faults for itself.
 if get_option('b_sanitize') == 'none'
   test('checked mode', find_program('checked.sh'), args: [meson.current_build_dir(), gpurt_info, gpu_names],

@@ -19,7 +19,11 @@ expect "a mistyped cache limit gets a message" 0 'ignoring GPURT_MEM_CACHE_MIB=1
 expect "the library with a global pool is linked" 0 'libearly_pool' ldd "$folder/early-host"
 expect "a global pool in a library does not sway the choice" 0 '^42 on host$' "$folder/early-host"
 expect "the host back end works at exit" 0 'late call: no error' "$probe" exit
-expect "the host back end works after fork" 0 'child: 42' env OMP_NUM_THREADS=4 "$probe" fork
+if ldd "$probe" | grep -q libtsan; then
+  skip "the host back end works after fork" "ThreadSanitizer cannot follow threads that start after a fork"
+else
+  expect "the host back end works after fork" 0 'child: 42' env OMP_NUM_THREADS=4 "$probe" fork
+fi
 expect "a pool outlives its plugin" 0 '^84 on host$' "$folder/plugin_host" early "$folder/plugin-host.so"
 expect "threads, nesting and the process's own settings" 0 '^0 failures, settings kept$' env OMP_NUM_THREADS=3 "$folder/guest"
 expect "gpurt-info explains each back end" 0 'back end: .* cuda .*built in.* hip .*built in.* host +built in' "$info"
