@@ -9,19 +9,17 @@
 namespace gpurt::detail {
 inline namespace GPURT_COMPILER {
 
-// Memory runs at full speed once each thread has 16 bytes of loads in flight, and small elements go by the
-// word.
+// Memory runs at full speed once each thread has 16 bytes of loads in flight, of at least 4 bytes each.
 template <class In, class Out>
 struct Tiling {
   template <class T>
   static constexpr bool IsSmall =
       sizeof(T) < 4 && alignof(T) == sizeof(T) && std::is_trivially_default_constructible_v<T>;
   static constexpr bool LoadsWords = IsSmall<In> && IsSmall<Out>;
-  static constexpr unsigned PerLoad = LoadsWords ? 8 / sizeof(In) : 1;
-  static constexpr unsigned Loads = LoadsWords         ? 2
-                                    : sizeof(Out) > 32 ? 1
-                                    : sizeof(In) < 4   ? 4
-                                                       : (16 + sizeof(In) - 1) / sizeof(In);
+  static constexpr unsigned PerLoad = LoadsWords ? 4 / sizeof(In) : 1;
+  static constexpr unsigned Loads = sizeof(Out) > 32 ? 1
+                                    : sizeof(In) < 4 ? 4
+                                                     : (16 + sizeof(In) - 1) / sizeof(In);
   static constexpr unsigned Items = PerLoad * Loads;
 };
 
@@ -43,7 +41,7 @@ __device__ __forceinline__ void transformElements(const Query& query, const In* 
   ((out[Load * BlockSize + threadIdx.x] = callOnDevice(query, values[Load])), ...);
 }
 
-// `out` is aligned. Input that is not gets shifted together from two words, so it reads up to 7 bytes beyond
+// `out` is aligned. Input that is not gets shifted together from two words, so it reads up to 3 bytes beyond
 // the tile on either side.
 template <unsigned BlockSize, class Query, class In, class Out>
 __device__ __forceinline__ void transformWords(const Query& query, const In* in, Out* out) {
@@ -51,14 +49,14 @@ __device__ __forceinline__ void transformWords(const Query& query, const In* in,
   struct alignas(Tile::PerLoad * sizeof(Out)) Results {
     Out values[Tile::PerLoad];
   };
-  const unsigned skew = reinterpret_cast<uintptr_t>(in) % 8;
+  const unsigned skew = reinterpret_cast<uintptr_t>(in) % 4;
   const auto* source =
-      reinterpret_cast<const uint64_t*>(reinterpret_cast<const char*>(in) - skew) + threadIdx.x;
-  uint64_t words[Tile::Loads];
+      reinterpret_cast<const uint32_t*>(reinterpret_cast<const char*>(in) - skew) + threadIdx.x;
+  uint32_t words[Tile::Loads];
 #pragma unroll
   for (unsigned load = 0; load < Tile::Loads; ++load) {
     const uint64_t next = skew != 0 ? source[load * BlockSize + 1] : 0;
-    words[load] = source[load * BlockSize] >> 8 * skew | next << (64 - 8 * skew) % 64;
+    words[load] = static_cast<uint32_t>((next << 32 | source[load * BlockSize]) >> (8 * skew));
   }
 #pragma unroll
   for (unsigned load = 0; load < Tile::Loads; ++load) {
@@ -78,7 +76,7 @@ __global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
     tileKernel(const Query query, const In* in, Out* out, unsigned count, unsigned lead) {
   using Tile = Tiling<In, Out>;
   constexpr unsigned Size = BlockSize * Tile::Items;
-  constexpr unsigned Margin = Tile::LoadsWords ? 7 : 0;
+  constexpr unsigned Margin = Tile::LoadsWords ? 3 : 0;
   awaitPredecessor();
   const unsigned start = blockIdx.x * Size;
   if (start >= lead + Margin && start + Size + Margin <= count + lead) {
