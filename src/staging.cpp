@@ -16,7 +16,7 @@ namespace gpurt::core {
 namespace {
 
 constexpr std::size_t Kibibyte = 1024;
-// Beyond this many threads the bus is full, and they only queue for the driver.
+// More threads copy no faster, and only queue for the driver.
 constexpr int MostWorkers = 12;
 constexpr std::size_t SmallestChunk = 256 * Kibibyte;
 constexpr std::size_t LargestChunk = 2048 * Kibibyte;
