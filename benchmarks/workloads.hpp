@@ -59,7 +59,7 @@ gpurt::Buffer<T> randomBuffer(std::size_t count, std::size_t seed = 0) {
 
 template <class T>
 void spoil(gpurt::Buffer<T>& buffer) {
-  GPURT_CHECK(gpurt::memset(buffer.data(), 0xa5, buffer.size() * sizeof(T)));
+  GPURT_CHECK(gpurt::memFill(buffer.data(), 0xa5, buffer.size() * sizeof(T)));
   GPURT_CHECK(gpurt::deviceSynchronize());
 }
 

@@ -1,8 +1,7 @@
 // What every C entry point shares.
 #pragma once
 
-#include <algorithm>
-#include <cstring>
+#include <cstdint>
 #include <exception>
 
 #include "error.hpp"
@@ -33,17 +32,16 @@ void produce(T* argument, const char* name, const Make& make) {
   result = make();
 }
 
-// Fills a struct whose first member is the size that the caller knows. What only the caller knows becomes 0.
+// Fills a struct whose first member is the size that the caller knows, and says there how much was filled.
+// Once a struct has grown, callers that know an earlier size must still be served.
 template <class Struct>
 void writeSized(Struct* argument, const char* name, Struct value) {
-  constexpr std::size_t LargestSize = 4096;
   const std::uint32_t size = required(argument, name).size;
-  if (size < 2 * sizeof size || size > LargestSize) {
+  if (size < sizeof value || size > LargestStruct) {
     fail(GPURT_ERROR_INVALID_VALUE, "`%s->size` is %u; set it to the struct's sizeof", name, size);
   }
-  value.size = size;
-  std::memset(static_cast<void*>(argument), 0, size);
-  std::memcpy(argument, &value, std::min<std::size_t>(size, sizeof value));
+  value.size = sizeof value;
+  *argument = value;
 }
 
 }  // namespace gpurt::core

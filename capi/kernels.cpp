@@ -13,7 +13,7 @@ gpurt_arg gpurt_arg_f64(double value) { return valueArgument(&value, GPURT_TYPE_
 gpurt_arg gpurt_arg_value(const void* value, gpurt_type type) { return valueArgument(value, type); }
 gpurt_arg gpurt_arg_struct(const void* value, size_t bytes) { return structArgument(value, bytes); }
 gpurt_arg gpurt_arg_ptr(const void* pointer) { return arrayArgument(pointer, GPURT_TYPE_ANY); }
-gpurt_arg gpurt_arg_array(const void* array, gpurt_type type) { return arrayArgument(array, type); }
+gpurt_arg gpurt_arg_ptr_typed(const void* array, gpurt_type type) { return arrayArgument(array, type); }
 gpurt_arg gpurt_arg_ptr_i32(const int32_t* array) { return arrayArgument(array, GPURT_TYPE_I32); }
 gpurt_arg gpurt_arg_ptr_i64(const int64_t* array) { return arrayArgument(array, GPURT_TYPE_I64); }
 gpurt_arg gpurt_arg_ptr_f32(const float* array) { return arrayArgument(array, GPURT_TYPE_F32); }

@@ -7,6 +7,7 @@
 #include "copy.hpp"
 #include "kernels/program.hpp"
 #include "staging.hpp"
+#include "tuning.hpp"
 
 using namespace gpurt::core;
 
@@ -20,15 +21,15 @@ gpurt_error allocateAs(const char* call, MemoryKind kind, void** pointer, size_t
 
 template <MemoryKind Kind>
 constexpr gpurt_abi_resource resourceOf() {
-  return {
-      sizeof(gpurt_abi_resource),
-      Kind != MemoryKind::Device,
-      Kind != MemoryKind::Host && Kind != MemoryKind::Pinned,
-      nullptr,
-      [](void*, void** pointer, size_t bytes, size_t alignment) {
-        return allocateAs("", Kind, pointer, bytes, alignment);
-      },
-      [](void*, void* pointer, size_t, size_t) { return guarded("", [&] { release(pointer, {Kind}); }); }};
+  return {sizeof(gpurt_abi_resource),
+          Kind != MemoryKind::Device,
+          Kind != MemoryKind::Host && Kind != MemoryKind::Pinned,
+          nullptr,
+          [](void*, void** pointer, size_t bytes, size_t alignment) {
+            return allocateAs("", Kind, pointer, bytes, alignment);
+          },
+          [](void*, void* pointer, size_t, size_t) { return guarded("", [&] { release(pointer, {Kind}); }); },
+          {}};
 }
 
 gpurt_abi_resource resources[] = {resourceOf<MemoryKind::Host>(), resourceOf<MemoryKind::Device>(),
@@ -113,17 +114,18 @@ gpurt_error gpurt_mem_cache_trim() {
     if (startedBackend() == nullptr) return;
     dropUnusedPrograms();
     trimCache();
+    collectTuningTrials(backend());
     destroyIdleStagingStreams(backend());
   });
 }
 
 gpurt_error gpurt_memcpy(void* dst, const void* src, size_t bytes, gpurt_memcpy_kind kind) {
-  return guarded(__func__, [&] { copyRows({dst, bytes, src, bytes, bytes, 1}, kind, nullptr); });
+  return guarded(__func__, [&] { copyRows(Rows::flat(dst, src, bytes), kind, nullptr); });
 }
 
 gpurt_error gpurt_memcpy_async(void* dst, const void* src, size_t bytes, gpurt_memcpy_kind kind,
                                gpurt_stream* stream) {
-  return guarded(__func__, [&] { copyRows({dst, bytes, src, bytes, bytes, 1}, kind, stream); });
+  return guarded(__func__, [&] { copyRows(Rows::flat(dst, src, bytes), kind, stream); });
 }
 
 gpurt_error gpurt_memcpy_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
@@ -136,23 +138,14 @@ gpurt_error gpurt_memcpy_2d_async(void* dst, size_t dst_pitch, const void* src, 
   return guarded(__func__, [&] { copyRows({dst, dst_pitch, src, src_pitch, width, rows}, kind, stream); });
 }
 
-gpurt_error gpurt_memset(void* dst, int value, size_t bytes) {
+gpurt_error gpurt_mem_fill(void* dst, int value, size_t bytes) {
   return guarded(__func__, [&] { fillBytes(dst, value, bytes, nullptr); });
 }
 
-gpurt_error gpurt_memset_async(void* dst, int value, size_t bytes, gpurt_stream* stream) {
+gpurt_error gpurt_mem_fill_async(void* dst, int value, size_t bytes, gpurt_stream* stream) {
   return guarded(__func__, [&] { fillBytes(dst, value, bytes, stream); });
 }
 
 gpurt_error gpurt_abi_store(void* dst, const void* src, size_t bytes) {
-  return guarded("", [&] {
-    const std::optional<Allocation> target = findAllocation(dst);
-    const bool plain = startedBackend() == nullptr && src != nullptr && target && target->live &&
-                       bytes <= target->bytes - std::min(target->bytes, target->offsetOf(dst));
-    if (plain) {
-      std::memmove(dst, src, bytes);
-    } else if (dst != src) {
-      copyRows({dst, bytes, src, bytes, bytes, 1}, GPURT_MEMCPY_DEFAULT, nullptr);
-    }
-  });
+  return guarded("", [&] { storeBytes(dst, src, bytes); });
 }

@@ -10,8 +10,8 @@ namespace {
 
 template <class Action>
 void onStream(const gpurt_stream* handle, const Action& action) {
-  const Stream stream = findStream(handle);
   Backend& running = backend();
+  const Stream stream = streamOrDefault(running, handle);
   const DeviceScope scope(running, stream.device);
   action(running, stream);
 }
@@ -31,7 +31,9 @@ gpurt_error gpurt_stream_destroy(gpurt_stream* stream) {
 }
 
 gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native) {
-  return guarded(__func__, [&] { produce(native, "native", [&] { return findStream(stream).native; }); });
+  return guarded(__func__, [&] {
+    produce(native, "native", [&] { return stream != nullptr ? findStream(stream).native : nullptr; });
+  });
 }
 
 gpurt_error gpurt_stream_synchronize(gpurt_stream* stream) {
@@ -41,9 +43,8 @@ gpurt_error gpurt_stream_synchronize(gpurt_stream* stream) {
 gpurt_error gpurt_stream_query(gpurt_stream* stream, int* done) {
   return guarded(__func__, [&] {
     int& result = output(done, "done");
-    onStream(stream, [&](Backend& running, const Stream& queue) {
-      result = running.streamDone(queue.native) ? 1 : 0;
-    });
+    onStream(stream,
+             [&](Backend& running, const Stream& queue) { result = isStreamDone(running, queue) ? 1 : 0; });
   });
 }
 
@@ -51,6 +52,7 @@ gpurt_error gpurt_stream_wait_event(gpurt_stream* stream, gpurt_event* event) {
   return guarded(__func__, [&] {
     onStream(stream, [&](Backend& running, const Stream& queue) {
       running.waitForEvent(queue.native, nativeEvent(event));
+      if (queue.isDefault()) waitForStream(running, queue);
     });
   });
 }
@@ -68,15 +70,13 @@ gpurt_error gpurt_event_record(gpurt_event* event, gpurt_stream* stream) {
 }
 
 gpurt_error gpurt_event_synchronize(gpurt_event* event) {
-  return guarded(__func__, [&] { backend().synchronizeEvent(nativeEvent(event)); });
+  return guarded(__func__, [&] { waitForEvent(event); });
 }
 
 gpurt_error gpurt_event_query(gpurt_event* event, int* done) {
-  return guarded(__func__, [&] {
-    produce(done, "done", [&] { return backend().eventDone(nativeEvent(event)) ? 1 : 0; });
-  });
+  return guarded(__func__, [&] { produce(done, "done", [&] { return isEventDone(event) ? 1 : 0; }); });
 }
 
-gpurt_error gpurt_event_elapsed(double* seconds, gpurt_event* start, gpurt_event* stop) {
+gpurt_error gpurt_event_elapsed_seconds(double* seconds, gpurt_event* start, gpurt_event* stop) {
   return guarded(__func__, [&] { produce(seconds, "seconds", [&] { return secondsBetween(start, stop); }); });
 }

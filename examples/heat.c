@@ -25,7 +25,7 @@ int main(void) {
   GPURT_CHECK(gpurt_stream_create(&stream));
   for (int k = 0; k < 2; ++k) {
     GPURT_CHECK(gpurt_mem_alloc(&fields[k], Points * sizeof(double)));
-    GPURT_CHECK(gpurt_memset(fields[k], 0, Points * sizeof(double)));
+    GPURT_CHECK(gpurt_mem_fill(fields[k], 0, Points * sizeof(double)));
   }
 
   const gpurt_arg first[] = {gpurt_arg_i32(N), gpurt_arg_ptr_f64(fields[0])};

@@ -1,5 +1,6 @@
 ! The heat equation on a square whose edge is held at zero. Built by a plain Fortran compiler.
 program heat
+  use, intrinsic :: iso_c_binding, only: c_double, c_new_line
   use gpurt
   implicit none
   character(*), parameter :: source = &
@@ -13,7 +14,7 @@ program heat
   real(c_double), pointer :: u(:, :) => null(), next(:, :) => null()
   real(c_double), allocatable :: start(:, :)
   real(c_double) :: peak, expected
-  type(c_ptr) :: step, value
+  type(gpurt_kernel) :: step, value
   integer :: i, j, t
 
   allocate (start(0:n + 1, 0:n + 1), source=0d0)

@@ -52,7 +52,7 @@ int main(int argc, char** argv) {
   GPURT_CHECK(gpurt_kernel_create(&weigh, source, "weigh", NULL));
   for (int k = 0; k < 2; ++k) {
     GPURT_CHECK(gpurt_mem_alloc(&fields[k], (rows + 2) * Row * sizeof(double)));
-    GPURT_CHECK(gpurt_memset(fields[k], 0, (rows + 2) * Row * sizeof(double)));
+    GPURT_CHECK(gpurt_mem_fill(fields[k], 0, (rows + 2) * Row * sizeof(double)));
   }
 
   const gpurt_arg first[] = {gpurt_arg_i32(Row), gpurt_arg_i32(above), gpurt_arg_ptr_f64(fields[0])};

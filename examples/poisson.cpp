@@ -85,7 +85,7 @@ int main(int argc, char** argv) {
   }
   const auto size = static_cast<std::size_t>((n + 2) * (n + 2) * (n + 2));
   gpurt::Buffer<double> storage(5 * size);
-  GPURT_CHECK(gpurt::memset(storage.data(), 0, storage.size() * sizeof(double)));
+  GPURT_CHECK(gpurt::memFill(storage.data(), 0, storage.size() * sizeof(double)));
   double* u = storage.data();
   double *residual = u + size, *direction = u + 2 * size, *applied = u + 3 * size, *exact = u + 4 * size;
 

@@ -25,6 +25,9 @@ struct Allocation {
   std::size_t offsetOf(const void* address) const noexcept {
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(pointer);
   }
+  bool holds(const void* address, std::size_t count) const noexcept {
+    return offsetOf(address) <= bytes && count <= bytes - offsetOf(address);
+  }
   // The bytes from `pointer` to the end of the block. Blocks are aligned, so the slack after one is nobody
   // else's.
   std::size_t reach() const noexcept {

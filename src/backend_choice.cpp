@@ -100,7 +100,7 @@ void chooseIfOpen(Choice& choice) {
 }
 
 __attribute__((noinline)) Backend& choose() {
-  const Lock lock(Guarded::Choice);
+  const ChoiceLock lock;
   Choice& choice = immortal<Choice>();
   chooseIfOpen(choice);
   if (choice.failure) throw Failure(*choice.failure);
@@ -125,9 +125,9 @@ bool backendAbandoned() noexcept {
 
 void selectBackend(const char* name) {
   const std::optional<gpurt_abi_backend> named = parseName(&required(name, "name"), "the name");
-  if (!named) return;
-  const Lock lock(Guarded::Choice);
+  const ChoiceLock lock;
   Choice& choice = immortal<Choice>();
+  if (!named) return choice.failure.reset();
   if (const Backend* running = startedBackend()) {
     if (running->id() == *named) return;
     fail(GPURT_ERROR_INVALID_VALUE,
@@ -140,12 +140,12 @@ void selectBackend(const char* name) {
 
 void probeBackend(const char* name) {
   const std::optional<gpurt_abi_backend> named = parseName(&required(name, "name"), "the name");
-  const Lock lock(Guarded::Choice);
+  const ChoiceLock lock;
   start(named.value_or(GPURT_ABI_HOST));
 }
 
 const char* chosenBackendName() {
-  const Lock lock(Guarded::Choice);
+  const ChoiceLock lock;
   Choice& choice = immortal<Choice>();
   chooseIfOpen(choice);
   return choice.name;

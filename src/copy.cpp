@@ -32,10 +32,9 @@ class Side {
     location_ = {allocation_->kind, allocation_->device};
     if (!allocation_->live)
       fail(GPURT_ERROR_INVALID_VALUE, "%s, which has been freed", description().c_str());
-    const std::size_t offset = allocation_->offsetOf(pointer);
-    if (offset > allocation_->bytes || bytes > allocation_->bytes - offset) {
+    if (!allocation_->holds(pointer, bytes)) {
       fail(GPURT_ERROR_INVALID_VALUE, "%s, and %zu bytes from offset %zu run past its end",
-           description().c_str(), bytes, offset);
+           description().c_str(), bytes, allocation_->offsetOf(pointer));
     }
   }
 
@@ -147,6 +146,20 @@ void copyRows(const Rows& rows, gpurt_memcpy_kind kind, const gpurt_stream* hand
   if (stream.isDefault()) waitForStream(running, stream);
 }
 
+void storeBytes(void* dst, const void* src, std::size_t bytes) {
+  if (dst == src) return;
+  if (src != nullptr && (startedBackend() == nullptr || backendAbandoned())) {
+    const std::optional<Allocation> target = findAllocation(dst);
+    const std::optional<Allocation> source = findAllocation(src);
+    if (target && target->kind == MemoryKind::Host && target->live && target->holds(dst, bytes) &&
+        (!source || source->kind == MemoryKind::Host)) {
+      std::memmove(dst, src, bytes);
+      return;
+    }
+  }
+  copyRows(Rows::flat(dst, src, bytes), GPURT_MEMCPY_DEFAULT, nullptr);
+}
+
 void fillBytes(void* pointer, int value, std::size_t bytes, const gpurt_stream* handle) {
   if (bytes == 0) return;
   Backend& running = backend();
@@ -162,7 +175,7 @@ void fillBytes(void* pointer, int value, std::size_t bytes, const gpurt_stream* 
 
 void prefetch(const void* pointer, std::size_t bytes, int device, const gpurt_stream* handle) {
   Backend& running = backend();
-  if (device != GPURT_HOST_MEMORY) requireDevice(running, device);
+  if (device != GPURT_CPU_DEVICE) requireDevice(running, device);
   if (bytes == 0) return;
   const Side memory(running, "pointer", pointer, bytes);
   if (memory.kind() != MemoryKind::Managed) {

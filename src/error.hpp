@@ -10,6 +10,9 @@
 
 namespace gpurt::core {
 
+// No public struct will grow beyond this, so a larger `size` was never set.
+constexpr unsigned LargestStruct = 4096;
+
 class Failure : public std::exception {
  public:
   Failure(gpurt_error code, std::string detail) : code_(code), detail_(std::move(detail)) {}

@@ -32,6 +32,11 @@ class HandleTable {
     return find(handle)->second;
   }
 
+  bool holds(const Handle* handle) const {
+    const Lock lock(Guarded::Handles);
+    return values_.count(handle) != 0;
+  }
+
   Value remove(const Handle* handle) {
     const Lock lock(Guarded::Handles);
     return std::move(values_.extract(find(handle)).mapped());

@@ -1,5 +1,6 @@
 #include "loop.hpp"
 
+#include <algorithm>
 #include <cinttypes>
 
 #include "backend_choice.hpp"
@@ -37,9 +38,22 @@ void checkArrays(const gpurt_abi_loop& loop) {
   }
 }
 
+// A newer header's request must never be dropped in silence.
+bool asksOnlyForWhatIsKnown(const gpurt_abi_loop& loop) {
+  constexpr std::uint32_t KnownFlags = GPURT_ABI_LOOP_SAME_TYPE | GPURT_ABI_LOOP_HOST_ARRAYS |
+                                       GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_CHECK_ONLY |
+                                       GPURT_ABI_LOOP_SIGNALS;
+  const auto* bytes = reinterpret_cast<const unsigned char*>(&loop);
+  return (loop.flags & ~KnownFlags) == 0 && loop.reserved == 0 &&
+         std::all_of(bytes + sizeof loop, bytes + loop.size, [](unsigned char byte) { return byte == 0; }) &&
+         std::all_of(loop.variants, loop.variants + loop.variant_count,
+                     [](const gpurt_abi_variant& variant) { return variant.reserved == 0; });
+}
+
 void checkLoop(const gpurt_abi_loop& loop) {
-  requireWellFormed(loop.size == sizeof loop && loop.variants != nullptr && loop.variant_count != 0 &&
-                    loop.compiled_for >= GPURT_ABI_HOST && loop.compiled_for <= GPURT_ABI_HIP);
+  requireWellFormed(loop.size >= sizeof loop && loop.size <= LargestStruct && loop.variants != nullptr &&
+                    loop.variant_count != 0 && loop.compiled_for >= GPURT_ABI_HOST &&
+                    loop.compiled_for <= GPURT_ABI_HIP && asksOnlyForWhatIsKnown(loop));
   const std::uint64_t limit = std::uint64_t{INT32_MAX} * loop.variants->block_size;
   if (loop.count > limit) {
     fail(GPURT_ERROR_INVALID_VALUE,

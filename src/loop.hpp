@@ -9,7 +9,7 @@ namespace gpurt::core {
 
 void runLoop(const gpurt_abi_loop& loop);
 
-// The two halves of runLoop, for a checked loop that is not empty.
+// The two halves of runLoop, for a valid loop that is not empty.
 void runOnHost(const gpurt_abi_loop& loop);
 void runOnGpu(Backend& backend, const gpurt_abi_loop& loop);
 

@@ -1,135 +1,17 @@
 #include "memory.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <map>
-#include <vector>
 
-#include "backend_choice.hpp"
-#include "checked/checked.hpp"
-#include "checked/guarded_memory.hpp"
 #include "devices.hpp"
-#include "environment.hpp"
-#include "process.hpp"
+#include "heap.hpp"
 
 namespace gpurt::core {
 namespace {
-
-constexpr std::size_t Mebibyte = std::size_t{1} << 20;
-constexpr std::size_t HostSideCacheLimit = 256 * Mebibyte;
-constexpr std::size_t DeviceCacheLimit = 1024 * Mebibyte;
-constexpr std::size_t DeviceCacheShare = 32;
-// No machine has this much, and below it rounding up cannot overflow.
-constexpr std::size_t ImpossibleBytes = SIZE_MAX / 4;
-
-// Each device has an arena, named by its number, and page-locked memory has one.
-constexpr int PinnedArena = -1;
-constexpr int NoArena = -2;
-
-struct Arena {
-  BlockCache cache;
-  std::size_t defaultLimit = 0;
-  std::size_t usedBytes = 0;
-};
-
-std::optional<std::size_t> limitFromEnvironment() {
-  const std::optional<std::uint64_t> mebibytes =
-      environmentNumber("GPURT_MEM_CACHE_MIB", ImpossibleBytes / Mebibyte);
-  return mebibytes ? std::optional<std::size_t>(*mebibytes * Mebibyte) : std::nullopt;
-}
-
-// Guarded::Memory protects it. Vendor calls are made without the lock, since they may wait.
-struct Heap {
-  AllocationTable table;
-  std::map<int, Arena> arenas;
-  std::optional<std::size_t> chosenLimit = limitFromEnvironment();
-  std::uint64_t hits = 0;
-  std::uint64_t misses = 0;
-
-  // In checked mode the emulated device keeps nothing, so that every block has guards of its own.
-  std::size_t limitOr(std::size_t usual) const noexcept {
-    const bool guarded = checked() && startedBackend() != nullptr && !startedBackend()->isGpu();
-    return guarded ? 0 : chosenLimit.value_or(usual);
-  }
-  std::size_t limitOf(const Arena& arena) const noexcept { return limitOr(arena.defaultLimit); }
-};
-
-Heap& heap() { return immortal<Heap>(); }
-
-std::atomic<FreeTicket> lastTicket{0};
-// Lets a wait skip the lock when there is nothing to settle.
-std::atomic<bool> anyPending{false};
-
-bool isPageLocked(MemoryKind kind) noexcept {
-  return kind == MemoryKind::Pinned || kind == MemoryKind::Mapped;
-}
-MemoryKind storageOf(MemoryKind kind) noexcept { return isPageLocked(kind) ? MemoryKind::Pinned : kind; }
-
-int arenaFor(MemoryKind kind, int device) noexcept {
-  if (isPageLocked(kind)) return PinnedArena;
-  return kind == MemoryKind::Device ? device : NoArena;
-}
-
-int arenaFor(const Allocation& allocation) noexcept { return arenaFor(allocation.kind, allocation.device); }
-
-std::size_t defaultLimitFor(Backend& running, int arena) {
-  if (arena < 0 || !running.isGpu()) return HostSideCacheLimit;
-  return std::min<std::size_t>(DeviceCacheLimit,
-                               describeDevice(running, arena).total_bytes / DeviceCacheShare);
-}
-
-// The host resource works without choosing a back end.
-Backend& backendFor(MemoryKind kind) { return kind == MemoryKind::Host ? hostBackend() : backend(); }
 
 const char* releasingCall(MemoryKind kind) noexcept {
   if (kind == MemoryKind::Device || kind == MemoryKind::Managed) return "gpurt_mem_free";
   if (isPageLocked(kind)) return "gpurt_mem_free_host";
   return kind == MemoryKind::Registered ? "gpurt_mem_unpin" : "the host memory resource";
-}
-
-void giveBack(const Allocation& allocation) {
-  Backend& owner = backendFor(allocation.kind);
-  const DeviceScope scope(owner, allocation.device);
-  if (allocation.kind == MemoryKind::Registered) return owner.unpin(allocation.pointer);
-  owner.release(storageOf(allocation.kind), allocation.block, allocation.capacity);
-}
-
-// Frees idle blocks beyond the arena's limit, or all of them. One that the vendor will not take stays cached.
-void evict(int arena, bool everything) {
-  std::vector<Allocation> evicted;
-  {
-    const Lock lock(Guarded::Memory);
-    Arena& from = heap().arenas[arena];
-    for (const Allocation* block : from.cache.shrinkTo(everything ? 0 : heap().limitOf(from))) {
-      evicted.push_back(*block);
-      heap().table.erase(evicted.back().pointer);
-    }
-  }
-  for (; !evicted.empty(); evicted.pop_back()) {
-    try {
-      giveBack(evicted.back());
-    } catch (const Failure&) {
-      const Lock lock(Guarded::Memory);
-      for (const Allocation& kept : evicted) {
-        heap().arenas[arena].cache.put(heap().table.insert(kept), NoStream, ++lastTicket);
-      }
-      if (everything) throw;
-      return;
-    }
-  }
-}
-
-void waitForAllDevices(Backend& running) {
-  for (const int device : devicesInUse(running)) {
-    const DeviceScope scope(running, device);
-    waitForDevice(running, device);
-  }
-}
-
-void evictFromAllArenas(Backend& running, bool everything) {
-  waitForAllDevices(running);
-  for (const int device : devicesInUse(running)) evict(device, everything);
-  evict(PinnedArena, everything);
 }
 
 void* obtainBlock(Backend& owner, const Allocation& wanted) {
@@ -210,14 +92,6 @@ Allocation& claimForRelease(const void* pointer, std::initializer_list<MemoryKin
   return *allocation;
 }
 
-// The lock must be held.
-void putInCache(Allocation& allocation, std::uintptr_t stream) {
-  Arena& arena = heap().arenas[arenaFor(allocation)];
-  arena.cache.put(allocation, stream, ++lastTicket);
-  arena.usedBytes -= allocation.capacity;
-  if (stream != NoStream) anyPending.store(true, std::memory_order_relaxed);
-}
-
 void waitForUsers(const Allocation& allocation) {
   if (allocation.kind == MemoryKind::Host) return;
   Backend& running = backend();
@@ -281,11 +155,6 @@ void* allocateMapped(int device, std::size_t bytes) {
                     : nullptr;
 }
 
-void noteUseByOtherDevice(const void* address) {
-  const Lock lock(Guarded::Memory);
-  if (Allocation* allocation = heap().table.holding(address)) allocation->usedByOtherDevice = true;
-}
-
 void releaseIdle(void* pointer) {
   releaseAfter(pointer, {MemoryKind::Pinned, MemoryKind::Mapped}, [](const Allocation&) {});
 }
@@ -300,19 +169,20 @@ void releaseInOrder(const Stream& stream, void* pointer) {
   if (pointer == nullptr) return;
   // The host back end's streams have always finished their work.
   if (backendAbandoned() || !backend().isGpu()) return release(pointer, {MemoryKind::Device});
-  const Lock lock(Guarded::Memory);
-  Allocation& allocation = claimForRelease(pointer, {MemoryKind::Device});
-  if (allocation.device != stream.device) {
+  {
+    const Lock lock(Guarded::Memory);
+    Allocation& allocation = claimForRelease(pointer, {MemoryKind::Device});
+    if (allocation.device == stream.device && allocation.pointer == allocation.block) {
+      return putInCache(allocation, stream.id);
+    }
     allocation.live = true;
-    fail(GPURT_ERROR_INVALID_VALUE, "%s is on device %d and the stream on device %d",
-         allocation.description().c_str(), allocation.device, stream.device);
+    if (allocation.device != stream.device) {
+      fail(GPURT_ERROR_INVALID_VALUE, "%s is on device %d and the stream on device %d",
+           allocation.description().c_str(), allocation.device, stream.device);
+    }
   }
-  if (allocation.pointer != allocation.block) {
-    allocation.live = true;
-    fail(GPURT_ERROR_INVALID_VALUE, "%s came from a memory resource; return it there",
-         allocation.description().c_str());
-  }
-  putInCache(allocation, stream.id);
+  // A resource's block that was padded for its alignment cannot be kept.
+  release(pointer, {MemoryKind::Device});
 }
 
 void pinInPlace(void* pointer, std::size_t bytes) {
@@ -337,95 +207,6 @@ void pinInPlace(void* pointer, std::size_t bytes) {
     heap().table.erase(array);
     throw;
   }
-}
-
-std::optional<Allocation> findAllocation(const void* address) {
-  const Lock lock(Guarded::Memory);
-  const Allocation* allocation = heap().table.holding(address);
-  return allocation != nullptr ? std::optional<Allocation>(*allocation) : std::nullopt;
-}
-
-std::vector<Allocation> liveAllocations() {
-  std::vector<Allocation> live;
-  const Lock lock(Guarded::Memory);
-  heap().table.forEach([&](const Allocation& allocation) {
-    if (allocation.live) live.push_back(allocation);
-  });
-  return live;
-}
-
-void labelAllocation(const void* address, const char* label) {
-  if (address == nullptr) return;
-  const Lock lock(Guarded::Memory);
-  Allocation* allocation = heap().table.holding(address);
-  if (allocation == nullptr || !allocation->live)
-    fail(GPURT_ERROR_INVALID_VALUE, "%p is in no live allocation of gpurt's", address);
-  allocation->setLabel(label);
-  if (checked()) labelGuarded(address, label);
-}
-
-std::string whyLoopsCannotReach(Backend& backend, const void* address) {
-  const std::optional<Allocation> holder = findAllocation(address);
-  if (!holder) {
-    const bool onHost = backend.isGpu() ? backend.locate(address).kind == MemoryKind::Host : checked();
-    return onHost ? format("ordinary host memory (%p)", address) : "";
-  }
-  if (!holder->live) return "in " + holder->description() + ", which has been freed";
-  const MemoryKind kind = holder->kind;
-  return kind == MemoryKind::Device || kind == MemoryKind::Managed || kind == MemoryKind::Mapped
-             ? ""
-             : "in " + holder->description();
-}
-
-FreeTicket lastFreeTicket() noexcept { return lastTicket.load(); }
-
-void settleFrees(int device, std::uintptr_t stream, FreeTicket ticket) {
-  if (!anyPending.load(std::memory_order_relaxed)) return;
-  {
-    const Lock lock(Guarded::Memory);
-    std::map<int, Arena>& arenas = heap().arenas;
-    arenas[device].cache.settle(stream, ticket);
-    anyPending = std::any_of(arenas.begin(), arenas.end(),
-                             [](const auto& arena) { return arena.second.cache.pendingBlocks() != 0; });
-  }
-  evict(device, false);
-}
-
-gpurt_mem_cache_stats cacheStats() {
-  Backend& running = backend();
-  const int device = useCurrentDevice(running);
-  const std::size_t deviceLimit = defaultLimitFor(running, device);
-  const Lock lock(Guarded::Memory);
-  Heap& state = heap();
-  const Arena& onDevice = state.arenas[device];
-  const Arena& pinned = state.arenas[PinnedArena];
-  return {sizeof(gpurt_mem_cache_stats),
-          0,
-          onDevice.usedBytes,
-          onDevice.cache.bytes(),
-          state.limitOr(deviceLimit),
-          pinned.usedBytes,
-          pinned.cache.bytes(),
-          state.limitOr(HostSideCacheLimit),
-          state.hits,
-          state.misses};
-}
-
-std::size_t pinnedCacheLimit() {
-  const Lock lock(Guarded::Memory);
-  return heap().limitOr(HostSideCacheLimit);
-}
-
-void setCacheLimit(std::size_t bytes) {
-  {
-    const Lock lock(Guarded::Memory);
-    heap().chosenLimit = bytes;
-  }
-  if (startedBackend() != nullptr) evictFromAllArenas(backend(), false);
-}
-
-void trimCache() {
-  if (startedBackend() != nullptr) evictFromAllArenas(backend(), true);
 }
 
 }  // namespace gpurt::core

@@ -59,6 +59,7 @@ void settleFrees(int device, std::uintptr_t stream, FreeTicket ticket);
 
 gpurt_mem_cache_stats cacheStats();
 std::size_t pinnedCacheLimit();
+bool cacheExceedsLimit(int device);
 void setCacheLimit(std::size_t bytes);
 void trimCache();
 

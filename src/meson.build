@@ -2,12 +2,12 @@ private_includes = [public_includes, include_directories('.')]
 core_sources = files(
   'allocation_table.cpp', 'backend_choice.cpp', 'block_cache.cpp', 'call_sites.cpp', 'copy.cpp', 'devices.cpp',
   'environment.cpp', 'error.cpp', 'error_text.cpp', 'files.cpp', 'gpu_loop.cpp', 'host_loop.cpp', 'loop.cpp',
-  'loop_compilers.cpp', 'memory.cpp', 'process.cpp', 'staging.cpp', 'streaming_copy.cpp', 'streams.cpp', 'team.cpp',
-  'tuning.cpp',
+  'loop_compilers.cpp', 'memory.cpp', 'memory_cache.cpp', 'pointers.cpp', 'process.cpp', 'staging.cpp',
+  'streaming_copy.cpp', 'streams.cpp', 'team.cpp', 'tuning.cpp',
   'backends/absent_runtimes.cpp', 'backends/host_runtime.cpp', 'backends/shared_library.cpp',
   'checked/checked.cpp', 'checked/guarded_memory.cpp',
   'kernels/arguments.cpp', 'kernels/disk_cache.cpp', 'kernels/gpu_compiler.cpp', 'kernels/host_compiler.cpp',
-  'kernels/kernel.cpp', 'kernels/program.cpp',
+  'kernels/kernel.cpp', 'kernels/program.cpp', 'kernels/request.cpp',
 )
 
 # The text around a run-time kernel's source: the headers that C++ loops use too, and the entry points.
@@ -73,6 +73,8 @@ libgpurt = library('gpurt', core_sources, capi_sources,
 
 gpurt_dep = declare_dependency(link_with: libgpurt, include_directories: public_includes, dependencies: hip_test_deps)
 meson.override_dependency('gpurt', gpurt_dep)
+# What a program needs besides libgpurt.a.
+static_link_args = ['-fopenmp', '-pthread', '-ldl', '-lrt', '-lstdc++', '-lm', '-Wl,-z,nodelete']
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(libgpurt,
   description: 'Write a loop once and run it on NVIDIA, AMD or CPU cores',

@@ -5,6 +5,7 @@
 #include <sys/single_threaded.h>
 #endif
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -21,6 +22,10 @@ std::atomic<GpuState> gpuState{GpuState::Unused};
 std::atomic<bool> threadsAtFork{false};
 std::atomic<bool> inheritedThreads{false};
 char lossReason[512];
+thread_local bool holdsChoice = false;
+
+static_assert(Guarded::Choice == Guarded{0});
+std::mutex* firstNotHeld() noexcept { return mutexes + (holdsChoice ? 1 : 0); }
 
 bool mayHaveThreads() noexcept {
 #if __has_include(<sys/single_threaded.h>)
@@ -31,12 +36,12 @@ bool mayHaveThreads() noexcept {
 }
 
 void beforeFork() {
-  for (std::mutex& mutex : mutexes) mutex.lock();
+  std::for_each(firstNotHeld(), std::end(mutexes), [](std::mutex& mutex) { mutex.lock(); });
   threadsAtFork = mayHaveThreads();
 }
 
 void afterFork() {
-  for (std::mutex& mutex : mutexes) mutex.unlock();
+  std::for_each(firstNotHeld(), std::end(mutexes), [](std::mutex& mutex) { mutex.unlock(); });
 }
 
 void afterForkInChild() {
@@ -53,6 +58,9 @@ __attribute__((constructor(101))) void watchForks() {
 }  // namespace
 
 std::mutex& mutexFor(Guarded what) noexcept { return mutexes[static_cast<int>(what)]; }
+
+ChoiceLock::ChoiceLock() : Lock(Guarded::Choice) { holdsChoice = true; }
+ChoiceLock::~ChoiceLock() { holdsChoice = false; }
 
 bool forkedFromThreads() noexcept { return inheritedThreads.load(std::memory_order_relaxed); }
 

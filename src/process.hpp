@@ -15,6 +15,15 @@ class Lock : std::lock_guard<std::mutex> {
   explicit Lock(Guarded what) : lock_guard(mutexFor(what)) {}
 };
 
+// Held while a vendor's runtime starts, which may itself fork.
+class ChoiceLock : Lock {
+ public:
+  ChoiceLock();
+  ~ChoiceLock();
+  ChoiceLock(const ChoiceLock&) = delete;
+  ChoiceLock& operator=(const ChoiceLock&) = delete;
+};
+
 // Shared state is never destroyed, because the destructors of the application's globals still call in.
 template <class T>
 T& immortal() {

@@ -25,10 +25,6 @@ constexpr std::size_t SlotsPerWorker = 2;
 constexpr std::size_t SmallestStagedCopy = 4096 * Kibibyte;
 constexpr std::size_t StagingBudget = 512 * Kibibyte * Kibibyte;
 
-Rows flat(void* dst, const void* src, std::size_t bytes) noexcept {
-  return {dst, bytes, src, bytes, bytes, 1};
-}
-
 struct IdleStreams {
   std::vector<Stream> streams;
 };
@@ -171,14 +167,15 @@ bool stagingPays(std::size_t bytes) {
 void stagedUpload(Backend& backend, int device, void* dst, const void* src, std::size_t bytes) {
   const auto start = [&](const Slot& slot) {
     streamingCopy(slot.pinned, static_cast<const char*>(src) + slot.first, slot.count);
-    backend.copy(flat(static_cast<char*>(dst) + slot.first, slot.pinned, slot.count), slot.stream());
+    backend.copy(Rows::flat(static_cast<char*>(dst) + slot.first, slot.pinned, slot.count), slot.stream());
   };
   runPipeline(backend, device, planFor(bytes, 1), start, [](const Slot&) {});
 }
 
 void stagedDownload(Backend& backend, int device, void* dst, const void* src, std::size_t bytes) {
   const auto start = [&](const Slot& slot) {
-    backend.copy(flat(slot.pinned, static_cast<const char*>(src) + slot.first, slot.count), slot.stream());
+    backend.copy(Rows::flat(slot.pinned, static_cast<const char*>(src) + slot.first, slot.count),
+                 slot.stream());
   };
   const auto finish = [&](const Slot& slot) {
     streamingCopy(static_cast<char*>(dst) + slot.first, slot.pinned, slot.count);
@@ -202,9 +199,9 @@ void stagedTransform(Backend& backend, int device, const HostArrays& arrays, con
     streamingCopy(slot.pinned, static_cast<const char*>(arrays.in) + slot.first * inSize,
                   slot.count * inSize);
     if (direct) return queueKernel(slot.pinned, slot.pinned + outOffset, slot.count, slot.stream());
-    backend.copy(flat(slot.onDevice, slot.pinned, slot.count * inSize), slot.stream());
+    backend.copy(Rows::flat(slot.onDevice, slot.pinned, slot.count * inSize), slot.stream());
     queueKernel(slot.onDevice, slot.onDevice + outOffset, slot.count, slot.stream());
-    backend.copy(flat(slot.pinned + outOffset, slot.onDevice + outOffset, slot.count * outSize),
+    backend.copy(Rows::flat(slot.pinned + outOffset, slot.onDevice + outOffset, slot.count * outSize),
                  slot.stream());
   };
   const auto finish = [&](const Slot& slot) {

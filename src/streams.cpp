@@ -1,6 +1,5 @@
 #include "streams.hpp"
 
-#include <atomic>
 #include <memory>
 
 #include "backend_choice.hpp"
@@ -11,12 +10,24 @@
 namespace gpurt::core {
 namespace {
 
+// What an event's last recording comes after. Guarded::Handles protects it.
+struct Recording {
+  std::uint64_t number = 0;
+  std::uintptr_t stream = NoStream;
+  FreeTicket freedBefore = 0;
+};
+
 struct Event {
   static constexpr const char* Noun = "event";
 
   void* native;
   int device;
-  std::shared_ptr<std::atomic<bool>> recorded = std::make_shared<std::atomic<bool>>(false);
+  std::shared_ptr<Recording> recording = std::make_shared<Recording>();
+
+  Recording lastRecording() const {
+    const Lock lock(Guarded::Handles);
+    return *recording;
+  }
 };
 
 auto& streams() { return immortal<HandleTable<gpurt_stream, Stream>>(); }
@@ -37,6 +48,17 @@ void removeAndDestroy(Table& table, const Handle* handle, const Destroy& destroy
   }
 }
 
+// If `hasHappened` says so, the cache may reuse what the event's stream freed before it.
+template <class Test>
+bool settleIfHappened(const Event& event, const Test& hasHappened) {
+  const Recording before = event.lastRecording();
+  if (!hasHappened(backend(), event.native)) return false;
+  if (before.number != 0 && event.lastRecording().number == before.number) {
+    settleFrees(event.device, before.stream, before.freedBefore);
+  }
+  return true;
+}
+
 }  // namespace
 
 gpurt_stream* createStream() {
@@ -46,6 +68,9 @@ gpurt_stream* createStream() {
 }
 
 gpurt_stream* wrapStream(void* native) {
+  if (streams().holds(static_cast<gpurt_stream*>(native))) {
+    fail(GPURT_ERROR_INVALID_VALUE, "this is a gpurt_stream already; wrap a cudaStream_t or hipStream_t");
+  }
   Backend& running = backend();
   if (!running.isGpu() && native != nullptr) {
     fail(GPURT_ERROR_INVALID_VALUE, "the host back end is running, and it cannot use a GPU's stream");
@@ -55,7 +80,11 @@ gpurt_stream* wrapStream(void* native) {
 
 void destroyStream(gpurt_stream* handle) {
   removeAndDestroy(streams(), handle, [](Backend& running, const Stream& stream) {
-    if (!stream.owned) return;
+    if (!stream.owned) {
+      // What it freed stays reserved for a stream that nobody can name again, until the device is waited for.
+      if (cacheExceedsLimit(stream.device)) waitForDevice(running, stream.device);
+      return;
+    }
     waitForStream(running, stream);
     running.destroyStream(stream.native);
   });
@@ -71,6 +100,13 @@ void waitForStream(Backend& backend, const Stream& stream) {
   const FreeTicket ticket = lastFreeTicket();
   backend.synchronizeStream(stream.native);
   settleFrees(stream.device, stream.id, ticket);
+}
+
+bool isStreamDone(Backend& backend, const Stream& stream) {
+  const FreeTicket ticket = lastFreeTicket();
+  if (!backend.streamDone(stream.native)) return false;
+  settleFrees(stream.device, stream.id, ticket);
+  return true;
 }
 
 void waitForDevice(Backend& backend, int device) {
@@ -99,9 +135,25 @@ void recordEvent(gpurt_event* handle, const gpurt_stream* stream) {
   }
   Backend& running = backend();
   const DeviceScope scope(running, event.device);
-  running.recordEvent(event.native, queue.native);
-  *event.recorded = true;
+  {
+    const Lock lock(Guarded::Handles);
+    const FreeTicket ticket = lastFreeTicket();
+    running.recordEvent(event.native, queue.native);
+    *event.recording = {event.recording->number + 1, queue.id, ticket};
+  }
   if (queue.isDefault()) waitForStream(running, queue);
+}
+
+void waitForEvent(const gpurt_event* handle) {
+  settleIfHappened(events().get(handle), [](Backend& running, void* native) {
+    running.synchronizeEvent(native);
+    return true;
+  });
+}
+
+bool isEventDone(const gpurt_event* handle) {
+  return settleIfHappened(events().get(handle),
+                          [](Backend& running, void* native) { return running.eventDone(native); });
 }
 
 void* nativeEvent(const gpurt_event* handle) { return events().get(handle).native; }
@@ -109,16 +161,17 @@ void* nativeEvent(const gpurt_event* handle) { return events().get(handle).nativ
 double secondsBetween(const gpurt_event* start, const gpurt_event* stop) {
   const Event first = events().get(start);
   const Event last = events().get(stop);
-  if (!*first.recorded || !*last.recorded) {
-    fail(GPURT_ERROR_INVALID_VALUE, "the %s event has not been recorded", *first.recorded ? "stop" : "start");
+  const bool started = first.lastRecording().number != 0;
+  if (!started || last.lastRecording().number == 0) {
+    fail(GPURT_ERROR_INVALID_VALUE, "the %s event has not been recorded", started ? "stop" : "start");
   }
   if (first.device != last.device) {
     fail(GPURT_ERROR_INVALID_VALUE, "the events belong to devices %d and %d", first.device, last.device);
   }
   Backend& running = backend();
   const DeviceScope scope(running, first.device);
-  running.synchronizeEvent(first.native);
-  running.synchronizeEvent(last.native);
+  waitForEvent(start);
+  waitForEvent(stop);
   return running.secondsBetween(first.native, last.native);
 }
 

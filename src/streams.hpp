@@ -30,11 +30,14 @@ Stream streamOrDefault(Backend& backend, const gpurt_stream* handle);
 
 // These also let the cache reuse what was freed before the wait. The device must be current.
 void waitForStream(Backend& backend, const Stream& stream);
+bool isStreamDone(Backend& backend, const Stream& stream);
 void waitForDevice(Backend& backend, int device);
 
 gpurt_event* createEvent();
 void destroyEvent(gpurt_event* handle);
 void recordEvent(gpurt_event* handle, const gpurt_stream* stream);
+void waitForEvent(const gpurt_event* handle);
+bool isEventDone(const gpurt_event* handle);
 void* nativeEvent(const gpurt_event* handle);
 double secondsBetween(const gpurt_event* start, const gpurt_event* stop);
 

@@ -119,6 +119,11 @@ void TuningTrial::stop() {
   start_ = stop_ = nullptr;
 }
 
+void collectTuningTrials(Backend& backend) {
+  const Lock lock(Guarded::Sites);
+  for (auto& entry : contests()) entry.second.collectFinished(backend);
+}
+
 std::string tuningReport() {
   std::string report;
   const Lock lock(Guarded::Sites);

@@ -12,6 +12,8 @@ namespace gpurt::core {
 // The loop's label, or else its file and line.
 std::string nameOf(const gpurt_abi_loop& loop);
 std::string tuningReport();
+// Destroys the events of the trials that have finished.
+void collectTuningTrials(Backend& backend);
 
 struct Contest;
 

@@ -34,6 +34,11 @@ static void runJob(void) {
   GPURT_CHECK(gpurt_event_synchronize(event));
   GPURT_CHECK(gpurt_event_query(event, &done));
   HOLDS(done && memcmp(pinned, sent, sizeof sent) == 0);
+  GPURT_CHECK(gpurt_stream_wait_event(NULL, event));
+  GPURT_CHECK(gpurt_stream_synchronize(NULL));
+  GPURT_CHECK(gpurt_stream_query(NULL, &done));
+  GPURT_CHECK(gpurt_stream_native(NULL, &device));
+  HOLDS(done && device == NULL);
   GPURT_CHECK(gpurt_mem_free_host(pinned));
   GPURT_CHECK(gpurt_event_destroy(event));
   GPURT_CHECK(gpurt_stream_destroy(stream));
@@ -62,7 +67,6 @@ static void passNulls(void) {
   REFUSED(gpurt_get_device_properties(NULL, 0));
   REFUSED(gpurt_stream_create(NULL));
   REFUSED(gpurt_stream_wrap(NULL, NULL));
-  REFUSED(gpurt_stream_synchronize(NULL));
   REFUSED(gpurt_event_create(NULL));
   REFUSED(gpurt_event_synchronize(NULL));
   REFUSED(gpurt_mem_alloc(NULL, 1));
@@ -82,7 +86,7 @@ static void passNulls(void) {
   REFUSED(gpurt_mem_cache_get_stats(NULL));
   REFUSED(gpurt_memcpy(NULL, &byte, 1, GPURT_MEMCPY_DEFAULT));
   REFUSED(gpurt_memcpy_2d(&byte, 1, NULL, 1, 1, 1, GPURT_MEMCPY_DEFAULT));
-  REFUSED(gpurt_memset(NULL, 0, 1));
+  REFUSED(gpurt_mem_fill(NULL, 0, 1));
   REFUSED(gpurt_abi_run_loop(NULL));
   REFUSED(gpurt_abi_scratch(NULL, NULL, 1));
   REFUSED(gpurt_abi_store(NULL, &byte, 1));
@@ -105,7 +109,7 @@ static void passImpossibleValues(void) {
   REFUSED(gpurt_memcpy_async(&to, &from, 1, -1, NULL));
   REFUSED(gpurt_memcpy_2d(&to, 1, &from, 1, 1, SIZE_MAX, GPURT_MEMCPY_DEFAULT));
   REFUSED(gpurt_memcpy_2d_async(&to, SIZE_MAX, &from, SIZE_MAX, SIZE_MAX, 2, GPURT_MEMCPY_DEFAULT, NULL));
-  REFUSED(gpurt_memset(&to, 0, SIZE_MAX));
+  REFUSED(gpurt_mem_fill(&to, 0, SIZE_MAX));
   REFUSED(gpurt_abi_run_loop(&loop));
   HOLDS(gpurt_abi_get_resource(-1) == NULL && gpurt_abi_get_resource(5) == NULL);
 }
@@ -126,6 +130,8 @@ static void passDestroyedHandles(void) {
   REFUSED(gpurt_event_query(event, NULL));
   REFUSED(gpurt_stream_query(live, NULL));
   REFUSED(gpurt_stream_native(live, NULL));
+  gpurt_stream* wrapper = NULL;
+  HOLDS(gpurt_stream_wrap(&wrapper, live) != GPURT_SUCCESS && strstr(gpurt_get_error_detail(), "already"));
   GPURT_CHECK(gpurt_event_destroy(event));
   REFUSED(gpurt_stream_destroy(stream));
   REFUSED(gpurt_stream_native(stream, &block));
@@ -136,11 +142,11 @@ static void passDestroyedHandles(void) {
   REFUSED(gpurt_event_record(event, live));
   REFUSED(gpurt_event_synchronize(event));
   REFUSED(gpurt_event_query(event, &done));
-  REFUSED(gpurt_event_elapsed(&seconds, event, event));
+  REFUSED(gpurt_event_elapsed_seconds(&seconds, event, event));
   REFUSED(gpurt_mem_alloc_async(&block, 1, stream));
   REFUSED(gpurt_mem_free_async(NULL, stream));
   REFUSED(gpurt_memcpy_async(bytes, bytes + 1, 1, GPURT_MEMCPY_DEFAULT, stream));
-  REFUSED(gpurt_memset_async(bytes, 0, 1, stream));
+  REFUSED(gpurt_mem_fill_async(bytes, 0, 1, stream));
   GPURT_CHECK(gpurt_stream_destroy(live));
 }
 

@@ -1,12 +1,15 @@
 ! gpurt's C interface under its C names. <gpurt/gpurt.h> states each function's ownership and blocking.
 module gpurt_c_interface
-  use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_c_binding, only: c_char, c_double, c_float, c_funptr, c_int, c_int32_t, c_int64_t, &
+                                         c_null_char, c_null_ptr, c_ptr, c_size_t
   implicit none
+  private :: c_char, c_double, c_float, c_funptr, c_int, c_int32_t, c_int64_t, c_null_char, c_null_ptr, c_ptr, c_size_t
+  private :: terminated
 
   integer(c_int32_t), parameter :: GPURT_VERSION_MAJOR = 1
   integer(c_int32_t), parameter :: GPURT_VERSION_MINOR = 0
   integer(c_int32_t), parameter :: GPURT_VERSION_PATCH = 0
-  integer(c_int32_t), parameter :: GPURT_HOST_MEMORY = -1
+  integer(c_int32_t), parameter :: GPURT_CPU_DEVICE = -1
   integer(c_int32_t), parameter :: GPURT_SUCCESS = 0
   integer(c_int32_t), parameter :: GPURT_ERROR_INVALID_VALUE = 1
   integer(c_int32_t), parameter :: GPURT_ERROR_OUT_OF_MEMORY = 2
@@ -50,10 +53,23 @@ module gpurt_c_interface
   integer(c_int32_t), parameter :: GPURT_REDUCE_MIN = 1
   integer(c_int32_t), parameter :: GPURT_REDUCE_MAX = 2
 
+  ! Each holds the C pointer, and passes as one. gpurt_stream() is the null stream.
+  type, bind(c) :: gpurt_stream
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  type, bind(c) :: gpurt_event
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  type, bind(c) :: gpurt_kernel
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
   type, bind(c) :: gpurt_failure
     integer(c_int32_t) :: size, error
     type(c_ptr) :: call, file
-    integer(c_int32_t) :: line
+    integer(c_int32_t) :: line, reserved
     type(c_ptr) :: message
   end type
 
@@ -72,8 +88,7 @@ module gpurt_c_interface
   end type
 
   type, bind(c) :: gpurt_arg
-    integer(c_int32_t) :: form = 0, type = 0
-    integer(c_int64_t) :: bytes = 0, words(4) = 0
+    integer(c_int64_t) :: opaque(6) = 0
   end type
 
   interface
@@ -102,14 +117,16 @@ module gpurt_c_interface
       import
       type(c_funptr), value :: handler
     end function
-    integer(c_int32_t) function gpurt_select_backend(name) bind(c)
+    integer(c_int32_t) function c_select_backend(name) &
+        bind(c, name='gpurt_select_backend')
       import
       character(kind=c_char), intent(in) :: name(*)
     end function
     type(c_ptr) function gpurt_backend_name() bind(c)
       import
     end function
-    integer(c_int32_t) function gpurt_probe_backend(name) bind(c)
+    integer(c_int32_t) function c_probe_backend(name) &
+        bind(c, name='gpurt_probe_backend')
       import
       character(kind=c_char), intent(in) :: name(*)
     end function
@@ -130,7 +147,7 @@ module gpurt_c_interface
     end function
     integer(c_int32_t) function gpurt_bind_local_rank(device) bind(c)
       import
-      integer(c_int), intent(out) :: device
+      integer(c_int), intent(out), optional :: device
     end function
     integer(c_int32_t) function gpurt_device_synchronize() bind(c)
       import
@@ -142,60 +159,62 @@ module gpurt_c_interface
     end function
     integer(c_int32_t) function gpurt_stream_create(stream) bind(c)
       import
-      type(c_ptr), intent(out) :: stream
+      type(gpurt_stream), intent(out) :: stream
     end function
     integer(c_int32_t) function gpurt_stream_wrap(stream, native) bind(c)
       import
-      type(c_ptr), intent(out) :: stream
+      type(gpurt_stream), intent(out) :: stream
       type(c_ptr), value :: native
     end function
     integer(c_int32_t) function gpurt_stream_destroy(stream) bind(c)
       import
-      type(c_ptr), value :: stream
+      type(gpurt_stream), value :: stream
     end function
     integer(c_int32_t) function gpurt_stream_native(stream, native) bind(c)
       import
-      type(c_ptr), value :: stream
+      type(gpurt_stream), value :: stream
       type(c_ptr), intent(out) :: native
     end function
     integer(c_int32_t) function gpurt_stream_synchronize(stream) bind(c)
       import
-      type(c_ptr), value :: stream
+      type(gpurt_stream), value :: stream
     end function
     integer(c_int32_t) function gpurt_stream_query(stream, done) bind(c)
       import
-      type(c_ptr), value :: stream
+      type(gpurt_stream), value :: stream
       integer(c_int), intent(out) :: done
     end function
     integer(c_int32_t) function gpurt_stream_wait_event(stream, event) bind(c)
       import
-      type(c_ptr), value :: stream, event
+      type(gpurt_stream), value :: stream
+      type(gpurt_event), value :: event
     end function
     integer(c_int32_t) function gpurt_event_create(event) bind(c)
       import
-      type(c_ptr), intent(out) :: event
+      type(gpurt_event), intent(out) :: event
     end function
     integer(c_int32_t) function gpurt_event_destroy(event) bind(c)
       import
-      type(c_ptr), value :: event
+      type(gpurt_event), value :: event
     end function
     integer(c_int32_t) function gpurt_event_record(event, stream) bind(c)
       import
-      type(c_ptr), value :: event, stream
+      type(gpurt_event), value :: event
+      type(gpurt_stream), value :: stream
     end function
     integer(c_int32_t) function gpurt_event_synchronize(event) bind(c)
       import
-      type(c_ptr), value :: event
+      type(gpurt_event), value :: event
     end function
     integer(c_int32_t) function gpurt_event_query(event, done) bind(c)
       import
-      type(c_ptr), value :: event
+      type(gpurt_event), value :: event
       integer(c_int), intent(out) :: done
     end function
-    integer(c_int32_t) function gpurt_event_elapsed(seconds, start, stop) bind(c)
+    integer(c_int32_t) function gpurt_event_elapsed_seconds(seconds, start, stop) bind(c)
       import
       real(c_double), intent(out) :: seconds
-      type(c_ptr), value :: start, stop
+      type(gpurt_event), value :: start, stop
     end function
     integer(c_int32_t) function gpurt_mem_alloc(pointer, bytes) bind(c)
       import
@@ -229,11 +248,12 @@ module gpurt_c_interface
       import
       type(c_ptr), intent(out) :: pointer
       integer(c_size_t), value :: bytes
-      type(c_ptr), value :: stream
+      type(gpurt_stream), value :: stream
     end function
     integer(c_int32_t) function gpurt_mem_free_async(pointer, stream) bind(c)
       import
-      type(c_ptr), value :: pointer, stream
+      type(c_ptr), value :: pointer
+      type(gpurt_stream), value :: stream
     end function
     integer(c_int32_t) function gpurt_mem_pin(pointer, bytes) bind(c)
       import
@@ -244,14 +264,16 @@ module gpurt_c_interface
       import
       type(c_ptr), value :: pointer
     end function
-    integer(c_int32_t) function gpurt_mem_set_label(pointer, label) bind(c)
+    integer(c_int32_t) function c_mem_set_label(pointer, label) &
+        bind(c, name='gpurt_mem_set_label')
       import
       type(c_ptr), value :: pointer
       character(kind=c_char), intent(in) :: label(*)
     end function
     integer(c_int32_t) function gpurt_mem_prefetch(pointer, bytes, device, stream) bind(c)
       import
-      type(c_ptr), value :: pointer, stream
+      type(c_ptr), value :: pointer
+      type(gpurt_stream), value :: stream
       integer(c_size_t), value :: bytes
       integer(c_int), value :: device
     end function
@@ -274,7 +296,8 @@ module gpurt_c_interface
     end function
     integer(c_int32_t) function gpurt_memcpy_async(dst, src, bytes, kind, stream) bind(c)
       import
-      type(c_ptr), value :: dst, src, stream
+      type(c_ptr), value :: dst, src
+      type(gpurt_stream), value :: stream
       integer(c_size_t), value :: bytes
       integer(c_int32_t), value :: kind
     end function
@@ -287,19 +310,21 @@ module gpurt_c_interface
     integer(c_int32_t) function &
         gpurt_memcpy_2d_async(dst, dst_pitch, src, src_pitch, width, rows, kind, stream) bind(c)
       import
-      type(c_ptr), value :: dst, src, stream
+      type(c_ptr), value :: dst, src
+      type(gpurt_stream), value :: stream
       integer(c_size_t), value :: dst_pitch, src_pitch, width, rows
       integer(c_int32_t), value :: kind
     end function
-    integer(c_int32_t) function gpurt_memset(dst, value, bytes) bind(c)
+    integer(c_int32_t) function gpurt_mem_fill(dst, value, bytes) bind(c)
       import
       type(c_ptr), value :: dst
       integer(c_int), value :: value
       integer(c_size_t), value :: bytes
     end function
-    integer(c_int32_t) function gpurt_memset_async(dst, value, bytes, stream) bind(c)
+    integer(c_int32_t) function gpurt_mem_fill_async(dst, value, bytes, stream) bind(c)
       import
-      type(c_ptr), value :: dst, stream
+      type(c_ptr), value :: dst
+      type(gpurt_stream), value :: stream
       integer(c_int), value :: value
       integer(c_size_t), value :: bytes
     end function
@@ -341,7 +366,7 @@ module gpurt_c_interface
       import
       type(c_ptr), value :: pointer
     end function
-    type(gpurt_arg) function gpurt_arg_array(array, type) bind(c)
+    type(gpurt_arg) function gpurt_arg_ptr_typed(array, type) bind(c)
       import
       type(c_ptr), value :: array
       integer(c_int32_t), value :: type
@@ -362,30 +387,34 @@ module gpurt_c_interface
       import
       type(c_ptr), value :: array
     end function
-    integer(c_int32_t) function gpurt_kernel_create(out, source, name, options) bind(c)
+    integer(c_int32_t) function c_kernel_create(out, source, name, options) &
+        bind(c, name='gpurt_kernel_create')
       import
-      type(c_ptr), intent(out) :: out
+      type(gpurt_kernel), intent(out) :: out
       character(kind=c_char), intent(in) :: source(*), name(*)
-      character(kind=c_char), intent(in), optional :: options(*)
+      character(kind=c_char), intent(in) :: options(*)
     end function
-    integer(c_int32_t) function gpurt_kernel_precompile(source, name, options, architecture) bind(c)
+    integer(c_int32_t) function c_kernel_precompile(source, name, options, architecture) &
+        bind(c, name='gpurt_kernel_precompile')
       import
       character(kind=c_char), intent(in) :: source(*), name(*), architecture(*)
-      character(kind=c_char), intent(in), optional :: options(*)
+      character(kind=c_char), intent(in) :: options(*)
     end function
     integer(c_int32_t) function gpurt_kernel_destroy(kernel) bind(c)
       import
-      type(c_ptr), value :: kernel
+      type(gpurt_kernel), value :: kernel
     end function
     integer(c_int32_t) function gpurt_kernel_launch(kernel, n, args, count, stream) bind(c)
       import
-      type(c_ptr), value :: kernel, stream
+      type(gpurt_kernel), value :: kernel
+      type(gpurt_stream), value :: stream
       integer(c_size_t), value :: n, count
       type(gpurt_arg), intent(in) :: args(*)
     end function
     integer(c_int32_t) function gpurt_kernel_launch_box(kernel, rank, begin, end, args, count, stream) bind(c)
       import
-      type(c_ptr), value :: kernel, stream
+      type(gpurt_kernel), value :: kernel
+      type(gpurt_stream), value :: stream
       integer(c_int), value :: rank
       integer(c_int64_t), intent(in) :: begin(*), end(*)
       type(gpurt_arg), intent(in) :: args(*)
@@ -394,7 +423,9 @@ module gpurt_c_interface
     integer(c_int32_t) function &
         gpurt_kernel_reduce(kernel, n, args, count, reduction, result, type, stream) bind(c)
       import
-      type(c_ptr), value :: kernel, result, stream
+      type(gpurt_kernel), value :: kernel
+      type(c_ptr), value :: result
+      type(gpurt_stream), value :: stream
       integer(c_size_t), value :: n, count
       type(gpurt_arg), intent(in) :: args(*)
       integer(c_int32_t), value :: reduction, type
@@ -405,5 +436,45 @@ module gpurt_c_interface
       integer(c_size_t), value :: capacity
     end function
   end interface
+
+contains
+
+  ! The functions that take text take Fortran's own, with or without a null at its end.
+  function terminated(text)
+    character(*), intent(in), optional :: text
+    character(kind=c_char), allocatable :: terminated(:)
+    terminated = [c_null_char]
+    if (present(text)) terminated = transfer(trim(text)//c_null_char, terminated)
+  end function
+
+  integer(c_int32_t) function gpurt_select_backend(name)
+    character(*), intent(in) :: name
+    gpurt_select_backend = c_select_backend(terminated(name))
+  end function
+
+  integer(c_int32_t) function gpurt_probe_backend(name)
+    character(*), intent(in) :: name
+    gpurt_probe_backend = c_probe_backend(terminated(name))
+  end function
+
+  integer(c_int32_t) function gpurt_mem_set_label(pointer, label)
+    type(c_ptr), intent(in) :: pointer
+    character(*), intent(in) :: label
+    gpurt_mem_set_label = c_mem_set_label(pointer, terminated(label))
+  end function
+
+  integer(c_int32_t) function gpurt_kernel_create(out, source, name, options)
+    type(gpurt_kernel), intent(out) :: out
+    character(*), intent(in) :: source, name
+    character(*), intent(in), optional :: options
+    gpurt_kernel_create = c_kernel_create(out, terminated(source), terminated(name), terminated(options))
+  end function
+
+  integer(c_int32_t) function gpurt_kernel_precompile(source, name, options, architecture)
+    character(*), intent(in) :: source, name, architecture
+    character(*), intent(in), optional :: options
+    gpurt_kernel_precompile = c_kernel_precompile(terminated(source), terminated(name), terminated(options), &
+                                                  terminated(architecture))
+  end function
 end module
 

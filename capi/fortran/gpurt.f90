@@ -2,11 +2,13 @@
 ! Each of those stops with a message on failure, unless it is given `stat`. All are thread-safe. They wait for
 ! their work unless given a `stream`.
 module gpurt
-  use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int, c_int32_t, c_int64_t, c_loc, c_ptr, c_size_t
   use gpurt_c_interface
   use gpurt_support, only: gpurt_check, gpurt_string, find_bounds, refuse, stream_or_null
   use gpurt_arrays, only: gpurt_allocate, gpurt_deallocate, gpurt_copy, make_argument
   implicit none
+  private :: c_double, c_float, c_int, c_int32_t, c_int64_t, c_loc, c_ptr, c_size_t
+  private :: c_select_backend, c_probe_backend, c_mem_set_label, c_kernel_create, c_kernel_precompile
   private :: find_bounds, refuse, stream_or_null, make_argument, gather, most_arguments
 
   integer, parameter :: most_arguments = 12
@@ -15,28 +17,24 @@ contains
 
   ! Compiles the function `name` of `source`. gpurt_kernel_destroy destroys the kernel.
   subroutine gpurt_compile(kernel, source, name, options, stat, errmsg)
-    type(c_ptr), intent(out) :: kernel
+    type(gpurt_kernel), intent(out) :: kernel
     character(*), intent(in) :: source, name
     character(*), intent(in), optional :: options
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    character(:), allocatable :: flags
-    flags = ''
-    if (present(options)) flags = options
-    call gpurt_check(gpurt_kernel_create(kernel, source//c_null_char, trim(name)//c_null_char, flags//c_null_char), &
-                     stat, errmsg)
+    call gpurt_check(gpurt_kernel_create(kernel, source, name, options), stat, errmsg)
   end subroutine
 
   ! Calls the kernel for each point of `extents`: a count, or an array of 1 to 3. Indices start at `lower`, or
   ! else at 0, as the kernel's arrays do. Scalars pass by value, and arrays as a pointer to their first element.
   subroutine gpurt_launch(kernel, extents, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, &
                           lower, stream, stat, errmsg)
-    type(c_ptr), intent(in) :: kernel
+    type(gpurt_kernel), intent(in) :: kernel
     class(*), intent(in) :: extents(..)
     class(*), target, intent(in), optional :: &
       a1(..), a2(..), a3(..), a4(..), a5(..), a6(..), a7(..), a8(..), a9(..), a10(..), a11(..), a12(..)
     class(*), intent(in), optional :: lower(..)
-    type(c_ptr), intent(in), optional :: stream
+    type(gpurt_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(gpurt_arg) :: args(most_arguments)
@@ -53,13 +51,13 @@ contains
   ! Combines what the kernel returns for the indices 0 to n - 1 into `result`, a scalar of its type. Waits.
   subroutine gpurt_reduce(kernel, reduction, result, n, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, &
                           stream, stat, errmsg)
-    type(c_ptr), intent(in) :: kernel
+    type(gpurt_kernel), intent(in) :: kernel
     integer(c_int32_t), intent(in) :: reduction
     class(*), target, intent(inout) :: result
     class(*), intent(in) :: n
     class(*), target, intent(in), optional :: &
       a1(..), a2(..), a3(..), a4(..), a5(..), a6(..), a7(..), a8(..), a9(..), a10(..), a11(..), a12(..)
-    type(c_ptr), intent(in), optional :: stream
+    type(gpurt_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(gpurt_arg) :: args(most_arguments)
@@ -114,7 +112,7 @@ contains
       if (.not. gather) return
       count = count + 1
       call make_argument(value, args(count), is_section)
-      gather = args(count)%form /= 0 .and. .not. is_section
+      gather = any(args(count)%opaque /= 0) .and. .not. is_section
       if (gather) return
       write (number, '(i0)') count
       if (is_section) then

@@ -3,12 +3,20 @@ fortran_source = custom_target(input: ['expand.awk', 'c_interface.f90', 'support
   output: 'gpurt.f90', command: [find_program('awk'), '-f', '@INPUT@'], capture: true,
   install: true, install_dir: get_option('includedir') / 'gpurt')
 
+# A .mod file suits one compiler only, and so do the names of the symbols. gfortran's holds all that its users need.
+module_format = fortran.get_id()
+fortran_link_args = []
+if fortran.get_id() == 'gcc'
+  module_format = fortran.version().version_compare('>=15') ? 'gfortran-mod-16' : 'gfortran-mod-15'
+  fortran_link_args += '-Wl,--version-script=' + meson.current_source_dir() / 'gfortran.map'
+endif
+module_folder = get_option('libdir') / 'fortran' / module_format
+
 # -frecursive keeps local arrays off static storage, which threads would share.
 libgpurt_fortran = library('gpurt_fortran', fortran_source, fortran_args: fortran.get_supported_arguments('-frecursive'),
+  link_args: fortran_link_args, link_depends: 'gfortran.map',
   dependencies: gpurt_dep, version: meson.project_version(), install: true, install_rpath: installed_rpath)
 
-# A .mod file suits one compiler only. gfortran's holds all that its users need.
-module_folder = get_option('libdir') / 'fortran' / (fortran.get_id() == 'gcc' ? 'gfortran-mod-15' : fortran.get_id())
 one_library = get_option('default_library') == 'both' ? libgpurt_fortran.get_shared_lib() : libgpurt_fortran
 fortran_module = custom_target(input: one_library, output: 'gpurt.mod',
   command: ['cp', one_library.full_path() + '.p/gpurt.mod', '@OUTPUT@'], install: true, install_dir: module_folder)

@@ -1,4 +1,4 @@
-! What the Fortran interface does alike for every element type: errors, strings, sizes and strided copies.
+! Not for applications: what the interface does alike for every element type: errors, strings, sizes and strided copies.
 module gpurt_support
   use, intrinsic :: iso_c_binding
   use gpurt_c_interface
@@ -19,21 +19,38 @@ module gpurt_support
     module procedure string_at, string_in
   end interface
 
+  abstract interface
+    subroutine failure_handler(failure) bind(c)
+      import
+      type(gpurt_failure), intent(in) :: failure
+    end subroutine
+  end interface
+
+  interface
+    type(c_funptr) function gpurt_abi_describe_failure(failure, message, capacity) bind(c)
+      import
+      type(gpurt_failure), intent(inout) :: failure
+      character(kind=c_char), intent(out) :: message(*)
+      integer(c_size_t), value :: capacity
+    end function
+  end interface
+
 contains
 
-  function string_at(text) result(string)
+  ! For the module's own use, since gfortran keeps the length of a function's result in storage that threads share.
+  subroutine read_text(text, string)
     type(c_ptr), intent(in) :: text
-    character(:), allocatable :: string
+    character(:), allocatable, intent(out) :: string
     character(kind=c_char), pointer :: letters(:)
     string = ''
     if (.not. c_associated(text)) return
     call c_f_pointer(text, letters, [huge(0)])
-    string = string_in(letters)
-  end function
+    call read_letters(letters, string)
+  end subroutine
 
-  function string_in(letters) result(string)
+  subroutine read_letters(letters, string)
     character(kind=c_char), intent(in) :: letters(:)
-    character(:), allocatable :: string
+    character(:), allocatable, intent(out) :: string
     integer :: length, place
     do length = 0, size(letters) - 1
       if (letters(length + 1) == c_null_char) exit
@@ -42,16 +59,32 @@ contains
     do place = 1, length
       string(place:place) = letters(place)
     end do
+  end subroutine
+
+  function string_at(text) result(string)
+    type(c_ptr), intent(in) :: text
+    character(:), allocatable :: string
+    call read_text(text, string)
   end function
 
-  ! Passes on the outcome of a C function as ALLOCATE would: through `stat`, or else by stopping.
+  function string_in(letters) result(string)
+    character(kind=c_char), intent(in) :: letters(:)
+    character(:), allocatable :: string
+    call read_letters(letters, string)
+  end function
+
+  ! Passes on the outcome of a C function as ALLOCATE would: through `stat`, or else by telling the failure
+  ! handler and stopping.
   subroutine gpurt_check(error, stat, errmsg)
     integer(c_int32_t), intent(in) :: error
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: detail, hint
     if (present(stat)) stat = error
-    if (error /= GPURT_SUCCESS) call report(error, string_at(gpurt_get_error_detail())//new_line('a')//'  '// &
-                                            string_at(gpurt_get_error_hint(error)), stat, errmsg)
+    if (error == GPURT_SUCCESS) return
+    call read_text(gpurt_get_error_detail(), detail)
+    call read_text(gpurt_get_error_hint(error), hint)
+    call report(error, detail//new_line('a')//'  '//hint, stat, errmsg)
   end subroutine
 
   subroutine refuse(message, stat, errmsg)
@@ -66,15 +99,33 @@ contains
     character(*), intent(in) :: message
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    if (.not. present(stat)) error stop 'gpurt: '//message
+    if (.not. present(stat)) then
+      call tell_handler(error, message//c_null_char, 'a Fortran call'//c_null_char, '?'//c_null_char)
+      error stop 'gpurt: '//message
+    end if
     stat = error
     if (present(errmsg)) errmsg = message
   end subroutine
 
+  subroutine tell_handler(error, message, call, file)
+    integer(c_int32_t), intent(in) :: error
+    character(kind=c_char), target, intent(in) :: message(*), call(*), file(*)
+    type(gpurt_failure) :: failure
+    type(c_funptr) :: chosen
+    procedure(failure_handler), pointer :: handler
+    character(kind=c_char) :: unused(1)
+    failure = gpurt_failure(0, error, c_loc(call), c_loc(file), 0, 0, c_loc(message))
+    failure%size = int(c_sizeof(failure), c_int32_t)
+    chosen = gpurt_abi_describe_failure(failure, unused, c_sizeof(unused))
+    if (.not. c_associated(chosen)) return
+    call c_f_procpointer(chosen, handler)
+    call handler(failure)
+  end subroutine
+
   function stream_or_null(stream)
-    type(c_ptr), intent(in), optional :: stream
-    type(c_ptr) :: stream_or_null
-    stream_or_null = c_null_ptr
+    type(gpurt_stream), intent(in), optional :: stream
+    type(gpurt_stream) :: stream_or_null
+    stream_or_null = gpurt_stream()
     if (present(stream)) stream_or_null = stream
   end function
 
@@ -180,7 +231,7 @@ contains
   ! The leading axes that are dense in both arrays make a row, and the next gives the rows of a 2-D copy.
   subroutine copy_layouts(to, from, stream, stat, errmsg)
     type(array_layout), intent(in) :: to, from
-    type(c_ptr), intent(in), optional :: stream
+    type(gpurt_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t) :: width, rows, to_pitch, from_pitch, at(max_rank)

@@ -1,5 +1,9 @@
 /* What the C++ header layer calls. Compiled programs depend on it, so it is as stable as <gpurt/gpurt.h>,
- * but applications should not call it themselves. */
+ * but applications should not call it themselves.
+ *
+ * A struct with a `size` grows at its end, and zero in a new member means what was done before. The library
+ * accepts every size that was ever released. It refuses flags and further bytes that it does not know, unless
+ * they are zero. Headers test `size` before they touch a later member of a struct that the library made. */
 #ifndef GPURT_ABI_H
 #define GPURT_ABI_H
 
@@ -28,6 +32,7 @@ enum gpurt_abi_memory {
   GPURT_ABI_MEMORY_MAPPED = 4
 };
 
+/* A MemoryResource holds one, so it cannot grow beyond its spare room. */
 typedef struct gpurt_abi_resource {
   uint32_t size;
   uint16_t host_accessible;
@@ -35,11 +40,12 @@ typedef struct gpurt_abi_resource {
   void* context;
   gpurt_error (*allocate)(void* context, void** pointer, size_t bytes, size_t alignment);
   gpurt_error (*deallocate)(void* context, void* pointer, size_t bytes, size_t alignment);
+  void* reserved[4];
 } gpurt_abi_resource;
 
 /* The library's resource for a gpurt_abi_memory, or null. It lasts as long as the process. */
 GPURT_API gpurt_abi_resource* gpurt_abi_get_resource(int32_t memory);
-/* Copies between any two kinds of memory. Within host memory it leaves an open choice of back end open. */
+/* Copies between any two kinds of memory. Writing to the host resource chooses no back end. */
 GPURT_API gpurt_error gpurt_abi_store(void* dst, const void* src, size_t bytes);
 
 /* Frees device, managed, pinned or mapped memory: a Fortran pointer does not know which it is. */

@@ -2,13 +2,15 @@
  * The C interface of gpurt (C99).
  *
  * Every function is thread-safe, needs no initialization, and never aborts, exits or throws. One that
- * fails changes nothing, and records its error and a detailed message for the calling thread.
+ * fails gives zero for its results, changes nothing else unless it says so, and records its error and a
+ * detailed message for the calling thread.
  *
- * A function that takes a stream queues its work there and returns. Given a null stream, and in every
- * function without one, the work is ordered after all that is queued on gpurt's streams of that device,
- * and is complete on return.
+ * A function that takes a stream queues its work there and returns, so the memory that the work uses must
+ * last until it has run. Given a null stream, and in every function without one, the work is ordered after
+ * all that is queued on gpurt's streams of that device, and is complete on return.
  *
- * A struct with a `size` member may grow. Set `size` to its `sizeof` before passing it.
+ * A struct with a `size` member may grow. Set `size` to its `sizeof` before passing it. On return it holds
+ * the number of bytes that the library filled, which is smaller if the library is older than the headers.
  */
 #ifndef GPURT_GPURT_H
 #define GPURT_GPURT_H
@@ -83,6 +85,7 @@ typedef struct gpurt_failure {
   const char* call;    /**< The call that failed. */
   const char* file;    /**< Its source file. */
   int32_t line;        /**< Its line. */
+  uint32_t reserved;   /**< Zero. */
   const char* message; /**< All of the above, with the description, the detail and the hint. */
 } gpurt_failure;
 
@@ -101,7 +104,8 @@ GPURT_API gpurt_failure_handler gpurt_set_failure_handler(gpurt_failure_handler 
  * \{ */
 
 /** Chooses "cuda", "hip" or "host", overriding `GPURT_BACKEND`; "auto" leaves the choice open. Fails once
- * another back end is in use. If the one named cannot start, every call fails until another is selected. */
+ * another back end is in use. If the one named cannot start, every call fails until another, or "auto", is
+ * selected. */
 GPURT_API gpurt_error gpurt_select_backend(const char* name);
 /** Fixes the back end and returns "cuda", "hip" or "host"; "none" if `GPURT_BACKEND` holds no valid name. */
 GPURT_API const char* gpurt_backend_name(void);
@@ -154,15 +158,17 @@ GPURT_API gpurt_error gpurt_stream_create(gpurt_stream** stream);
 /** Wraps a `cudaStream_t` or `hipStream_t` of this thread's device, which the application still owns.
  * Null is the default stream. A non-blocking stream is not ordered with calls that take no stream. */
 GPURT_API gpurt_error gpurt_stream_wrap(gpurt_stream** stream, void* native);
-/** Waits for a created stream and destroys it, or just forgets a wrapped one. Null succeeds. */
+/** Waits for a created stream and destroys it. A wrapped one is only forgotten, after a wait for the device
+ * if stream-ordered frees have overfilled the cache. Null succeeds. */
 GPURT_API gpurt_error gpurt_stream_destroy(gpurt_stream* stream);
-/** Lends the stream's `cudaStream_t` or `hipStream_t`; null on the host back end. */
+/** Lends the stream's `cudaStream_t` or `hipStream_t`; null for a null stream and on the host back end. */
 GPURT_API gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native);
-/** Waits for the work queued so far. */
+/** Waits for the work queued so far; with a null stream, on all of gpurt's streams of this device. */
 GPURT_API gpurt_error gpurt_stream_synchronize(gpurt_stream* stream);
 /** Sets `*done` to nonzero if all queued work has finished. Does not wait. */
 GPURT_API gpurt_error gpurt_stream_query(gpurt_stream* stream, int* done);
-/** Makes the stream's later work wait for the event's last recording. */
+/** Makes the stream's later work wait for the event's last recording. With a null stream, the caller waits.
+ */
 GPURT_API gpurt_error gpurt_stream_wait_event(gpurt_stream* stream, gpurt_event* event);
 
 /** Creates an event on this thread's device. The caller destroys it. */
@@ -176,7 +182,7 @@ GPURT_API gpurt_error gpurt_event_synchronize(gpurt_event* event);
 /** Sets `*done` to nonzero if the event has happened. Does not wait. */
 GPURT_API gpurt_error gpurt_event_query(gpurt_event* event, int* done);
 /** Waits for two recorded events of one device and gives the time from `start` to `stop`. */
-GPURT_API gpurt_error gpurt_event_elapsed(double* seconds, gpurt_event* start, gpurt_event* stop);
+GPURT_API gpurt_error gpurt_event_elapsed_seconds(double* seconds, gpurt_event* start, gpurt_event* stop);
 
 /** \}
  * \name Memory
@@ -205,12 +211,12 @@ GPURT_API gpurt_error gpurt_mem_pin(void* pointer, size_t bytes);
 /** Waits for the devices in use, then undoes gpurt_mem_pin(). */
 GPURT_API gpurt_error gpurt_mem_unpin(void* pointer);
 
-/** Names the allocation that holds `pointer` in error messages. The first 45 bytes of `label` are copied. */
+/** Names the allocation that holds `pointer` in error messages. `label` is copied, and may be shortened. */
 GPURT_API gpurt_error gpurt_mem_set_label(const void* pointer, const char* label);
 
-/** The destination of a prefetch that is no device. */
-#define GPURT_HOST_MEMORY (-1)
-/** Moves managed memory to `device` or to #GPURT_HOST_MEMORY. Does nothing where pages cannot migrate. */
+/** The device number of the CPU, as the destination of a prefetch. */
+#define GPURT_CPU_DEVICE (-1)
+/** Moves managed memory to `device` or to #GPURT_CPU_DEVICE. Does nothing where pages cannot migrate. */
 GPURT_API gpurt_error gpurt_mem_prefetch(const void* pointer, size_t bytes, int device, gpurt_stream* stream);
 
 /** The state of the cache of freed blocks, for this thread's device and for page-locked memory. */
@@ -240,11 +246,11 @@ GPURT_API gpurt_error gpurt_mem_cache_trim(void);
  * its host side is page-locked; otherwise the call may wait.
  * \{ */
 
-/** The direction of a copy: one of #gpurt_memcpy_direction. */
+/** The direction of a copy: one of #gpurt_memcpy_kind_code. */
 typedef int32_t gpurt_memcpy_kind;
 
 /** The values of #gpurt_memcpy_kind. Managed and mapped memory can stand on either side. */
-enum gpurt_memcpy_direction {
+enum gpurt_memcpy_kind_code {
   GPURT_MEMCPY_HOST_TO_HOST = 0,     /**< Both sides are host memory. */
   GPURT_MEMCPY_HOST_TO_DEVICE = 1,   /**< An upload. */
   GPURT_MEMCPY_DEVICE_TO_HOST = 2,   /**< A download. */
@@ -265,9 +271,9 @@ GPURT_API gpurt_error gpurt_memcpy_2d_async(void* dst, size_t dst_pitch, const v
                                             size_t width, size_t rows, gpurt_memcpy_kind kind,
                                             gpurt_stream* stream);
 /** Sets `bytes` bytes of any kind of memory to the low byte of `value`. */
-GPURT_API gpurt_error gpurt_memset(void* dst, int value, size_t bytes);
-/** Queues gpurt_memset(). */
-GPURT_API gpurt_error gpurt_memset_async(void* dst, int value, size_t bytes, gpurt_stream* stream);
+GPURT_API gpurt_error gpurt_mem_fill(void* dst, int value, size_t bytes);
+/** Queues gpurt_mem_fill(). */
+GPURT_API gpurt_error gpurt_mem_fill_async(void* dst, int value, size_t bytes, gpurt_stream* stream);
 
 /** \}
  * \name Kernels compiled at run time
@@ -300,17 +306,15 @@ enum gpurt_type_code {
   GPURT_TYPE_STRUCT = 14 /**< Any other plain struct. */
 };
 
-/** One argument of a launch. Make it with a `gpurt_arg_` function; its members are not for applications. */
+/** One argument of a launch. Make it with a `gpurt_arg_` function. Those cannot fail: the launch refuses an
+ * argument that is wrong. */
 typedef struct gpurt_arg {
-  int32_t form;      /**< A value, an array or a struct. */
-  gpurt_type type;   /**< Of the value or the elements. */
-  uint64_t bytes;    /**< Of a struct. */
-  uint64_t words[4]; /**< The value, or an address. */
+  uint64_t opaque[6]; /**< Not for applications. */
 } gpurt_arg;
 
-/** A `int32_t`. */
+/** An `int32_t`. */
 GPURT_API gpurt_arg gpurt_arg_i32(int32_t value);
-/** A `int64_t`. */
+/** An `int64_t`. */
 GPURT_API gpurt_arg gpurt_arg_i64(int64_t value);
 /** A `uint32_t`. */
 GPURT_API gpurt_arg gpurt_arg_u32(uint32_t value);
@@ -327,7 +331,7 @@ GPURT_API gpurt_arg gpurt_arg_struct(const void* value, size_t bytes);
 /** A pointer to memory that the device reaches, or null. Its type is not checked. */
 GPURT_API gpurt_arg gpurt_arg_ptr(const void* pointer);
 /** The same, with the type of its elements, which is checked. */
-GPURT_API gpurt_arg gpurt_arg_array(const void* array, gpurt_type type);
+GPURT_API gpurt_arg gpurt_arg_ptr_typed(const void* array, gpurt_type type);
 /** An array of `int32_t`. */
 GPURT_API gpurt_arg gpurt_arg_ptr_i32(const int32_t* array);
 /** An array of `int64_t`. */
@@ -347,7 +351,8 @@ GPURT_API gpurt_error gpurt_kernel_precompile(const char* source, const char* na
                                               const char* architecture);
 /** Destroys a kernel. Launches that are queued still run. Null succeeds. */
 GPURT_API gpurt_error gpurt_kernel_destroy(gpurt_kernel* kernel);
-/** Calls the function once for each index from 0 below `n`, with `count` further arguments. */
+/** Calls the function once for each index from 0 below `n`, with `count` further arguments, which are copied.
+ */
 GPURT_API gpurt_error gpurt_kernel_launch(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                           gpurt_stream* stream);
 /** Calls it with `rank` indices, 1 to 3, each from its `begin` up to but not including its `end`. The first
@@ -378,7 +383,8 @@ GPURT_API gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const 
  * \{ */
 
 /** Writes a line for each tuned call site, device and size, with the setting that won so far. Like
- * `snprintf`, it fills at most `capacity` bytes and returns the length of the whole text. */
+ * `snprintf`, it fills at most `capacity` bytes and returns the length of the whole text. The text is for
+ * people, and its form may change. */
 GPURT_API size_t gpurt_tuning_report(char* text, size_t capacity);
 
 /** \} */
@@ -399,7 +405,7 @@ GPURT_API void gpurt_abi_print_failure(const gpurt_failure* failure);
 __attribute__((noreturn, cold)) GPURT_INLINE void gpurt_abi_fail(gpurt_error error, const char* call,
                                                                  const char* file, int line) {
   char message[5120];
-  gpurt_failure failure = {sizeof(gpurt_failure), error, call, file, line, message};
+  gpurt_failure failure = {sizeof(gpurt_failure), error, call, file, line, 0, message};
   const gpurt_failure_handler handler = gpurt_abi_describe_failure(&failure, message, sizeof message);
   if (handler) handler(&failure);
   gpurt_abi_print_failure(&failure);
@@ -409,6 +415,8 @@ __attribute__((noreturn, cold)) GPURT_INLINE void gpurt_abi_fail(gpurt_error err
 GPURT_INLINE void gpurt_abi_check(gpurt_error error, const char* call, const char* file, int line) {
   if (error != GPURT_SUCCESS) gpurt_abi_fail(error, call, file, line);
 }
+
+#undef GPURT_INLINE
 /** \endcond */
 
 #endif

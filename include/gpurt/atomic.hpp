@@ -44,7 +44,7 @@ template <class To, class From>
 GPURT_HOST_DEVICE To sameBits(From from) {
   static_assert(sizeof(To) == sizeof(From), "gpurt needs a 64-bit platform");
   To to;
-  GPURT_COPY_BYTES(&to, &from, sizeof to);
+  GPURT_DETAIL_COPY_BYTES(&to, &from, sizeof to);
   return to;
 }
 

@@ -41,11 +41,12 @@ struct Box3 {
 
 /// \cond
 namespace detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 #ifdef GPURT_GPU_COMPILE
 template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
-__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads) boxKernel(const F f, const BoxPart part) {
+__global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+    boxKernel(const F f, const BoxPart part) {
   awaitPredecessor();
   walkOnDevice(part, [&](std::int64_t i, [[maybe_unused]] std::int64_t j, std::int64_t k) {
     if constexpr (Rank == 2) {
@@ -104,11 +105,11 @@ void runBox(Range i, Range j, Range k, const F& f, const LoopOptions& options) {
                                                            {f, box}, "parallelFor", options);
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace detail
 /// \endcond
 
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 /// Calls `f(i, j)`, with `std::int64_t` indices, once for each point. Otherwise like the loop over `n`.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
@@ -124,5 +125,5 @@ void parallelFor(const Box3& box, const F& f, const LoopOptions& options = {}) {
   detail::runBox<BlockSize, MinResidentThreads, 3>(box.i, box.j, box.k, f, options);
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

@@ -70,21 +70,26 @@ class Buffer {
   /// Where the memory comes from.
   MemoryResource& resource() const noexcept { return block_.resource(); }
 
-  /// A view, valid while the memory is owned.
-  PODSpan<T> span() noexcept { return {data(), size()}; }
+  /// A view, valid while the memory is owned. A temporary buffer gives none.
+  PODSpan<T> span() & noexcept { return {data(), size()}; }
   /// The same, read-only.
-  PODSpan<const T> span() const noexcept { return {data(), size()}; }
+  PODSpan<const T> span() const& noexcept { return {data(), size()}; }
   /// Converts to span().
-  operator PODSpan<T>() noexcept { return span(); }
+  operator PODSpan<T>() & noexcept { return span(); }
   /// Converts to the read-only span().
-  operator PODSpan<const T>() const noexcept { return span(); }
+  operator PODSpan<const T>() const& noexcept { return span(); }
+  /// \cond
+  void span() const&& = delete;
+  operator PODSpan<const T>() const&& = delete;
+  /// \endcond
 
  private:
   void copy(T* to, const T* from, std::size_t count, gpurt_stream* stream, const char* call,
             detail::Caller caller) const {
     if (count != size()) {
-      GPURT_REFUSE(call, caller, "the buffer has %zu elements and the array %zu; give them the same size",
-                   size(), count);
+      GPURT_DETAIL_REFUSE(call, caller,
+                          "the buffer has %zu elements and the array %zu; give them the same size", size(),
+                          count);
     }
     detail::check(gpurt_memcpy_async(to, from, block_.bytes(), GPURT_MEMCPY_DEFAULT, stream), call, caller);
   }
@@ -104,7 +109,8 @@ PODSpan<T> loopSpan(PODSpan<T> span, const char* /*call*/, Caller /*caller*/) no
 template <class T>
 PODSpan<const T> loopSpan(const Buffer<T>& buffer, [[maybe_unused]] const char* call, Caller caller) {
   if (!buffer.resource().isDeviceAccessible()) {
-    GPURT_REFUSE(call, caller, "the buffer is not device-accessible; allocate it from memoryResource()");
+    GPURT_DETAIL_REFUSE(call, caller,
+                        "the buffer is not device-accessible; allocate it from memoryResource()");
   }
   return buffer.span();
 }
@@ -116,7 +122,8 @@ PODSpan<T> loopSpan(Buffer<T>& buffer, const char* call, Caller caller) {
 }
 
 template <class Array>
-using ElementOf = std::remove_pointer_t<decltype(loopSpan(std::declval<Array&>(), "", {"", 0}).data())>;
+using ElementOf =
+    std::remove_pointer_t<decltype(loopSpan(std::declval<Array&>(), "", std::declval<Caller>()).data())>;
 
 }  // namespace detail
 /// \endcond

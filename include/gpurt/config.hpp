@@ -5,24 +5,24 @@
 #include <gpurt/abi.h>
 
 /// \cond
-// Code that differs by compiler lives in the inline namespace GPURT_COMPILER, so that one functor type can be
-// used from files of different compilers in one program.
+// Code that differs by compiler lives in the inline namespace GPURT_DETAIL_COMPILER, so that one functor type
+// can be used from files of different compilers in one program.
 #if defined(__HIP__) || (defined(__CUDACC__) && defined(GPURT_HIP_ON_NVIDIA))
 #include <hip/hip_runtime.h>
-#define GPURT_HIP_COMPILE
+#define GPURT_DETAIL_HIP_COMPILE
 #define GPURT_GPU_COMPILE
-#define GPURT_COMPILER by_hipcc
-#define GPURT_COMPILED_FOR GPURT_ABI_HIP
-#define GPURT_VENDOR(name) hip##name
+#define GPURT_DETAIL_COMPILER by_hipcc
+#define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_HIP
+#define GPURT_DETAIL_VENDOR(name) hip##name
 #elif defined(__CUDACC__)
-#define GPURT_CUDA_COMPILE
+#define GPURT_DETAIL_CUDA_COMPILE
 #define GPURT_GPU_COMPILE
-#define GPURT_COMPILER by_nvcc
-#define GPURT_COMPILED_FOR GPURT_ABI_CUDA
-#define GPURT_VENDOR(name) cuda##name
+#define GPURT_DETAIL_COMPILER by_nvcc
+#define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_CUDA
+#define GPURT_DETAIL_VENDOR(name) cuda##name
 #else
-#define GPURT_COMPILER by_host_compiler
-#define GPURT_COMPILED_FOR GPURT_ABI_HOST
+#define GPURT_DETAIL_COMPILER by_host_compiler
+#define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_HOST
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -30,11 +30,18 @@
 #endif
 
 #ifdef __CUDACC_RTC__
-#define GPURT_COPY_BYTES ::memcpy
+#define GPURT_DETAIL_COPY_BYTES ::memcpy
 #else
-#define GPURT_COPY_BYTES __builtin_memcpy
+#define GPURT_DETAIL_COPY_BYTES __builtin_memcpy
 #endif
 /// \endcond
+
+#ifdef GPURT_DETAIL_DOXYGEN
+/// Defined while nvcc or hipcc compiles the file.
+#define GPURT_GPU_COMPILE
+/// Defined while it generates the GPU's code, rather than the CPU's.
+#define GPURT_DEVICE_PASS
+#endif
 
 /// Marks a function or lambda that loops may call, on any back end.
 #ifdef GPURT_GPU_COMPILE

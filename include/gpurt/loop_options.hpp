@@ -2,6 +2,7 @@
 /// What every loop can be told.
 #pragma once
 
+#include <cstddef>
 #include <gpurt/stream.hpp>
 
 namespace gpurt {
@@ -19,6 +20,9 @@ constexpr unsigned Tuned = 1U << 31;
 struct LoopOptions {
   /// Waits for the loop.
   LoopOptions(const char* name = nullptr, detail::Caller from = {}) noexcept : label(name), caller(from) {}
+  /// Waits for the loop.
+  LoopOptions(std::nullptr_t /*queue*/, const char* name = nullptr, detail::Caller from = {}) noexcept
+      : label(name), caller(from) {}
   /// Queues the loop, unless `queue` is null.
   LoopOptions(gpurt_stream* queue, const char* name = nullptr, detail::Caller from = {}) noexcept
       : stream(queue), label(name), caller(from) {}
@@ -28,7 +32,9 @@ struct LoopOptions {
 
   gpurt_stream* stream = nullptr;  ///< Where the loop is queued.
   const char* label;               ///< Its name, or null for its file and line.
-  detail::Caller caller;           ///< Its file and line.
+  /// \cond
+  detail::Caller caller;
+  /// \endcond
 };
 
 }  // namespace gpurt

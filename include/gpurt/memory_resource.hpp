@@ -28,7 +28,8 @@ class MemoryResource {
   template <class Allocator>
   explicit MemoryResource(Allocator& allocator)
       : abi_{sizeof abi_, allocator.isHostAccessible(), allocator.isDeviceAccessible(),
-             &allocator,  allocateFrom<Allocator>,      deallocateTo<Allocator>} {}
+             &allocator,  allocateFrom<Allocator>,      deallocateTo<Allocator>,
+             {}} {}
   MemoryResource(MemoryResource&) = delete;
   MemoryResource(const MemoryResource&) = delete;
   MemoryResource& operator=(const MemoryResource&) = delete;

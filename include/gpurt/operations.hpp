@@ -16,6 +16,9 @@ struct Plus {
 };
 
 /// \cond
+struct Min;
+struct Max;
+
 namespace detail {
 
 // It is asked before any `<`, which on a NaN would trap in a process that has enabled that.
@@ -24,34 +27,35 @@ GPURT_HOST_DEVICE constexpr bool isNumber(const T& value) {
   return value == value;  // NOLINT(misc-redundant-expression): it is how NaN shows, for any type
 }
 
+// Whether the later value `b` beats `a`.
+template <class T>
+GPURT_HOST_DEVICE constexpr bool replaces(const Min& /*rule*/, const T& a, const T& b) {
+  return isNumber(a) && (!isNumber(b) || b < a);
+}
+
+template <class T>
+GPURT_HOST_DEVICE constexpr bool replaces(const Max& /*rule*/, const T& a, const T& b) {
+  return isNumber(a) && (!isNumber(b) || a < b);
+}
+
 }  // namespace detail
 /// \endcond
 
 /// The smaller value. NaN beats every number, and of equal values the first wins.
 struct Min {
-  /// Whether the later value `b` beats `a`.
-  template <class T>
-  GPURT_HOST_DEVICE static constexpr bool replaces(const T& a, const T& b) {
-    return detail::isNumber(a) && (!detail::isNumber(b) || b < a);
-  }
   /// The winner.
   template <class T>
   GPURT_HOST_DEVICE constexpr T operator()(const T& a, const T& b) const {
-    return replaces(a, b) ? b : a;
+    return detail::replaces(*this, a, b) ? b : a;
   }
 };
 
 /// The larger value. NaN beats every number, and of equal values the first wins.
 struct Max {
-  /// Whether the later value `b` beats `a`.
-  template <class T>
-  GPURT_HOST_DEVICE static constexpr bool replaces(const T& a, const T& b) {
-    return detail::isNumber(a) && (!detail::isNumber(b) || a < b);
-  }
   /// The winner.
   template <class T>
   GPURT_HOST_DEVICE constexpr T operator()(const T& a, const T& b) const {
-    return replaces(a, b) ? b : a;
+    return detail::replaces(*this, a, b) ? b : a;
   }
 };
 

@@ -45,7 +45,7 @@ struct OrderAccess {
 // Longer arrays are ordered in stretches of this size, so that a place fits in 32 bits.
 constexpr std::size_t OrderStretch = std::size_t{1} << 30;
 
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 // The two functors below call the user's from the side that they run on.
 #ifdef GPURT_DEVICE_PASS
@@ -108,11 +108,11 @@ void queryInOrder(const Query& query, const std::uint32_t* places, PODSpan<In> i
   }
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace detail
 /// \endcond
 
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 /// Sorts the visits by `key(in[i])`, a `std::uint32_t`, once for many queries. If the points move later, the
 /// order stays correct and only helps less.
@@ -120,7 +120,8 @@ template <class Key, class Input>
 Order makeOrder(const Key& key, const Input& in, const LoopOptions& options = {}) {
   constexpr const char* Call = "makeOrder";
   const auto points = detail::loopSpan(in, Call, options.caller);
-  if (points.data() == nullptr && points.size() != 0) GPURT_REFUSE(Call, options.caller, "the input is null");
+  if (points.data() == nullptr && points.size() != 0)
+    GPURT_DETAIL_REFUSE(Call, options.caller, "the input is null");
   Order order;
   Buffer<std::uint32_t>& places = detail::OrderAccess::places(order);
   places = Buffer<std::uint32_t>(points.size(), memoryResource(), options.caller);
@@ -135,9 +136,9 @@ void transformOrdered(const Query& query, const Order& order, const Input& in, O
                       const LoopOptions& options = {}) {
   constexpr const char* Call = "transformOrdered";
   if (order.size() != in.size()) {
-    GPURT_REFUSE(Call, options.caller,
-                 "the order is for %zu elements and the input has %zu; call makeOrder again", order.size(),
-                 in.size());
+    GPURT_DETAIL_REFUSE(Call, options.caller,
+                        "the order is for %zu elements and the input has %zu; call makeOrder again",
+                        order.size(), in.size());
   }
   detail::queryInOrder<BlockSize, MinResidentThreads>(query, detail::OrderAccess::places(order).data(),
                                                       detail::loopSpan(in, Call, options.caller),
@@ -158,5 +159,5 @@ void transformOrdered(const Query& query, const Key& key, const Input& in, Outpu
   detail::queryInOrder<BlockSize, MinResidentThreads>(query, places.data(), points, results, options);
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

@@ -7,11 +7,11 @@
 
 /// \cond
 namespace gpurt::detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 #ifdef GPURT_GPU_COMPILE
 template <unsigned BlockSize, unsigned MinResidentThreads, class F>
-__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+__global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
     indexKernel(const F f, std::size_t first, unsigned count, unsigned perBlock) {
   awaitPredecessor();
   walkOnDevice<BlockSize>(first, count, perBlock, [&](std::size_t index) { callOnDevice(f, index); });
@@ -43,16 +43,17 @@ struct IndexBody {
 #endif
 };
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
 /// \endcond
 
 namespace gpurt {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 /// Calls `f(i)` once for each `std::size_t i` below `n`, in no order, and waits unless given a stream.
 ///
-/// `f` is copied, must be #GPURT_HOST_DEVICE, and its calls must not depend on each other. Thread-safe.
+/// `f` must be #GPURT_HOST_DEVICE, capture by value, and point only to memory that loops can reach. It is
+/// copied, for each index if it changes itself, and its calls must not depend on each other. Thread-safe.
 /// Failures go to the failure handler; on the host back end, an exception from `f` reaches the caller.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
@@ -63,5 +64,5 @@ void parallelFor(std::size_t n, const F& f, const LoopOptions& options = {}) {
                                                                        options);
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

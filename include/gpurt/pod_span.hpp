@@ -28,6 +28,12 @@ class PODSpan {
   GPURT_HOST_DEVICE constexpr T* data() const noexcept { return pointer_; }
   /// The number of elements.
   GPURT_HOST_DEVICE constexpr std::size_t size() const noexcept { return count_; }
+  /// Whether there are none.
+  GPURT_HOST_DEVICE constexpr bool empty() const noexcept { return count_ == 0; }
+  /// The `count` elements from `first`.
+  GPURT_HOST_DEVICE constexpr PODSpan subspan(std::size_t first, std::size_t count) const noexcept {
+    return {pointer_ + first, count};
+  }
   /// The same as data().
   GPURT_HOST_DEVICE constexpr T* begin() const noexcept { return pointer_; }
   /// One past the last element.

@@ -66,7 +66,7 @@ class PODVector {
   /// Element `index`, which is checked against the size.
   GPURT_HOST_DEVICE T& at(void* base, std::size_t index, detail::Caller caller = {}) const {
     if (index >= size_)
-      GPURT_REFUSE("PODVector::at", caller, "the index is %zu and the size %zu", index, size());
+      GPURT_DETAIL_REFUSE("PODVector::at", caller, "the index is %zu and the size %zu", index, size());
     return data(base)[index];
   }
   /// The same, read-only.
@@ -83,8 +83,9 @@ class PODVector {
   GPURT_HOST_DEVICE void requireRoom(std::size_t count, [[maybe_unused]] const char* call,
                                      detail::Caller caller) const {
     if (count > capacity_) {
-      GPURT_REFUSE(call, caller, "%zu elements exceed the capacity of %zu; reserve more with reserveFrom",
-                   count, capacity());
+      GPURT_DETAIL_REFUSE(call, caller,
+                          "%zu elements exceed the capacity of %zu; reserve more with reserveFrom", count,
+                          capacity());
     }
   }
 
@@ -98,17 +99,22 @@ class PODVector {
 template <class T>
 PODSpan<T> rebasedView(const Pool& pool, const PODVector<T>& vector, detail::Caller caller = {}) {
   if (pool.resource().isDeviceAccessible() && !pool.isFrozen()) {
-    GPURT_REFUSE("rebasedView", caller,
-                 "the pool is not frozen, so its block may still move; call freeze() first");
+    GPURT_DETAIL_REFUSE("rebasedView", caller,
+                        "the pool is not frozen, so its block may still move; call freeze() first");
   }
   if (vector.offset() > pool.usedBytes() ||
       vector.size() > (pool.usedBytes() - vector.offset()) / sizeof(T)) {
-    GPURT_REFUSE(
+    GPURT_DETAIL_REFUSE(
         "rebasedView", caller,
         "%zu elements from offset %zu end outside the pool's %zu used bytes; is the array of another pool?",
         vector.size(), vector.offset(), pool.usedBytes());
   }
   return vector.bind(pool.base());
 }
+
+/// \cond
+template <class T>
+void rebasedView(const Pool&& temporary, const PODVector<T>& vector) = delete;
+/// \endcond
 
 }  // namespace gpurt

@@ -33,15 +33,16 @@ class Pool {
   std::size_t reserve(std::size_t count, std::size_t elementSize, std::size_t alignment,
                       detail::Caller caller = {}) {
     if (frozen_)
-      GPURT_REFUSE("Pool::reserve", caller, "the pool is frozen; reserve everything before freeze()");
+      GPURT_DETAIL_REFUSE("Pool::reserve", caller, "the pool is frozen; reserve everything before freeze()");
     if (alignment == 0 || (alignment & (alignment - 1)) != 0) {
-      GPURT_REFUSE("Pool::reserve", caller, "the alignment is %zu; it must be a power of two", alignment);
+      GPURT_DETAIL_REFUSE("Pool::reserve", caller, "the alignment is %zu; it must be a power of two",
+                          alignment);
     }
     const std::size_t offset = (used_ + alignment - 1) & ~(alignment - 1);
     const std::size_t bytes = detail::bytesOf(count, elementSize);
     if (bytes >= SIZE_MAX - offset) {
-      GPURT_REFUSE("Pool::reserve", caller, "%zu elements of %zu bytes overflow the pool's size", count,
-                   elementSize);
+      GPURT_DETAIL_REFUSE("Pool::reserve", caller, "%zu elements of %zu bytes overflow the pool's size",
+                          count, elementSize);
     }
     const std::size_t end = offset + bytes;
     if (end > block_.bytes() || alignment > block_.alignment()) {
@@ -58,7 +59,7 @@ class Pool {
   /// A frozen copy of a frozen pool on any resource. Every offset holds in it too.
   static Pool mirror(const Pool& frozenPool, MemoryResource& resource, detail::Caller caller = {}) {
     if (!frozenPool.frozen_)
-      GPURT_REFUSE("Pool::mirror", caller, "the pool is not frozen; call freeze() first");
+      GPURT_DETAIL_REFUSE("Pool::mirror", caller, "the pool is not frozen; call freeze() first");
     Pool copy(resource);
     copy.block_ = frozenPool.copyTo(resource, frozenPool.used_, 1, "Pool::mirror", caller);
     copy.used_ = frozenPool.used_;

@@ -32,11 +32,11 @@ template <class Extreme>
 struct ByValue {
   template <class T>
   GPURT_HOST_DEVICE Indexed<T> operator()(const Indexed<T>& a, const Indexed<T>& b) const {
-    return Extreme::replaces(a.value, b.value) ? b : a;
+    return replaces(Extreme{}, a.value, b.value) ? b : a;
   }
 };
 
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 // Keeps a functor's plain result, or pairs it with its index.
 template <class T, bool WithIndex, class Result>
@@ -83,7 +83,7 @@ struct LoadPartial {
 
 #ifdef GPURT_GPU_COMPILE
 template <unsigned Threads, unsigned MinResidentThreads, bool Wide, class Work>
-__global__ void GPURT_KERNEL_BOUNDS(Threads, MinResidentThreads)
+__global__ void GPURT_DETAIL_KERNEL_BOUNDS(Threads, MinResidentThreads)
     reduceKernel(const Work work, const ReductionPass pass) {
   awaitPredecessor();
   DeviceTree<Work>(work, pass.zero).template reduceTile<Wide>(pass, Threads);
@@ -132,6 +132,9 @@ T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDev
                 "gpurt: a reduction's value must be trivially copyable; use plain values");
   static_assert(!std::is_integral_v<T> || !std::is_floating_point_v<ValueOf<F>>,
                 "gpurt: an integer identity would truncate every value; write it as a floating-point number");
+  static_assert(
+      !std::is_same_v<T, int> || !std::is_integral_v<ValueOf<F>> || sizeof(ValueOf<F>) <= sizeof(int),
+      "gpurt: an int identity would cut 64-bit values short; give it the functor's result type");
   static_assert(sizeof(T) <= 1024,
                 "gpurt: a reduction's value is limited to 1,024 bytes; reduce its parts one by one");
   using Body = ReduceBody<T, Combine, F, WithIndex>;
@@ -169,11 +172,11 @@ struct StoreValue {
   GPURT_HOST_DEVICE void operator()(std::size_t index) const { target[index] = value; }
 };
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace detail
 /// \endcond
 
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 /// Combines `f(0)` to `f(n - 1)`, each called once. `combine` must be associative, and need not commute.
 /// `identity` gives the value's type, and is the result when `n` is 0. Waits, with a stream for that stream.
@@ -189,7 +192,7 @@ template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = D
           class T, class Combine, class F>
 void parallelReduceInto(T* result, std::size_t n, T identity, const Combine& combine, const F& f,
                         const LoopOptions& options = {}) {
-  if (result == nullptr) GPURT_REFUSE("parallelReduceInto", options.caller, "`result` is null");
+  if (result == nullptr) GPURT_DETAIL_REFUSE("parallelReduceInto", options.caller, "`result` is null");
   if (n == 0) return parallelFor(1, detail::StoreValue<T>{result, identity}, options);
   detail::reduce<BlockSize, MinResidentThreads, false>(n, identity, combine, f, result, options);
 }
@@ -198,8 +201,8 @@ void parallelReduceInto(T* result, std::size_t n, T identity, const Combine& com
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 detail::ValueOf<F> parallelSum(std::size_t n, const F& f, const LoopOptions& options = {}) {
-  static_assert(!std::is_same_v<detail::ValueOf<F>, bool>,
-                "gpurt: a sum of bool cannot count; return an integer");
+  static_assert(!std::is_integral_v<detail::ValueOf<F>> || sizeof(detail::ValueOf<F>) >= 4,
+                "gpurt: a sum of bool or of small integers would wrap; return a 32- or 64-bit integer");
   return parallelReduce<BlockSize, MinResidentThreads>(n, detail::ValueOf<F>{}, Plus{}, f, options);
 }
 
@@ -239,5 +242,5 @@ Indexed<detail::ValueOf<F>> parallelArgMax(std::size_t n, const F& f, const Loop
       options);
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

@@ -1,6 +1,6 @@
 /// \file
-/// The C interface under C++ names. `gpurt::memAlloc` is gpurt_mem_alloc(), and so on; <gpurt/gpurt.h> states
-/// each one's ownership and blocking. All are thread-safe, and return their errors.
+/// The C interface's plain functions under C++ names. `gpurt::memAlloc` is gpurt_mem_alloc(), and so on;
+/// <gpurt/gpurt.h> states each one's ownership and blocking. All are thread-safe, and return their errors.
 #pragma once
 
 #include <cstddef>
@@ -22,16 +22,17 @@ constexpr MemcpyKind MemcpyHostToDevice = GPURT_MEMCPY_HOST_TO_DEVICE;      ///<
 constexpr MemcpyKind MemcpyDeviceToHost = GPURT_MEMCPY_DEVICE_TO_HOST;      ///< A download.
 constexpr MemcpyKind MemcpyDeviceToDevice = GPURT_MEMCPY_DEVICE_TO_DEVICE;  ///< Within device memory.
 constexpr MemcpyKind MemcpyDefault = GPURT_MEMCPY_DEFAULT;                  ///< The pointers decide.
+constexpr int CpuDevice = GPURT_CPU_DEVICE;  ///< The CPU, as the destination of memPrefetch().
 
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 /// This thread's last error, which it clears. In a GPU compile it also sees the program's own failed
 /// `<<<>>>`.
 inline Error getLastError() noexcept {
   Error error = gpurt_get_last_error();
 #ifdef GPURT_GPU_COMPILE
-  if (gpurt_abi_runs_on(GPURT_COMPILED_FOR, error == Success ? 1 : 0) != 0) {
-    const int status = GPURT_VENDOR(GetLastError)();
+  if (gpurt_abi_runs_on(GPURT_DETAIL_COMPILED_FOR, error == Success ? 1 : 0) != 0) {
+    const int status = GPURT_DETAIL_VENDOR(GetLastError)();
     if (error == Success &&
         gpurt_abi_vendor_error(status, "a launch or call of the application's") != Success) {
       error = gpurt_get_last_error();
@@ -41,7 +42,7 @@ inline Error getLastError() noexcept {
   return error;
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 
 /// See gpurt_version().
 inline int version() noexcept { return gpurt_version(); }
@@ -151,13 +152,13 @@ inline Error memcpy2DAsync(void* dst, std::size_t dstPitch, const void* src, std
                            gpurt_stream* stream) noexcept {
   return gpurt_memcpy_2d_async(dst, dstPitch, src, srcPitch, width, rows, kind, stream);
 }
-/// See gpurt_memset().
-inline Error memset(void* dst, int value, std::size_t bytes) noexcept {
-  return gpurt_memset(dst, value, bytes);
+/// See gpurt_mem_fill().
+inline Error memFill(void* dst, int value, std::size_t bytes) noexcept {
+  return gpurt_mem_fill(dst, value, bytes);
 }
-/// See gpurt_memset_async().
-inline Error memsetAsync(void* dst, int value, std::size_t bytes, gpurt_stream* stream) noexcept {
-  return gpurt_memset_async(dst, value, bytes, stream);
+/// See gpurt_mem_fill_async().
+inline Error memFillAsync(void* dst, int value, std::size_t bytes, gpurt_stream* stream) noexcept {
+  return gpurt_mem_fill_async(dst, value, bytes, stream);
 }
 
 /// See gpurt_tuning_report().

@@ -19,7 +19,10 @@
 
 /// \cond
 namespace gpurt::detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
+
+template <class Operation>
+using UnlessOptions = std::enable_if_t<!std::is_convertible_v<const Operation&, LoopOptions>>;
 
 template <bool Exclusive, class T, class Operation>
 struct Scan {
@@ -103,30 +106,43 @@ void scan(PODSpan<In> in, PODSpan<T> out, const T& initial, const Operation& ope
   algorithm.runOnHost(call, options);
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
 /// \endcond
 
 namespace gpurt {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 /// `out[i]` becomes the combination of `in[0]` to `in[i]`.
-template <class Input, class Output, class Operation = Plus>
-void inclusiveScan(const Input& in, Output&& out, const Operation& operation = {},
+template <class Input, class Output, class Operation, class = detail::UnlessOptions<Operation>>
+void inclusiveScan(const Input& in, Output&& out, const Operation& operation,
                    const LoopOptions& options = {}) {
   constexpr const char* Call = "inclusiveScan";
   detail::scan<false>(detail::loopSpan(in, Call, options.caller), detail::loopSpan(out, Call, options.caller),
                       detail::ElementOf<Output>{}, operation, Call, options);
 }
 
+/// `out[i]` becomes the sum of `in[0]` to `in[i]`.
+template <class Input, class Output>
+void inclusiveScan(const Input& in, Output&& out, const LoopOptions& options = {}) {
+  inclusiveScan(in, out, Plus{}, options);
+}
+
 /// `out[i]` becomes the combination of `initial` and `in[0]` to `in[i - 1]`.
-template <class Input, class Output, class Operation = Plus>
+template <class Input, class Output, class Operation, class = detail::UnlessOptions<Operation>>
 void exclusiveScan(const Input& in, Output&& out, const detail::ElementOf<Output>& initial,
-                   const Operation& operation = {}, const LoopOptions& options = {}) {
+                   const Operation& operation, const LoopOptions& options = {}) {
   constexpr const char* Call = "exclusiveScan";
   detail::scan<true>(detail::loopSpan(in, Call, options.caller), detail::loopSpan(out, Call, options.caller),
                      initial, operation, Call, options);
 }
 
-}  // namespace GPURT_COMPILER
+/// `out[i]` becomes the sum of `initial` and `in[0]` to `in[i - 1]`.
+template <class Input, class Output>
+void exclusiveScan(const Input& in, Output&& out, const detail::ElementOf<Output>& initial,
+                   const LoopOptions& options = {}) {
+  exclusiveScan(in, out, initial, Plus{}, options);
+}
+
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

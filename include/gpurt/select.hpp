@@ -15,7 +15,7 @@
 
 /// \cond
 namespace gpurt::detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 template <class T, class Predicate>
 struct Select {
@@ -64,12 +64,12 @@ struct Select {
   }
 };
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
 /// \endcond
 
 namespace gpurt {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 /// Copies the elements of a PODSpan or Buffer for which `predicate` holds to the front of another, in their
 /// order, and returns how many. `out` must be at least as large as `in`, and apart from it. Waits, with a
@@ -85,8 +85,9 @@ std::size_t selectIf(const Predicate& predicate, const Input& in, Output&& out,
   const PODSpan<const T> source = detail::loopSpan(in, Call, options.caller);
   const PODSpan<T> room = detail::loopSpan(out, Call, options.caller);
   if (room.size() < source.size()) {
-    GPURT_REFUSE(Call, options.caller, "the output has %zu elements; it needs room for all %zu of the input",
-                 room.size(), source.size());
+    GPURT_DETAIL_REFUSE(Call, options.caller,
+                        "the output has %zu elements; it needs room for all %zu of the input", room.size(),
+                        source.size());
   }
   gpurt_abi_loop loop = detail::loopOverArrays(source, PODSpan<T>(room.data(), source.size()));
   loop.flags = 0;  // not in place
@@ -102,5 +103,5 @@ std::size_t selectIf(const Predicate& predicate, const Input& in, Output&& out,
   return kept;
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

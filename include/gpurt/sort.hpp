@@ -16,7 +16,7 @@
 
 /// \cond
 namespace gpurt::detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 // The order of a GPU's radix sort, in which a NaN lies beyond the infinity of its sign.
 template <class Key>
@@ -50,11 +50,11 @@ struct Sort {
     int status = radixSort(at(spareBytes), ownBytes, sortedKeys, sortedValues, stream);
     bytes = spareBytes + ownBytes;
     if (status != 0 || temporary == nullptr || sortedKeys == keys) return status;
-    constexpr auto Direction = GPURT_VENDOR(MemcpyDefault);
-    status = GPURT_VENDOR(MemcpyAsync)(keys, sortedKeys, count * sizeof(Key), Direction, stream);
-    return status != 0
-               ? status
-               : GPURT_VENDOR(MemcpyAsync)(values, sortedValues, count * sizeof(Value), Direction, stream);
+    constexpr auto Direction = GPURT_DETAIL_VENDOR(MemcpyDefault);
+    status = GPURT_DETAIL_VENDOR(MemcpyAsync)(keys, sortedKeys, count * sizeof(Key), Direction, stream);
+    return status != 0 ? status
+                       : GPURT_DETAIL_VENDOR(MemcpyAsync)(values, sortedValues, count * sizeof(Value),
+                                                          Direction, stream);
   }
 
   // Takes the spare pair, and leaves there the pair that holds the result.
@@ -113,12 +113,12 @@ struct Sort {
   }
 };
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
 /// \endcond
 
 namespace gpurt {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 /// Sorts a PODSpan or Buffer of integer or floating-point keys in place, ascending, and moves the values with
 /// them. Equal keys keep their order, and a NaN goes beyond the infinity of its sign. Waits unless given a
@@ -142,5 +142,5 @@ void sortByKey(Keys&& keys, Values&& values, const LoopOptions& options = {}) {
   algorithm.runOnHost(Call, options);
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

@@ -32,7 +32,7 @@ class Event {
   /// Waits for both events, and gives the time from `start` to this one.
   double secondsSince(gpurt_event* start, detail::Caller caller = {}) const {
     double seconds = 0;
-    detail::check(gpurt_event_elapsed(&seconds, start, *this), "Event::secondsSince", caller);
+    detail::check(gpurt_event_elapsed_seconds(&seconds, start, *this), "Event::secondsSince", caller);
     return seconds;
   }
   /// The C handle, still owned by this object.
@@ -90,7 +90,7 @@ class ScopedPin {
  public:
   /// Pins `count` elements.
   template <class T>
-  ScopedPin(T* array, std::size_t count, detail::Caller caller = {}) {
+  [[nodiscard]] ScopedPin(T* array, std::size_t count, detail::Caller caller = {}) {
     void* address = const_cast<void*>(static_cast<const void*>(array));
     detail::check(gpurt_mem_pin(address, detail::bytesOf(count, sizeof(T))), "ScopedPin", caller);
     if (count != 0) array_.pointer = address;

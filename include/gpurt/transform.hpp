@@ -16,7 +16,7 @@
 
 /// \cond
 namespace gpurt::detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 template <class Query, class In, class Out>
 struct TransformBody {
@@ -114,12 +114,12 @@ void transformSpans(const Query& query, PODSpan<In> in, PODSpan<Out> out, uint32
   }
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
 /// \endcond
 
 namespace gpurt {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 /// Transforms a PODSpan or Buffer into another, where they lie: no allocation and no copy. Waits unless given
 /// a stream.
@@ -158,8 +158,8 @@ template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = D
 void transform(const Query& query, const Pool& pool, const PODVector<In>& in, const PODVector<Out>& out,
                const LoopOptions& options = {}) {
   if (!pool.resource().isDeviceAccessible()) {
-    GPURT_REFUSE("transform", options.caller,
-                 "the pool is not device-accessible; use Pool::mirror(pool, memoryResource())");
+    GPURT_DETAIL_REFUSE("transform", options.caller,
+                        "the pool is not device-accessible; use Pool::mirror(pool, memoryResource())");
   }
   detail::transformSpans<BlockSize, MinResidentThreads>(
       query, PODSpan<const In>(rebasedView(pool, in, options.caller)), rebasedView(pool, out, options.caller),
@@ -181,5 +181,5 @@ void transform(const Query& query, const std::vector<In, InAllocator>& in,
   }
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

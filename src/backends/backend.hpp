@@ -33,6 +33,10 @@ struct Location {
 };
 
 struct Rows {
+  static Rows flat(void* dst, const void* src, std::size_t bytes) noexcept {
+    return {dst, bytes, src, bytes, bytes, 1};
+  }
+
   void* dst;
   std::size_t dstPitch;
   const void* src;
@@ -72,9 +76,10 @@ class Backend {
   // Whether the host may touch managed memory while the device is at work.
   virtual bool migratesPages(int device) = 0;
 
-  // Device, Managed or Pinned memory, aligned to BaseAlignment. Pinned memory is mapped too.
+  // Device, Managed or Pinned memory, or on the host back end Host memory, aligned to BaseAlignment. Pinned
+  // memory is mapped too.
   virtual void* allocate(MemoryKind kind, std::size_t bytes) = 0;
-  virtual void release(MemoryKind kind, void* pointer, std::size_t bytes) = 0;
+  virtual void release(MemoryKind kind, void* pointer) = 0;
   virtual void pin(void* pointer, std::size_t bytes) = 0;
   virtual void unpin(void* pointer) = 0;
   // What the vendor knows of a pointer that gpurt did not allocate.
@@ -85,10 +90,12 @@ class Backend {
   virtual void fill(void* dst, unsigned char value, std::size_t bytes, void* stream) = 0;
   virtual void prefetch(const void* pointer, std::size_t bytes, int device, void* stream) = 0;
 
+  // Streams and events belong to the current device. Only the calls that synchronize make the host wait.
   virtual void* createStream(StreamOrder order) = 0;
   virtual void destroyStream(void* stream) = 0;
   virtual void synchronizeStream(void* stream) = 0;
   virtual bool streamDone(void* stream) = 0;
+  // Holds back the stream's later work until the event's last recording has happened.
   virtual void waitForEvent(void* stream, void* event) = 0;
 
   virtual void* createEvent() = 0;
@@ -96,6 +103,7 @@ class Backend {
   virtual void recordEvent(void* event, void* stream) = 0;
   virtual void synchronizeEvent(void* event) = 0;
   virtual bool eventDone(void* event) = 0;
+  // Both events must have happened.
   virtual double secondsBetween(void* start, void* stop) = 0;
 
   // Code compiled at run time, on the current device. On the host back end a symbol is a plain address.

@@ -153,11 +153,11 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   static Status MemPrefetchAsync(const void* pointer, std::size_t bytes, int device, Stream stream) {
 #if CUDART_VERSION >= 13000
     cudaMemLocation target{};
-    target.type = device == GPURT_HOST_MEMORY ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
-    target.id = device == GPURT_HOST_MEMORY ? 0 : device;
+    target.type = device == GPURT_CPU_DEVICE ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
+    target.id = device == GPURT_CPU_DEVICE ? 0 : device;
     return cudaMemPrefetchAsync(pointer, bytes, target, 0, stream);
 #else
-    return cudaMemPrefetchAsync(pointer, bytes, device == GPURT_HOST_MEMORY ? cudaCpuDeviceId : device,
+    return cudaMemPrefetchAsync(pointer, bytes, device == GPURT_CPU_DEVICE ? cudaCpuDeviceId : device,
                                 stream);
 #endif
   }

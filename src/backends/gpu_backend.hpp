@@ -170,13 +170,13 @@ class GpuBackend final : public Backend {
     }
     if (!hasAllocated_.exchange(true)) noteGpuStarted();
     if (reinterpret_cast<std::uintptr_t>(pointer) % BaseAlignment != 0) {
-      release(kind, pointer, bytes);
+      release(kind, pointer);
       fail(GPURT_ERROR_NOT_SUPPORTED, "the runtime gave a block that is not aligned to 256 bytes");
     }
     return pointer;
   }
 
-  void release(MemoryKind kind, void* pointer, std::size_t /*bytes*/) override {
+  void release(MemoryKind kind, void* pointer) override {
     if (kind == MemoryKind::Pinned) {
       GPURT_VENDOR_CALL(FreeHost, pointer);
     } else {
@@ -215,7 +215,7 @@ class GpuBackend final : public Backend {
   }
 
   void prefetch(const void* pointer, std::size_t bytes, int device, void* stream) override {
-    const int target = device == GPURT_HOST_MEMORY ? currentDevice() : device;
+    const int target = device == GPURT_CPU_DEVICE ? currentDevice() : device;
     if (!vendor_.migratesPages(target)) return;
     const Status result = vendor_.MemPrefetchAsync(pointer, bytes, device, native(stream));
     if (result != status::NotSupported) check(result, "MemPrefetchAsync");
@@ -283,7 +283,7 @@ class GpuBackend final : public Backend {
     typename Vendor::Address address{};
     std::size_t size = 0;
     checkModuleCall(vendor_.ModuleGetGlobal(&address, &size, nativeModule(module), name), "ModuleGetGlobal");
-    copy({value, bytes, reinterpret_cast<const void*>(address), bytes, bytes, 1}, nullptr);
+    copy(Rows::flat(value, reinterpret_cast<const void*>(address), bytes), nullptr);
     synchronizeStream(nullptr);
   }
 

@@ -40,6 +40,10 @@ SharedLibrary openRuntime() {
   if (runtime) return runtime;
   const bool hasAmdGpu = access("/dev/kfd", F_OK) == 0;
   if (hasAmdGpu) refuseOtherMajors(SharedLibrary::open);
+  const bool installed = runtime.whyNotOpen().rfind(runtimeName(HIP_VERSION_MAJOR) + ": cannot open", 0) != 0;
+  if (hasAmdGpu && installed) {
+    fail(GPURT_ERROR_DRIVER_MISMATCH, "the HIP runtime does not load: %s", runtime.whyNotOpen().c_str());
+  }
   fail(GPURT_ERROR_NO_DRIVER, "no HIP runtime: %s", runtime.whyNotOpen().c_str());
 }
 #endif
@@ -54,7 +58,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   static constexpr const char* Name = "HIP";
   static constexpr const char* ArchitectureFlag = "--offload-arch=";
   static constexpr CopyKind InferDirection = hipMemcpyDefault;
-  static_assert(hipCpuDeviceId == GPURT_HOST_MEMORY);
+  static_assert(hipCpuDeviceId == GPURT_CPU_DEVICE);
 
   Status (*GetDeviceProperties)(Properties*, int) = nullptr;
   Status (*MemPrefetchAsync)(const void*, std::size_t, int, Stream) = nullptr;

@@ -89,7 +89,7 @@ class HostBackend final : public Backend {
     return pointer;
   }
 
-  void release(MemoryKind kind, void* pointer, std::size_t /*bytes*/) override {
+  void release(MemoryKind kind, void* pointer) override {
     checked() && kind != MemoryKind::Host ? releaseGuarded(pointer) : std::free(pointer);
   }
   void pin(void* /*pointer*/, std::size_t /*bytes*/) override {}

@@ -25,7 +25,8 @@ void* loadFromMemory(const std::string& image) {
   std::fegetenv(&environment);
   void* handle = dlopen((path + std::to_string(file.descriptor())).c_str(), RTLD_NOW | RTLD_LOCAL);
   std::fesetenv(&environment);
-  if (handle == nullptr) fail(GPURT_ERROR_COMPILE_FAILED, "cannot load the compiled kernel: %s", dlerror());
+  if (handle == nullptr)
+    fail(GPURT_ERROR_SYSTEM, "cannot load the compiled kernel through /proc: %s", dlerror());
   return handle;
 }
 

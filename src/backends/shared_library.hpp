@@ -26,8 +26,9 @@ class SharedLibrary {
   }
 
   template <class Function>
-  void bind(Function*& function, const char* symbol) const {
-    if (!tryBind(function, symbol)) fail(GPURT_ERROR_DRIVER_MISMATCH, "%s lacks %s", name_.c_str(), symbol);
+  void bind(Function*& function, const char* symbol,
+            gpurt_error ifMissing = GPURT_ERROR_DRIVER_MISMATCH) const {
+    if (!tryBind(function, symbol)) fail(ifMissing, "%s lacks %s", name_.c_str(), symbol);
   }
 
  private:

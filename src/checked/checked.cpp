@@ -53,7 +53,7 @@ void checkArray(Backend& backend, const char* role, const void* array, std::uint
          problem.c_str());
   }
   const std::optional<Allocation> holder = findAllocation(array);
-  if (holder && holder->offsetOf(array) + bytes > holder->bytes) {
+  if (holder && !holder->holds(array, bytes)) {
     fail(GPURT_ERROR_INVALID_VALUE, "the %s, %" PRIu64 " bytes from offset %zu, runs past the end of %s",
          role, bytes, holder->offsetOf(array), holder->description().c_str());
   }

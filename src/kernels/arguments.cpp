@@ -11,6 +11,22 @@ namespace {
 // Unlikely numbers, so that an argument that was never made is noticed.
 enum Form : std::int32_t { Value = 0x6701, Array = 0x6702, Struct = 0x6703 };
 
+// What a gpurt_arg holds.
+struct Argument {
+  std::int32_t form;
+  gpurt_type type;
+  std::uint64_t bytes;
+  std::uint64_t words[4];  // the value, or an address
+};
+
+template <class To, class From>
+To sameBytes(const From& from) noexcept {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
 struct TypeFacts {
   const char* name;
   unsigned bytes;
@@ -34,7 +50,7 @@ constexpr TypeFacts Types[] = {{"void", 0},
 
 bool isType(gpurt_type type) noexcept { return type >= GPURT_TYPE_ANY && type <= GPURT_TYPE_STRUCT; }
 
-const void* addressIn(const gpurt_arg& argument) noexcept {
+const void* addressIn(const Argument& argument) noexcept {
   return reinterpret_cast<const void*>(argument.words[0]);
 }
 
@@ -43,7 +59,7 @@ std::string spell(gpurt_type type, bool isPointer, std::uint64_t bytes) {
   return type == GPURT_TYPE_STRUCT ? format("a struct of %" PRIu64 " bytes", bytes) : typeName(type);
 }
 
-bool fits(const gpurt_arg& argument, const detail::Parameter& parameter) noexcept {
+bool fits(const Argument& argument, const detail::Parameter& parameter) noexcept {
   if (parameter.isPointer != 0) {
     return argument.form == Array && (argument.type == parameter.type || argument.type == GPURT_TYPE_ANY ||
                                       parameter.type == GPURT_TYPE_ANY);
@@ -89,19 +105,20 @@ const char* typeName(gpurt_type type) noexcept { return isType(type) ? Types[typ
 
 gpurt_arg valueArgument(const void* value, gpurt_type type) noexcept {
   if (value == nullptr || !isType(type) || Types[type].bytes == 0) return {};
-  gpurt_arg argument{Value, type, Types[type].bytes, {}};
+  Argument argument{Value, type, Types[type].bytes, {}};
   std::memcpy(argument.words, value, Types[type].bytes);
-  return argument;
+  return sameBytes<gpurt_arg>(argument);
 }
 
 gpurt_arg structArgument(const void* value, std::size_t bytes) noexcept {
   if (value == nullptr) return {};
-  return {Struct, GPURT_TYPE_STRUCT, bytes, {reinterpret_cast<std::uintptr_t>(value)}};
+  return sameBytes<gpurt_arg>(
+      Argument{Struct, GPURT_TYPE_STRUCT, bytes, {reinterpret_cast<std::uintptr_t>(value)}});
 }
 
 gpurt_arg arrayArgument(const void* array, gpurt_type type) noexcept {
   if (!isType(type)) return {};
-  return {Array, type, sizeof array, {reinterpret_cast<std::uintptr_t>(array)}};
+  return sameBytes<gpurt_arg>(Argument{Array, type, sizeof array, {reinterpret_cast<std::uintptr_t>(array)}});
 }
 
 ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature,
@@ -113,7 +130,7 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
          signature.count - indices, rank == 1 ? "index" : "indices", count);
   }
   for (std::size_t place = 0; place < count; ++place) {
-    const gpurt_arg& argument = (&required(args, "args"))[place];
+    const auto argument = sameBytes<Argument>((&required(args, "args"))[place]);
     const detail::Parameter& parameter = signature.parameters[indices + place];
     if (argument.form < Value || argument.form > Struct) {
       fail(GPURT_ERROR_INVALID_VALUE,

@@ -19,6 +19,6 @@ Compiler nvidiaCompiler(const std::string& architecture);
 Compiler amdCompiler(const std::string& architecture);
 
 // What a kernel may include on every back end. The prelude already provides their contents.
-constexpr const char* StandardHeaders[] = {"math.h", "stddef.h", "stdint.h", "stdbool.h"};
+constexpr const char* StandardHeaders[] = {"float.h", "math.h", "stddef.h", "stdint.h", "stdbool.h"};
 
 }  // namespace gpurt::core

@@ -38,6 +38,10 @@ std::string findLibrary(const std::string& name, const char* rootVariable, const
     std::string path = findIn(folders, name, R_OK);
     if (!path.empty()) return path;
     handle = dlopen(name.c_str(), RTLD_LAZY);
+    const std::string reason = handle == nullptr ? dlerror() : "";
+    if (handle == nullptr && reason.rfind(name + ": cannot open", 0) != 0) {
+      fail(GPURT_ERROR_NO_COMPILER, "%s does not load: %s", name.c_str(), reason.c_str());
+    }
   }
   link_map* loaded = nullptr;
   return handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0
@@ -50,13 +54,16 @@ class Rtc {
   Rtc(const std::string& path, const std::string& prefix, const std::string& code)
       : name_(prefix), library_(SharedLibrary::open(path)) {
     if (!library_) fail(GPURT_ERROR_NO_COMPILER, "cannot load %s", library_.whyNotOpen().c_str());
-    library_.bind(create_, (prefix + "CreateProgram").c_str());
-    library_.bind(destroy_, (prefix + "DestroyProgram").c_str());
-    library_.bind(compile_, (prefix + "CompileProgram").c_str());
-    library_.bind(log_.size, (prefix + "GetProgramLogSize").c_str());
-    library_.bind(log_.read, (prefix + "GetProgramLog").c_str());
-    library_.bind(code_.size, (prefix + "Get" + code + "Size").c_str());
-    library_.bind(code_.read, (prefix + "Get" + code).c_str());
+    const auto bind = [&](auto& function, const std::string& symbol) {
+      library_.bind(function, symbol.c_str(), GPURT_ERROR_NO_COMPILER);
+    };
+    bind(create_, prefix + "CreateProgram");
+    bind(destroy_, prefix + "DestroyProgram");
+    bind(compile_, prefix + "CompileProgram");
+    bind(log_.size, prefix + "GetProgramLogSize");
+    bind(log_.read, prefix + "GetProgramLog");
+    bind(code_.size, prefix + "Get" + code + "Size");
+    bind(code_.read, prefix + "Get" + code);
   }
   ~Rtc() {
     if (program_ != nullptr) destroy_(&program_);
@@ -107,7 +114,7 @@ void preloadBuiltins(const Rtc& nvrtc, const std::string& path) {
   int (*version)(int*, int*) = nullptr;
   int major = 0;
   int minor = 0;
-  nvrtc.library().bind(version, "nvrtcVersion");
+  nvrtc.library().bind(version, "nvrtcVersion", GPURT_ERROR_NO_COMPILER);
   version(&major, &minor);
   SharedLibrary::open(
       std::filesystem::path(path).replace_filename(format("libnvrtc-builtins.so.%d.%d", major, minor)));
@@ -119,9 +126,11 @@ void requireKnownToHip(const std::string& architecture) {
   for (const char* name : {"libamd_comgr.so.2", "libamd_comgr.so.3"}) {
     if (!manager) manager = SharedLibrary::ifLoaded(name);
   }
-  if (!manager)
-    manager = SharedLibrary::open(
-        findLibrary(HipMajor < 7 ? "libamd_comgr.so.2" : "libamd_comgr.so.3", "ROCM_PATH", "/opt/rocm"));
+  if (!manager) {
+    const std::string path =
+        findLibrary(HipMajor < 7 ? "libamd_comgr.so.2" : "libamd_comgr.so.3", "ROCM_PATH", "/opt/rocm");
+    if (!path.empty()) manager = SharedLibrary::open(path);
+  }
   int (*countTargets)(std::size_t*) = nullptr;
   int (*nameTarget)(std::size_t, const char**) = nullptr;
   if (!manager || !manager.tryBind(countTargets, "amd_comgr_get_isa_count") ||

@@ -103,7 +103,8 @@ std::string compileWith(const std::string& compiler, const std::string& text,
   }
   std::vector<std::string> command{compiler,          "-std=c++17",      "-O3",
                                    "-fPIC",           "-shared",         "-fvisibility=hidden",
-                                   "-fno-exceptions", "-fno-math-errno", "-Werror=return-type"};
+                                   "-fno-exceptions", "-fno-math-errno", "-Werror=return-type",
+                                   "-Wl,-z,defs"};
   command.insert(command.end(), options.begin(), options.end());
   command.insert(command.end(), {folder / "kernel.cpp", "-o", folder / "kernel.so"});
   std::string image = runToEnd(command, folder / "log") ? contentsOf(folder / "kernel.so") : "";

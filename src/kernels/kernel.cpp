@@ -225,10 +225,9 @@ void reduceKernel(const KernelCall& call, std::size_t n, gpurt_reduction reducti
   if (type != returned)
     fail(GPURT_ERROR_INVALID_VALUE, "the result is %s, but %s returns %s", typeName(type), name,
          typeName(returned));
-  if (const std::optional<Allocation> holder = findAllocation(result);
-      holder && holder->kind == MemoryKind::Device) {
-    fail(GPURT_ERROR_INVALID_VALUE, "`result` is in %s; it must be host memory",
-         holder->description().c_str());
+  const std::optional<Allocation> holder = findAllocation(result);
+  if ((holder ? holder->kind : backend().locate(result).kind) == MemoryKind::Device) {
+    fail(GPURT_ERROR_INVALID_VALUE, "`result` (%p) is device memory; it must be host memory", result);
   }
   switch (type) {
     case GPURT_TYPE_I32:

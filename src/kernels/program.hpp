@@ -4,21 +4,12 @@
 #include <array>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "backends/backend.hpp"
+#include "kernels/request.hpp"
 #include "kernels/signature.hpp"
 
 namespace gpurt::core {
-
-struct Request {
-  static Request of(const char* source, const char* name, const char* options);
-
-  std::string source;
-  std::string name;
-  std::vector<std::string> definitions;  // what followed each -D
-  std::vector<std::string> options;
-};
 
 // The first three are the loops of rank 1 to 3. On the host back end, ReduceNarrow reduces a subtree.
 enum Entry : std::size_t { Loop1, Loop2, Loop3, ReduceNarrow, ReduceWide, ReducePartials, EntryCount };

@@ -58,6 +58,14 @@ void cases([[maybe_unused]] PODSpan<float> floats) {
   gpurt::parallelFor(1, [] __device__(std::size_t) {});
 #elif CASE == 15  // hipcc: __device__ function
   gpurt::parallelFor(1, OnlyOnDevice{});
+#elif CASE == 16  // host: Tuned chooses MinResidentThreads
+  gpurt::parallelFor<gpurt::Tuned, 1024>(1, plain);
+#elif CASE == 17  // host: int identity would cut
+  gpurt::parallelReduce(1, 0, gpurt::Plus{}, [](std::size_t i) { return i; });
+#elif CASE == 18  // host: small integers would wrap
+  gpurt::parallelSum(1, [](std::size_t) { return std::uint8_t{1}; });
+#elif CASE == 19  // host: deleted function
+  gpurt::rebasedView(gpurt::Pool(gpurt::hostMemoryResource()), gpurt::PODVector<int>{});
 #else
   gpurt::parallelFor<1024, 2048>(1, Holding<char[4032]>{});
 #endif

@@ -29,7 +29,7 @@ TEST(Scan, KeepsTheOrderOfAnOperationThatDoesNotCommute) {
 TEST(Scan, AddsByDefaultAndWorksInPlace) {
   auto values = test::randomValues<std::uint8_t>(100000);
   gpurt::Buffer<std::uint8_t> buffer(values);
-  gpurt::inclusiveScan(buffer, buffer);
+  gpurt::inclusiveScan(buffer, buffer, gpurt::Stream());
   std::inclusive_scan(values.begin(), values.end(), values.begin(), gpurt::Plus{});
   EXPECT_TRUE(test::sameBits(buffer.download(), values));
   EXPECT_REFUSED(gpurt::inclusiveScan(buffer, gpurt::Buffer<std::uint8_t>(3)), "same size");
@@ -111,11 +111,11 @@ TEST(Algorithms, CountPastThirtyTwoBits) {
   NEEDS_GIBIBYTES(48);
   constexpr std::size_t N = (std::size_t{1} << 32) + 5;
   gpurt::Buffer<std::uint8_t> bytes(N), kept(N);
-  ASSERT_OK(gpurt::memset(bytes.data(), 1, N));
+  ASSERT_OK(gpurt::memFill(bytes.data(), 1, N));
   gpurt::inclusiveScan(bytes, bytes);
   EXPECT_EQ(gpurt::selectIf(IsNonzero{}, bytes, kept), N - N / 256);
   gpurt::Buffer<std::uint32_t> values(N);
-  ASSERT_OK(gpurt::memset(values.data(), 0, 4 * N));
+  ASSERT_OK(gpurt::memFill(values.data(), 0, 4 * N));
   auto* keys = reinterpret_cast<std::int8_t*>(bytes.data());
   gpurt::sortByKey(gpurt::PODSpan<std::int8_t>(keys, N), values);
   std::int8_t last = 0;

@@ -46,7 +46,7 @@ TEST(Queued, WorkComesBeforeCallsWithoutAStream) {
   gpurt::Buffer<int> cell(std::vector<int>{0});
   for (int value = 1; value < 4; ++value) {
     gpurt::parallelFor(1, SlowStore{cell.data(), value}, stream);
-    gpurt::transform(Twice{}, cell, cell);
+    gpurt::transform(Twice{}, cell, cell, nullptr);
     EXPECT_EQ(cell.download()[0], 2 * value);
   }
 }
@@ -74,7 +74,7 @@ TEST(Queued, WorkEndsBeforeItsFreedMemoryIsReused) {
   const gpurt::Stream second;
   gpurt::parallelFor(1, SlowStore{gpurt::Buffer<int>(1).data(), 1}, first);
   gpurt::Buffer<int> reused(1);
-  ASSERT_OK(gpurt::memsetAsync(reused.data(), 0, 4, second));
+  ASSERT_OK(gpurt::memFillAsync(reused.data(), 0, 4, second));
   EXPECT_EQ(reused.download()[0], 0);
 }
 
@@ -145,23 +145,23 @@ __global__ void ownKernel(int* cell) { *cell += 1; }
 
 TEST(Vendor, StreamsAndMemoryAreSharedBothWays) {
   NEEDS_GPU();
-  GPURT_VENDOR(Stream_t) native = nullptr;
+  GPURT_DETAIL_VENDOR(Stream_t) native = nullptr;
   int* cell = nullptr;
-  ASSERT_EQ(GPURT_VENDOR(StreamCreateWithFlags)(&native, GPURT_VENDOR(StreamNonBlocking)), 0);
-  ASSERT_EQ(GPURT_VENDOR(Malloc)(reinterpret_cast<void**>(&cell), sizeof(int)), 0);
+  ASSERT_EQ(GPURT_DETAIL_VENDOR(StreamCreateWithFlags)(&native, GPURT_DETAIL_VENDOR(StreamNonBlocking)), 0);
+  ASSERT_EQ(GPURT_DETAIL_VENDOR(Malloc)(reinterpret_cast<void**>(&cell), sizeof(int)), 0);
   const gpurt::Stream wrapped = gpurt::Stream::wrap(native);
   const gpurt::Stream ours;
   gpurt::parallelFor(1, SlowStore{cell, 20}, wrapped);
   ownKernel<<<1, 1, 0, native>>>(cell);
   wrapped.synchronize();
-  ownKernel<<<1, 1, 0, ours.native<GPURT_VENDOR(Stream_t)>()>>>(cell);
+  ownKernel<<<1, 1, 0, ours.native<GPURT_DETAIL_VENDOR(Stream_t)>()>>>(cell);
   gpurt::transform(Twice{}, gpurt::PODSpan<int>(cell, 1), gpurt::PODSpan<int>(cell, 1), ours);
   int result = 0;
   EXPECT_INVALID(gpurt::memcpy(cell, &result, sizeof result, gpurt::MemcpyDeviceToHost), "swapped");
   EXPECT_OK(gpurt::memcpy(&result, cell, sizeof result, gpurt::MemcpyDeviceToHost));
   EXPECT_EQ(result, 44);
-  EXPECT_EQ(GPURT_VENDOR(Free)(cell), 0);
-  EXPECT_EQ(GPURT_VENDOR(StreamDestroy)(native), 0);
+  EXPECT_EQ(GPURT_DETAIL_VENDOR(Free)(cell), 0);
+  EXPECT_EQ(GPURT_DETAIL_VENDOR(StreamDestroy)(native), 0);
 }
 
 TEST(Vendor, AStaleErrorIsReportedButNotBlamedOnALoop) {
@@ -183,8 +183,8 @@ TEST(Vendor, CachedMemoryCanBeSharedBetweenProcesses) {
   NEEDS_GPU();
   static_cast<void>(gpurt::Buffer<char>(4 << 20));
   gpurt::Buffer<char> reused(4 << 20);
-  GPURT_VENDOR(IpcMemHandle_t) handle;
-  EXPECT_EQ(GPURT_VENDOR(IpcGetMemHandle)(&handle, reused.data()), 0);
+  GPURT_DETAIL_VENDOR(IpcMemHandle_t) handle;
+  EXPECT_EQ(GPURT_DETAIL_VENDOR(IpcGetMemHandle)(&handle, reused.data()), 0);
 }
 
 TEST(VendorDeathTest, AFaultLosesTheContextAndLaterCallsSayWhy) {

@@ -26,7 +26,7 @@ TEST(Copy, GoesInEveryDirectionAtSizesAroundTheStagingChunks) {
 TEST(Copy, OfNothingNeedsNoPointers) {
   EXPECT_OK(gpurt::memcpy(nullptr, nullptr, 0, gpurt::MemcpyHostToDevice));
   EXPECT_OK(gpurt::memcpy2D(nullptr, 8, nullptr, 8, 8, 0, gpurt::MemcpyDefault));
-  EXPECT_OK(gpurt::memset(nullptr, 0, 0));
+  EXPECT_OK(gpurt::memFill(nullptr, 0, 0));
 }
 
 TEST(Copy, RefusesMistakesAndChangesNothing) {
@@ -85,7 +85,7 @@ TEST(Fill, SetsBytesOfEveryKindOfMemory) {
        {&gpurt::hostMemoryResource(), &gpurt::deviceMemoryResource(), &gpurt::managedMemoryResource(),
         &gpurt::pinnedMemoryResource(), &gpurt::mappedMemoryResource()}) {
     gpurt::Buffer<char> buffer(std::vector<char>{1, 2, 3, 4}, *resource);
-    ASSERT_OK(gpurt::memset(buffer.data() + 1, 0x109, 2));
+    ASSERT_OK(gpurt::memFill(buffer.data() + 1, 0x109, 2));
     EXPECT_EQ(buffer.download(), (std::vector<char>{1, 9, 9, 4}));
   }
 }
@@ -100,7 +100,7 @@ TEST(Streams, OrderCopiesAcrossEachOtherThroughEvents) {
   const gpurt::Event started;
   const gpurt::Event uploaded;
   started.record(up);
-  ASSERT_OK(gpurt::memsetAsync(device.data(), 0, 4 * values.size(), up));
+  ASSERT_OK(gpurt::memFillAsync(device.data(), 0, 4 * values.size(), up));
   device.upload(source.data(), source.size(), up);
   uploaded.record(up);
   down.waitFor(uploaded);

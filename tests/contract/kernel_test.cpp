@@ -1,7 +1,10 @@
 // Kernels compiled at run time.
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <fstream>
 #include <memory>
 
 #include "support.hpp"
@@ -26,9 +29,15 @@ constexpr const char* Axpy =
 
 // Uses everything that a kernel's source is promised.
 constexpr const char* Everything = R"(
+#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #define count 1
+#ifndef GPURT_HOST_DEVICE
+#define GPURT_HOST_DEVICE
+#endif
+static_assert(INT32_MAX + 1L == -long(INT32_MIN) && UINT64_MAX == 2UL * INT64_MAX + 1 && UINT32_MAX + 1 == 0, "");
+static_assert(1 + DBL_EPSILON > 1 && FLT_MAX * FLT_MIN > 3 && DBL_MAX * DBL_MIN > 3 && M_E > FLT_EPSILON, "");
 struct Pair { float scale; int8_t offset; };
 static double helper(double x) { return sqrt(x) + fabs(-1.0) + exp(0.0) + pow(2.0, 2.0) + sin(0.0) + max(1, 2); }
 template <class T> T twice(T x) { return x + x; }
@@ -39,7 +48,10 @@ GPURT_KERNEL void everything(int i, Pair pair, gpurt::Complex<double> z, uint16_
   if (i != 0 || !flag) return;
   out[0] = helper(9) + FROM_OPTIONS;
   out[1] = twice(pair.scale) + pair.offset + small + int64_t(0) + (INFINITY > M_PI ? 0 : 1);
-  out[2] = (z * z).im;
+  gpurt::Complex<double> w = 4.0 * z * z;
+  w /= gpurt::Complex<double>{0, 2};
+  w += -conj(z);
+  out[2] = w.re / 2 + w.im / 13;
 })";
 
 constexpr const char* Product =
@@ -68,11 +80,13 @@ TEST(Kernel, TakesEveryKindOfArgumentAndHasHelpersMathsAndAtomics) {
   gpurt::Buffer<double> out(std::vector<double>(4));
   gpurt::Buffer<std::uint64_t> counter(std::vector<std::uint64_t>{0});
   const Kernel kernel = compile(Everything, "everything", " -DFROM_OPTIONS=100 ");
-  const std::vector args{
-      gpurt_arg_struct(&pair, sizeof pair),           gpurt_arg_value(&z, GPURT_TYPE_C64),
-      gpurt_arg_value(&small, GPURT_TYPE_U16),        gpurt_arg_value(&flag, GPURT_TYPE_BOOL),
-      gpurt_arg_u64(std::uint64_t{1} << 40),          gpurt_arg_ptr_f64(out.data()),
-      gpurt_arg_array(counter.data(), GPURT_TYPE_U64)};
+  const std::vector args{gpurt_arg_struct(&pair, sizeof pair),
+                         gpurt_arg_value(&z, GPURT_TYPE_C64),
+                         gpurt_arg_value(&small, GPURT_TYPE_U16),
+                         gpurt_arg_value(&flag, GPURT_TYPE_BOOL),
+                         gpurt_arg_u64(std::uint64_t{1} << 40),
+                         gpurt_arg_ptr_f64(out.data()),
+                         gpurt_arg_ptr_typed(counter.data(), GPURT_TYPE_U64)};
   ASSERT_OK(launch(kernel, 1000, args));
   EXPECT_EQ(out.download(), (std::vector<double>{111, 59999, 12, 999}));
   EXPECT_EQ(counter.download()[0], std::uint64_t{1000} << 40);
@@ -92,7 +106,7 @@ TEST(Kernel, RefusesWrongArgumentsByNumberAndChangesNothing) {
   EXPECT_INVALID(launch(kernel, 1, {a, array, a}), "argument 3");
   EXPECT_INVALID(launch(kernel, 1, {gpurt_arg_struct(&a, 8), array, array}), "a struct of 8 bytes");
   EXPECT_INVALID(launch(kernel, 1, {gpurt_arg_value(nullptr, GPURT_TYPE_F64), array, array}), "not valid");
-  EXPECT_INVALID(launch(kernel, 1, {a, gpurt_arg_array(y.data(), 99), array}), "not valid");
+  EXPECT_INVALID(launch(kernel, 1, {a, gpurt_arg_ptr_typed(y.data(), 99), array}), "not valid");
   EXPECT_INVALID(
       launch(kernel, 1,
              {a, gpurt_arg_ptr(gpurt::Buffer<double>(1, gpurt::pinnedMemoryResource()).data()), array}),
@@ -143,7 +157,7 @@ void expectTheDocumentedReductions(const char* options, gpurt_type type) {
     auto a = test::randomValues<T>(n, 1);
     const auto b = test::randomValues<T>(n, 2);
     const gpurt::Buffer<T> x(a), y(b);
-    const gpurt_arg args[] = {gpurt_arg_array(x.data(), type), gpurt_arg_array(y.data(), type)};
+    const gpurt_arg args[] = {gpurt_arg_ptr_typed(x.data(), type), gpurt_arg_ptr_typed(y.data(), type)};
     for (std::size_t i = 0; i < n; ++i) a[i] *= b[i];
     const T expected[] = {test::pairwiseSum(a), *std::min_element(a.begin(), a.end()),
                           *std::max_element(a.begin(), a.end())};
@@ -195,6 +209,8 @@ INSTANTIATE_TEST_SUITE_P(Targets, KernelCompiler, testing::Values("host", "sm_90
 TEST_P(KernelCompiler, TakesAllThatIsPromised) {
   EXPECT_OK(precompile(Everything, "everything", "-DFROM_OPTIONS=100"));
   EXPECT_OK(precompile(Product, "product", "-DT=float"));
+  EXPECT_OK(precompile("template <class U> GPURT_KERNEL void zero(int i, U* x) { x[i] = 0; }", "zero<T>",
+                       "-DT=float"));
 }
 
 TEST_P(KernelCompiler, ReportsErrorsAtTheUsersLines) {
@@ -206,6 +222,26 @@ TEST_P(KernelCompiler, ReportsErrorsAtTheUsersLines) {
   EXPECT_TRUE(test::failsWith(precompile(Axpy, "missing"), GPURT_ERROR_COMPILE_FAILED, "missing"));
   EXPECT_TRUE(test::failsWith(precompile("void f(double x) {}", "f"), GPURT_ERROR_COMPILE_FAILED,
                               "must be an integer, the index"));
+}
+
+TEST(KernelCompilers, FindAFunctionThatIsOnlyDeclared) {
+  EXPECT_TRUE(test::failsWith(
+      gpurt_kernel_precompile("void absent(); void f(int) { absent(); }", "f", nullptr, "host"),
+      GPURT_ERROR_COMPILE_FAILED, "absent"));
+}
+
+TEST(Kernel, IsNeverStaleWhateverSharesALineWithItsInclude) {
+  const std::string header = testing::TempDir() + "gpurt-answer-" + std::to_string(getpid()) + ".h";
+  const std::string source =
+      "#include \"" + header + "\" // not in <math.h>\nint answer(int) { return Answer; }";
+  for (const int written : {1, 2}) {
+    std::ofstream(header) << "enum { Answer = " << written << " };\n";
+    int result = 0;
+    EXPECT_OK(gpurt_kernel_reduce(compile(source.c_str(), "answer").get(), 1, nullptr, 0, GPURT_REDUCE_SUM,
+                                  &result, GPURT_TYPE_I32, nullptr));
+    EXPECT_EQ(result, written);
+  }
+  std::remove(header.c_str());
 }
 
 TEST(KernelCompilers, RefuseNamesAndTargetsThatMakeNoSense) {

@@ -33,7 +33,8 @@ TEST(ParallelFor, TakesEveryLegalSetting) {
 }
 
 TEST(ParallelFor, KeepsATunedSiteExactWhileItTriesAndReportsItsChoice) {
-  for (int call = 0; call < 30; ++call) expectEachIndexOnce<gpurt::Tuned, 0>(600001);
+  for (int call = 0; call < 30; ++call)
+    expectEachIndexOnce<gpurt::Tuned, gpurt::DefaultMinResidentThreads>(600001);
   char report[1000];
   gpurt::tuningReport(report, sizeof report);
   if (!gpurt::deviceAvailable()) {
@@ -85,7 +86,7 @@ TEST(ParallelFor, CountsPastThirtyTwoBits) {
   NEEDS_GIBIBYTES(5);
   gpurt::Buffer<std::uint8_t> bytes((std::size_t{1} << 32) + 2);
   for (const std::size_t n : {(std::size_t{1} << 31) + 1, (std::size_t{1} << 32) + 1}) {
-    ASSERT_OK(gpurt::memset(bytes.data(), 0, n + 1));
+    ASSERT_OK(gpurt::memFill(bytes.data(), 0, n + 1));
     gpurt::parallelFor(n, Increment{bytes.data()});
     EXPECT_EQ(gpurt::parallelSum(n + 1, IsOne{bytes.data()}), n);
   }

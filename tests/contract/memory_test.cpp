@@ -59,13 +59,13 @@ TEST_P(Allocation, SurvivesBadFrees) {
   EXPECT_INVALID(GetParam().release(static_cast<char*>(block) + 8), "8 bytes inside the 1000-byte");
   EXPECT_INVALID(GetParam().wrongRelease(block), "release it with gpurt_mem_free");
   EXPECT_INVALID(GetParam().release(&foreign), "not allocated by gpurt");
-  EXPECT_OK(gpurt::memset(block, 1, 1000));
+  EXPECT_OK(gpurt::memFill(block, 1, 1000));
   EXPECT_OK(GetParam().release(block));
   EXPECT_INVALID(GetParam().release(block), "already freed");
 }
 
 TEST(Labels, AppearInMessagesAndEndWithTheirAllocation) {
-  const auto overrun = [](gpurt::Buffer<char>& buffer) { return gpurt::memset(buffer.data(), 0, 11); };
+  const auto overrun = [](gpurt::Buffer<char>& buffer) { return gpurt::memFill(buffer.data(), 0, 11); };
   gpurt::Buffer<char> buffer(10);
   EXPECT_OK(gpurt::memSetLabel(buffer.data() + 1, "density"));
   EXPECT_INVALID(overrun(buffer), "10-byte device allocation \"density\"");
@@ -94,7 +94,7 @@ TEST(Prefetch, TakesManagedMemoryOnlyAndKeepsIt) {
   gpurt::Buffer<int> managed(values, gpurt::managedMemoryResource());
   const gpurt::Stream stream;
   EXPECT_OK(gpurt::memPrefetch(managed.data(), 400000, 0, stream));
-  EXPECT_OK(gpurt::memPrefetch(managed.data(), 400000, GPURT_HOST_MEMORY));
+  EXPECT_OK(gpurt::memPrefetch(managed.data(), 400000, GPURT_CPU_DEVICE));
   EXPECT_TRUE(std::equal(values.begin(), values.end(), managed.data()));
   EXPECT_INVALID(gpurt::memPrefetch(managed.data(), 400001, 0), "past its end");
   EXPECT_INVALID(gpurt::memPrefetch(gpurt::Buffer<int>(1).data(), 4, 0), "only managed memory");
@@ -124,7 +124,7 @@ TEST_F(Cache, ReusesAFreedBlockAndCountsIt) {
   EXPECT_EQ(after.hits - before.hits, 1U);
   EXPECT_EQ(after.misses - before.misses, 1U);
   EXPECT_EQ(after.device_used_bytes - before.device_used_bytes, Mebibyte);
-  EXPECT_INVALID(gpurt::memset(second.data(), 0, Mebibyte - 999), "past its end");
+  EXPECT_INVALID(gpurt::memFill(second.data(), 0, Mebibyte - 999), "past its end");
 }
 
 TEST_F(Cache, StaysWithinItsLimitAndTrimsToNothing) {

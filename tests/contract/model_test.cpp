@@ -69,16 +69,16 @@ class Model {
     ASSERT_OK(slot.mapped ? gpurt::memAllocHostMapped(&block, bytes)
                           : gpurt::memAllocAsync(&block, bytes, stream));
     slot.data = static_cast<char*>(block);
-    ASSERT_OK(gpurt::memsetAsync(block, bytes != 0 ? slot.expected[0] : 0, bytes, stream));
+    ASSERT_OK(gpurt::memFillAsync(block, bytes != 0 ? slot.expected[0] : 0, bytes, stream));
   }
 
   // By a loop, where this file's compiler can make one for the back end.
   static void change(Slot& slot, std::size_t offset, std::size_t count, gpurt_stream* stream) {
-    if (gpurt_abi_runs_on(GPURT_COMPILED_FOR, 1) != 0 || !gpurt::deviceAvailable()) {
+    if (gpurt_abi_runs_on(GPURT_DETAIL_COMPILED_FOR, 1) != 0 || !gpurt::deviceAvailable()) {
       gpurt::parallelFor(count, Invert{slot.data + offset}, stream);
       for (std::size_t i = 0; i < count; ++i) Invert{slot.expected.data() + offset}(i);
     } else {
-      ASSERT_OK(gpurt::memsetAsync(slot.data + offset, 1, count, stream));
+      ASSERT_OK(gpurt::memFillAsync(slot.data + offset, 1, count, stream));
       std::fill_n(slot.expected.data() + offset, count, 1);
     }
   }

@@ -9,6 +9,8 @@ namespace {
 static_assert(std::is_trivially_copyable_v<gpurt::PODVector<int>> && sizeof(gpurt::PODVector<int>) == 24);
 static_assert(std::is_convertible_v<gpurt::PODSpan<int>, gpurt::PODSpan<const int>>);
 static_assert(!std::is_convertible_v<gpurt::PODSpan<const int>, gpurt::PODSpan<int>>);
+constexpr gpurt::PODSpan<const char> Letters("abcd", 4);
+static_assert(Letters.subspan(1, 2)[1] == 'c' && Letters.subspan(4, 0).empty() && !Letters.empty());
 static_assert(!std::is_copy_constructible_v<gpurt::Pool> && std::is_nothrow_move_assignable_v<gpurt::Pool>);
 static_assert(!std::is_convertible_v<const gpurt::Buffer<int>&, gpurt::PODSpan<int>>);
 
@@ -39,7 +41,7 @@ TEST(Resources, HonourAnyPowerOfTwoAlignment) {
     for (const std::size_t alignment : {1U, 256U, 4096U, 1U << 20}) {
       void* block = resource->allocate(100, alignment);
       EXPECT_EQ(reinterpret_cast<std::uintptr_t>(block) % alignment, 0U);
-      EXPECT_OK(gpurt::memset(block, 0, 100));
+      EXPECT_OK(gpurt::memFill(block, 0, 100));
       resource->deallocate(block, 100, alignment);
     }
     EXPECT_REFUSED(resource->allocate(100, 24), "power of two");

@@ -86,18 +86,54 @@ TEST(Devices, PropertiesFitTheCallersStruct) {
   } newer{{}, 7};
   newer.known.size = sizeof newer;
   ASSERT_OK(gpurt_get_device_properties(&newer.known, 0));
-  EXPECT_EQ(newer.later, 0U);
+  EXPECT_EQ(newer.known.size, sizeof newer.known);
+  EXPECT_EQ(newer.later, 7U);
   EXPECT_GT(newer.known.free_bytes, 0U);
   EXPECT_GE(newer.known.total_bytes, newer.known.free_bytes);
   EXPECT_STRNE(newer.known.name, "");
 
-  gpurt_device_properties older{};
-  EXPECT_INVALID(gpurt_get_device_properties(&older, 0), "set it to the struct's sizeof");
-  older.size = offsetof(gpurt_device_properties, total_bytes);
-  older.total_bytes = 7;
-  ASSERT_OK(gpurt_get_device_properties(&older, 0));
-  EXPECT_GT(older.multiprocessors, 0);
-  EXPECT_EQ(older.total_bytes, 7U);
+  gpurt_device_properties unset{};
+  for (const std::uint32_t size : {0U, 16U, 5000U}) {
+    unset.size = size;
+    EXPECT_INVALID(gpurt_get_device_properties(&unset, 0), "set it to the struct's sizeof");
+  }
+}
+
+TEST(NewerHeaders, AreServedUnlessTheyAskForSomethingNew) {
+  struct Newer {
+    gpurt_abi_loop known;
+    std::uint64_t later;
+    gpurt_abi_variant variant;
+  };
+  const auto run = [](void (*change)(Newer&)) {
+    Newer loop{};
+    loop.known.size = offsetof(Newer, variant);
+    loop.known.compiled_for = GPURT_ABI_HOST;
+    loop.known.variant_count = 1;
+    loop.known.variants = &loop.variant;
+    change(loop);
+    return gpurt_abi_run_loop(&loop.known);
+  };
+  EXPECT_OK(run([](Newer&) {}));
+  EXPECT_INVALID(run([](Newer& loop) { loop.later = 1; }), "newer headers");
+  EXPECT_INVALID(run([](Newer& loop) { loop.known.flags = 1U << 20; }), "newer headers");
+  EXPECT_INVALID(run([](Newer& loop) { loop.known.reserved = 1; }), "newer headers");
+  EXPECT_INVALID(run([](Newer& loop) { loop.variant.reserved = 1; }), "newer headers");
+}
+
+// What must not compile, since it would dangle or be taken for something else.
+static_assert(!std::is_constructible_v<gpurt::Stream, const char*>);
+static_assert(!std::is_constructible_v<gpurt::Buffer<int>, std::size_t, gpurt::MemoryResource&, const char*>);
+static_assert(!std::is_convertible_v<gpurt::Buffer<int>, gpurt::PODSpan<int>>);
+static_assert(!std::is_convertible_v<gpurt::Buffer<int>, gpurt::PODSpan<const int>>);
+static_assert(std::is_convertible_v<gpurt::Buffer<int>&, gpurt::PODSpan<const int>>);
+
+TEST(Names, DoNotClashWithTheCLibrary) {
+  using namespace gpurt;
+  char bytes[2] = {};
+  memset(bytes, 1, 1);
+  memcpy(bytes + 1, bytes, 1);
+  EXPECT_EQ(bytes[1], 1);
 }
 
 TEST(Backend, IsFixedOnceInUse) {

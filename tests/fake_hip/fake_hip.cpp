@@ -1,6 +1,8 @@
 #include "fake_hip.hpp"
 
 #include <hip/hip_runtime_api.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -100,7 +102,12 @@ std::string& ranges() { return rangeLog; }
 extern "C" {
 const char* hipGetErrorString(hipError_t) { return "scripted"; }
 hipError_t hipGetLastError() { return hipSuccess; }
-hipError_t hipGetDeviceCount(int* count) { return call(__func__, [&] { *count = 2; }); }
+// A real runtime may start a helper program, such as one that loads the kernel's module.
+hipError_t hipGetDeviceCount(int* count) {
+  if (fork() == 0) _exit(0);
+  wait(nullptr);
+  return call(__func__, [&] { *count = 2; });
+}
 hipError_t hipGetDevice(int* device) { return call(__func__, [&] { *device = current; }); }
 hipError_t hipSetDevice(int device) { return call(__func__, [&] { current = device; }); }
 hipError_t hipDeviceSynchronize() { return call(__func__, [] { ++waits[current]; }); }

@@ -1,5 +1,9 @@
 // The GPU paths against a scripted runtime: two devices, little memory, and each call failing in turn.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <cstdlib>
+#include <functional>
 #include <set>
 #include <thread>
 
@@ -14,7 +18,7 @@ constexpr int IllegalAddress = 700;
 
 // A loop whose "kernel" adds 1 to each byte, on the spot.
 gpurt::Error incrementBytes(void* bytes, std::size_t count, std::uint32_t flags, gpurt_stream* stream,
-                            const char* label = nullptr) {
+                            const char* label = nullptr, bool tuned = false) {
   const gpurt_abi_variant variant{
       128,
       0,
@@ -32,8 +36,9 @@ gpurt::Error incrementBytes(void* bytes, std::size_t count, std::uint32_t flags,
                                     gpurt::PODSpan<char>(static_cast<char*>(bytes), count), flags);
   loop.size = sizeof loop;
   loop.compiled_for = GPURT_ABI_HIP;
-  loop.variant_count = 1;
-  loop.variants = &variant;
+  const gpurt_abi_variant variants[] = {variant, variant};
+  loop.variant_count = tuned ? 2 : 1;
+  loop.variants = variants;
   loop.stream = stream;
   loop.label = label;
   return gpurt_abi_run_loop(&loop);
@@ -61,7 +66,7 @@ class Tour {
     step([&] { return gpurt::memAllocAsync(&ordered, 100, stream); });
     step([&] { return gpurt::memcpy(device, host.data(), host.size(), gpurt::MemcpyHostToDevice); });
     step([&] { return gpurt::memcpy2DAsync(pinned, 10, device, 20, 5, 5, gpurt::MemcpyDefault, stream); });
-    step([&] { return gpurt::memsetAsync(device, 7, 1, stream); });
+    step([&] { return gpurt::memFillAsync(device, 7, 1, stream); });
     step([&] { return gpurt::memPrefetch(managed, 100, 0); });
     step([&] { return incrementBytes(ordered, 100, 0, stream); });
     step([&] { return incrementBytes(host.data(), Mebibyte / 2, GPURT_ABI_LOOP_HOST_ARRAYS, nullptr); });
@@ -69,7 +74,7 @@ class Tour {
     step([&] { return gpurt_stream_wait_event(stream, event); });
     step([&] { return gpurt_event_query(event, &done); });
     step([&] { return gpurt_stream_query(stream, &done); });
-    step([&] { return gpurt_event_elapsed(&seconds, event, event); });
+    step([&] { return gpurt_event_elapsed_seconds(&seconds, event, event); });
     step([&] { return gpurt::memcpy(host.data(), device, host.size(), gpurt::MemcpyDeviceToHost); });
     EXPECT_EQ(host.front(), 7);
     EXPECT_EQ(host.back(), 1);
@@ -155,6 +160,57 @@ TEST(ScriptedVendor, AFullCacheYieldsToALargeRequest) {
   static_cast<void>(gpurt::Buffer<char>(7 * Mebibyte));
   ASSERT_GT(test::cacheStats().device_cached_bytes, 0U);
   EXPECT_EQ(gpurt::Buffer<char>(fake::DeviceBytes - Mebibyte).size(), fake::DeviceBytes - Mebibyte);
+}
+
+TEST(ScriptedVendor, OrderedFreesStayNearTheLimitHoweverTheProgramWaits) {
+  const gpurt::Stream stream;
+  const gpurt::Event event;
+  const std::function<void(gpurt_stream*)> waits[] = {
+      [&](gpurt_stream* queue) { event.record(queue), event.synchronize(); },
+      [&](gpurt_stream* queue) { event.record(queue), static_cast<void>(event.isDone()); },
+      [&](gpurt_stream* /*queue*/) { static_cast<void>(stream.isDone()); }, nullptr};
+  for (const auto& wait : waits) {
+    for (std::size_t mebibytes = 1; mebibytes < 8; ++mebibytes) {
+      const gpurt::Stream wrapper = gpurt::Stream::wrap(stream.native());
+      gpurt_stream* queue = wait ? stream : wrapper;
+      void* block = nullptr;
+      ASSERT_OK(gpurt::memAllocAsync(&block, mebibytes * Mebibyte, queue));
+      ASSERT_OK(gpurt::memFreeAsync(block, queue));
+      if (wait) wait(queue);
+    }
+    EXPECT_LE(test::cacheStats().device_cached_bytes, test::cacheStats().device_limit_bytes) << &wait - waits;
+  }
+}
+
+TEST(ScriptedVendor, TrimmingLeavesNothingOfATunedLoop) {
+  ASSERT_OK(incrementBytes(gpurt::Buffer<char>(1).data(), 1, 0, nullptr, "tuned", true));
+  ASSERT_OK(gpurt::memCacheTrim());
+  EXPECT_EQ(fake::liveObjects(), 0U);
+}
+
+TEST(ScriptedVendor, ALimitThatCouldNotBeSetIsUnchanged) {
+  const std::size_t limit = test::cacheStats().device_limit_bytes;
+  fake::failCall(1, Unknown);
+  EXPECT_EQ(gpurt::memCacheSetLimit(1), GPURT_ERROR_SYSTEM);
+  EXPECT_EQ(test::cacheStats().device_limit_bytes, limit);
+}
+
+TEST(ScriptedVendorDeathTest, AHostPoolOutlivesTheGpuInAForkedChild) {
+  const auto fill = [] {
+    GPURT_CHECK(gpurt::deviceSynchronize());
+    if (fork() != 0) {
+      int status = 0;
+      wait(&status);
+      std::_Exit(WEXITSTATUS(status));
+    }
+    gpurt::Pool pool(gpurt::hostMemoryResource());
+    gpurt::PODVector<int> vector;
+    const int value = 42;
+    vector.reserveFrom(pool, 1);
+    vector.assign(pool.base(), &value, 1);
+    std::_Exit(vector.at(pool.base(), 0));
+  };
+  EXPECT_EXIT(fill(), testing::ExitedWithCode(42), "");
 }
 
 TEST(ScriptedVendor, ThePipelineTakesMoreThanTheDeviceHolds) {

@@ -1,11 +1,27 @@
 ! The Fortran interface as a user calls it. Prints TAP.
+module failure_handlers
+  use gpurt
+  implicit none
+contains
+  subroutine print_failure(failure) bind(c)
+    type(gpurt_failure), intent(in) :: failure
+    print '(a, i0, 2a)', 'handled ', failure%error, ': ', gpurt_string(failure%message)
+  end subroutine
+end module
+
 program module_test
+  use, intrinsic :: iso_c_binding
+  use failure_handlers
   use gpurt
   implicit none
   integer :: tests_run = 0, stat
   character(400) :: message
 
+  if (command_argument_count() > 1) then
+    if (c_associated(gpurt_set_failure_handler(c_funloc(print_failure)))) error stop 'there was a handler'
+  end if
   if (command_argument_count() > 0) call gpurt_check(gpurt_set_device(-1))
+  call strings()
   call allocation()
   call sections()
   call every_kind()
@@ -26,6 +42,19 @@ contains
     character(*), intent(in) :: part
     call holds(stat /= 0 .and. index(message, part) > 0, 'refused: '//part)
     message = ''
+  end subroutine
+
+  subroutine strings()
+    character(12) :: padded
+    padded = 'hostile'
+    call holds(gpurt_probe_backend(padded(:4)) == GPURT_SUCCESS, 'text ends at its length')
+    padded = 'host'
+    call holds(gpurt_probe_backend(padded) == GPURT_SUCCESS, 'or at its padding')
+    call holds(gpurt_probe_backend('host'//c_null_char) == GPURT_SUCCESS, 'or at a null')
+    call holds(gpurt_kernel_precompile('void f(int i) {}', 'f', architecture='host') == GPURT_SUCCESS, 'no options')
+    call holds(gpurt_string(c_null_ptr)//gpurt_string(['a', 'b', c_null_char, 'c'])//'.' == 'ab.', 'from C')
+    call holds(gpurt_bind_local_rank() == GPURT_SUCCESS, 'no device')
+    call holds(gpurt_stream_synchronize(gpurt_stream()) == GPURT_SUCCESS, 'the null stream')
   end subroutine
 
   subroutine allocation()
@@ -52,6 +81,8 @@ contains
     alias => empty(2:)
     call gpurt_deallocate(alias, stat, message)
     call refused('4 bytes inside')
+    call gpurt_allocate(alias, [1, 1], stat=stat)
+    call holds(stat /= 0 .and. .not. associated(alias), 'a failed allocation nullifies')
     call gpurt_deallocate(empty)
   end subroutine
 
@@ -86,7 +117,7 @@ contains
   subroutine every_kind()
     integer(c_int8_t), pointer :: bytes(:) => null()
     complex(c_double_complex), pointer :: z(:) => null()
-    type(c_ptr) :: kernel
+    type(gpurt_kernel) :: kernel
     call gpurt_compile(kernel, 'void f(int i, int8_t a, int16_t b, int32_t c, int64_t d, float e, double g, bool on,'// &
                        'gpurt::Complex<float> h, gpurt::Complex<double> w, int8_t* bytes, gpurt::Complex<double>* z) {'// &
                        '  bytes[i] = a + b + c + d + on; z[i] = w * (e + g + h.im + ONE); }', 'f', '-DONE=1')
@@ -104,7 +135,8 @@ contains
     real(c_double), pointer :: x(:, :) => null()
     real(c_float), pointer :: single(:) => null()
     real(c_double) :: total
-    type(c_ptr) :: kernel, stream
+    type(gpurt_kernel) :: kernel
+    type(gpurt_stream) :: stream
     call gpurt_compile(kernel, 'int broken(', 'broken', stat=stat, errmsg=message)
     call refused('broken')
     call gpurt_compile(kernel, 'GPURT_KERNEL double count(int64_t i, double* x) { return x[i] = i + 1; }', 'count  ')

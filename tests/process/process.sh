@@ -33,6 +33,7 @@ for gpu in cuda hip; do
   expect "$gpu by name never falls back" failure "the $gpu back end was asked for, but" env GPURT_BACKEND=$gpu "$probe"
   expect "nor after a failed selection of $gpu" failure "the $gpu back end was asked for" "$probe" select $gpu
   expect "which another selection mends" 0 'select host: 0 42 on host' "$probe" select $gpu host
+  expect "or auto" 0 'select auto: 0 42 on host' "$probe" select $gpu auto
 done
 
 for gpu in "$@"; do

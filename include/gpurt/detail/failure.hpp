@@ -7,7 +7,9 @@ namespace gpurt::detail {
 
 // As a defaulted last parameter, it holds the caller's place.
 struct Caller {
-  GPURT_HOST_DEVICE constexpr Caller(const char* inFile = __builtin_FILE(),
+  // Keeps a user's stray string or zero from being taken for a file's name.
+  struct Here {};
+  GPURT_HOST_DEVICE constexpr Caller(Here /*here*/ = {}, const char* inFile = __builtin_FILE(),
                                      int onLine = __builtin_LINE()) noexcept
       : file(inFile), line(onLine) {}
   const char* file;
@@ -27,11 +29,11 @@ constexpr size_t bytesOf(size_t count, size_t elementSize) noexcept {
 
 // Reports bad input, described by a format and its arguments. In a kernel it traps.
 #if defined(__CUDA_ARCH__)
-#define GPURT_REFUSE(call, caller, ...) (static_cast<void>(caller), __trap())
+#define GPURT_DETAIL_REFUSE(call, caller, ...) (static_cast<void>(caller), __trap())
 #elif defined(GPURT_DEVICE_PASS)
-#define GPURT_REFUSE(call, caller, ...) (static_cast<void>(caller), __builtin_trap())
+#define GPURT_DETAIL_REFUSE(call, caller, ...) (static_cast<void>(caller), __builtin_trap())
 #else
-#define GPURT_REFUSE(call, caller, ...)                                                            \
+#define GPURT_DETAIL_REFUSE(call, caller, ...)                                                     \
   gpurt_abi_fail(gpurt_abi_set_error(GPURT_ERROR_INVALID_VALUE, __VA_ARGS__), call, (caller).file, \
                  (caller).line)
 #endif

@@ -7,7 +7,7 @@
 #ifdef GPURT_GPU_COMPILE
 
 namespace gpurt::detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 // ptxas drops a minimum that the architecture cannot hold, so it is clamped first.
 GPURT_HOST_DEVICE constexpr unsigned minResidentBlocks(unsigned blockSize, unsigned minResidentThreads) {
@@ -31,10 +31,10 @@ GPURT_HOST_DEVICE constexpr unsigned minResidentBlocks(unsigned blockSize, unsig
   return wanted < fitting ? wanted : fitting;
 }
 
-#ifdef GPURT_HIP_COMPILE
-#define GPURT_KERNEL_BOUNDS(blockSize, minResidentThreads) __launch_bounds__(blockSize)
+#ifdef GPURT_DETAIL_HIP_COMPILE
+#define GPURT_DETAIL_KERNEL_BOUNDS(blockSize, minResidentThreads) __launch_bounds__(blockSize)
 #else
-#define GPURT_KERNEL_BOUNDS(blockSize, minResidentThreads) \
+#define GPURT_DETAIL_KERNEL_BOUNDS(blockSize, minResidentThreads) \
   __launch_bounds__(blockSize, ::gpurt::detail::minResidentBlocks(blockSize, minResidentThreads))
 #endif
 
@@ -51,25 +51,26 @@ __device__ __forceinline__ auto callOnDevice(const F& f, const Arguments&... arg
 
 template <class... Parameters>
 gpurt_error inspectKernel(void (*kernel)(Parameters...), gpurt_abi_kernel_traits* traits) {
-  GPURT_VENDOR(FuncAttributes) attributes{};
-  const int status = GPURT_VENDOR(FuncGetAttributes)(&attributes, reinterpret_cast<const void*>(kernel));
+  GPURT_DETAIL_VENDOR(FuncAttributes) attributes{};
+  const int status =
+      GPURT_DETAIL_VENDOR(FuncGetAttributes)(&attributes, reinterpret_cast<const void*>(kernel));
   traits->registers = static_cast<uint32_t>(attributes.numRegs);
   traits->local_bytes = static_cast<uint32_t>(attributes.localSizeBytes);
-#ifdef GPURT_CUDA_COMPILE
+#ifdef GPURT_DETAIL_CUDA_COMPILE
   traits->can_overlap = attributes.ptxVersion >= 90 ? 1 : 0;
 #endif
   return gpurt_abi_vendor_error(status, "loading the kernel");
 }
 
 // The default stream goes by name, since null is another one in a file with per-thread default streams.
-inline GPURT_VENDOR(Stream_t) nativeStreamOf(const gpurt_abi_launch& launch) noexcept {
-#ifdef GPURT_CUDA_COMPILE
+inline GPURT_DETAIL_VENDOR(Stream_t) nativeStreamOf(const gpurt_abi_launch& launch) noexcept {
+#ifdef GPURT_DETAIL_CUDA_COMPILE
   if (launch.native_stream == nullptr) return cudaStreamLegacy;
 #elif defined(HIP_API_PER_THREAD_DEFAULT_STREAM)
 #error \
     "gpurt: HIP has no portable name for the legacy stream; compile loops without per-thread default streams"
 #endif
-  return static_cast<GPURT_VENDOR(Stream_t)>(launch.native_stream);
+  return static_cast<GPURT_DETAIL_VENDOR(Stream_t)>(launch.native_stream);
 }
 
 template <class T>
@@ -79,9 +80,9 @@ struct Exactly {
 
 // In ascending order.
 #ifdef __CUDA_ARCH_LIST__
-#define GPURT_ARCHITECTURES __CUDA_ARCH_LIST__
+#define GPURT_DETAIL_ARCHITECTURES __CUDA_ARCH_LIST__
 #else
-#define GPURT_ARCHITECTURES 0
+#define GPURT_DETAIL_ARCHITECTURES 0
 #endif
 
 // The launch's own status is the one that counts: the vendor's last error may be someone else's.
@@ -89,12 +90,12 @@ template <class... Parameters>
 gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, const gpurt_abi_launch& launch,
                          const typename Exactly<Parameters>::Type&... arguments) {
   void* addresses[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(arguments)))...};
-#ifdef GPURT_HIP_COMPILE
+#ifdef GPURT_DETAIL_HIP_COMPILE
   const int status = hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0,
                                      nativeStreamOf(launch));
 #else
   // What the library remembers may be of an unloaded plugin that had this address.
-  constexpr int Architectures[] = {GPURT_ARCHITECTURES};
+  constexpr int Architectures[] = {GPURT_DETAIL_ARCHITECTURES};
   constexpr bool MayWait = Architectures[std::extent_v<decltype(Architectures)> - 1] >= 900;
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -110,7 +111,7 @@ GPURT_HOST_DEVICE constexpr unsigned blocksFor(uint64_t count, uint64_t perBlock
   return static_cast<unsigned>((count + perBlock - 1) / perBlock);
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
 
 #endif

@@ -13,15 +13,15 @@
 #include <type_traits>
 
 namespace gpurt::detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 // Leaves an ELF note in every file that instantiates a loop, which tells the library the file's compiler.
 template <class Body>
 __attribute__((used)) void announceCompiler() {
 #ifndef GPURT_DEVICE_PASS
-#if defined(GPURT_HIP_COMPILE)
+#if defined(GPURT_DETAIL_HIP_COMPILE)
 #define GPURT_NOTE_TYPE "3"
-#elif defined(GPURT_CUDA_COMPILE)
+#elif defined(GPURT_DETAIL_CUDA_COMPILE)
 #define GPURT_NOTE_TYPE "2"
 #else
 #define GPURT_NOTE_TYPE "1"
@@ -86,6 +86,8 @@ constexpr bool checkSetting() {
                 "gpurt: BlockSize must be a multiple of 64 from 64 to 1024");
   static_assert(MinResidentThreads <= 2048,
                 "gpurt: MinResidentThreads must be at most 2048; 0 asks for no minimum");
+  static_assert(BlockSize != Tuned || MinResidentThreads == DefaultMinResidentThreads,
+                "gpurt: Tuned chooses MinResidentThreads too; leave it out");
   return true;
 }
 
@@ -101,9 +103,9 @@ auto callOnHost(const F& f, const Arguments&... arguments) {
 
 // g++ -O2 vectorizes only loops of a known length that need no overlap test. Indices are independent.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(GPURT_DEVICE_PASS)
-#define GPURT_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#define GPURT_DETAIL_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #else
-#define GPURT_INDEPENDENT_ITERATIONS
+#define GPURT_DETAIL_INDEPENDENT_ITERATIONS
 #endif
 
 #ifdef __NVCC__
@@ -116,7 +118,7 @@ __attribute__((always_inline)) inline void forEachIndex(Index begin, Index end, 
 #ifndef __clang__
   constexpr Index Block = 16;
   for (; end - begin >= Block; begin += Block) {
-    GPURT_INDEPENDENT_ITERATIONS
+    GPURT_DETAIL_INDEPENDENT_ITERATIONS
     for (Index offset = 0; offset < Block; ++offset) visit(begin + offset);
   }
 #endif
@@ -176,7 +178,7 @@ void submit(gpurt_abi_loop& loop, const gpurt_abi_variant (&variants)[Count], co
             const LoopOptions& options) {
   CaughtException caught;
   loop.size = sizeof loop;
-  loop.compiled_for = GPURT_COMPILED_FOR;
+  loop.compiled_for = GPURT_DETAIL_COMPILED_FOR;
   loop.variant_count = Count;
   loop.variants = variants;
   loop.context = &caught;
@@ -246,5 +248,5 @@ const Functor& functorOf(const gpurt_abi_loop* loop) noexcept {
   return *static_cast<const Functor*>(loop->functor);
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail

@@ -29,7 +29,7 @@ struct ReductionPass {
 };
 
 #ifdef GPURT_GPU_COMPILE
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 // `Values` has T, identity, value(index) and combine(a, b). Groups of 32 lanes serve every warp width.
 template <class Values>
@@ -64,12 +64,12 @@ class DeviceTree {
       } else {
         sum = reduceRound<1>(first + start, present - start);
       }
-      if (lane() == 0) GPURT_COPY_BYTES(shared + group * sizeof(T), &sum, sizeof(T));
+      if (lane() == 0) GPURT_DETAIL_COPY_BYTES(shared + group * sizeof(T), &sum, sizeof(T));
     }
     __syncthreads();
     if (group != 0) return;
     T sum = values_.identity;
-    if (lane() * PerGroup < present) GPURT_COPY_BYTES(&sum, shared + lane() * sizeof(T), sizeof(T));
+    if (lane() * PerGroup < present) GPURT_DETAIL_COPY_BYTES(&sum, shared + lane() * sizeof(T), sizeof(T));
     sum = reduceLanes(sum, (present + PerGroup - 1) / PerGroup);
     if (lane() != 0) return;
     static_cast<T*>(pass.results)[tile] = sum;
@@ -85,10 +85,10 @@ class DeviceTree {
   template <class Change>
   __device__ __forceinline__ static T wordByWord(T value, const Change& change) {
     unsigned words[(sizeof(T) + 3) / 4] = {};
-    GPURT_COPY_BYTES(words, &value, sizeof(T));
+    GPURT_DETAIL_COPY_BYTES(words, &value, sizeof(T));
 #pragma unroll
     for (unsigned word = 0; word < (sizeof(T) + 3) / 4; ++word) words[word] = change(words[word]);
-    GPURT_COPY_BYTES(static_cast<void*>(&value), words, sizeof(T));
+    GPURT_DETAIL_COPY_BYTES(static_cast<void*>(&value), words, sizeof(T));
     return value;
   }
 
@@ -174,10 +174,10 @@ class DeviceTree {
   unsigned zero_;
 };
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 #endif
 
-#ifndef GPURT_DEVICE_ONLY
+#ifndef GPURT_DETAIL_DEVICE_ONLY
 
 // Where a range of `count` values splits. The count is at least 2.
 inline uint64_t leftSubtree(uint64_t count) noexcept {

@@ -47,7 +47,7 @@ class Pieces {
   std::size_t size_ = 4096;
 };
 
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 inline bool runsOnHost() noexcept { return gpurt_abi_runs_on(GPURT_ABI_HOST, 1) != 0; }
 
@@ -76,5 +76,5 @@ void runEachOnHost(std::size_t count, const char* call, const LoopOptions& optio
   });
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail

@@ -7,7 +7,7 @@
 #include <utility>
 
 namespace gpurt::detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 // Memory runs at full speed once each thread has 16 bytes of loads in flight, of at least 4 bytes each.
 template <class In, class Out>
@@ -26,7 +26,7 @@ struct Tiling {
 #ifdef GPURT_GPU_COMPILE
 
 template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
-__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+__global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
     elementKernel(const Query query, const In* in, Out* out, unsigned count) {
   awaitPredecessor();
   const unsigned index = blockIdx.x * BlockSize + threadIdx.x;
@@ -72,7 +72,7 @@ __device__ __forceinline__ void transformWords(const Query& query, const In* in,
 
 // The first tile starts `lead` elements before the arrays, which puts every tile's output on a cache line.
 template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
-__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+__global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
     tileKernel(const Query query, const In* in, Out* out, unsigned count, unsigned lead) {
   using Tile = Tiling<In, Out>;
   constexpr unsigned Size = BlockSize * Tile::Items;
@@ -106,7 +106,7 @@ __device__ __forceinline__ void transformPairs(const Query& query, const A* a, c
 // For two inputs. With Loads of 1 it serves heavy queries.
 template <unsigned BlockSize, unsigned MinResidentThreads, unsigned Loads, class Query, class A, class B,
           class Out>
-__global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+__global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
     pairKernel(const Query query, const A* a, const B* b, Out* out, unsigned count) {
   awaitPredecessor();
   const unsigned start = blockIdx.x * BlockSize * Loads;
@@ -125,5 +125,5 @@ __global__ void GPURT_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
 
 #endif
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail

@@ -6,10 +6,10 @@
 #include <gpurt/detail/steps.hpp>
 
 namespace gpurt::detail {
-inline namespace GPURT_COMPILER {
+inline namespace GPURT_DETAIL_COMPILER {
 
 #ifdef GPURT_GPU_COMPILE
-using NativeStream = GPURT_VENDOR(Stream_t);
+using NativeStream = GPURT_DETAIL_VENDOR(Stream_t);
 
 // Gives the vendor's library a functor as gpurt's own loops would call it, with the result as a `Result`.
 template <class Result, class F>
@@ -33,7 +33,7 @@ struct VendorBody {
   template <unsigned, unsigned>
   static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
     // Both libraries would take the application's earlier error for their own. getLastError still reports it.
-    gpurt_abi_vendor_error(GPURT_VENDOR(GetLastError)(), "a launch or call of the application's");
+    gpurt_abi_vendor_error(GPURT_DETAIL_VENDOR(GetLastError)(), "a launch or call of the application's");
     const auto& algorithm = functorOf<Algorithm>(loop);
     std::size_t bytes = 0;
     void* temporary = nullptr;
@@ -70,5 +70,5 @@ constexpr bool checkSameElements() {
   return true;
 }
 
-}  // namespace GPURT_COMPILER
+}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail

@@ -51,7 +51,7 @@ __device__ __forceinline__ void walkOnDevice(const BoxPart& part, const Visit& v
 }
 #endif
 
-#ifndef GPURT_DEVICE_ONLY
+#ifndef GPURT_DETAIL_DEVICE_ONLY
 // Calls row(iBegin, iEnd, j, k) for the points from `first` to `last`, counted with the first index fastest.
 template <class Row>
 void walkOnHost(const Extents& box, uint64_t first, uint64_t last, const Row& row) {

@@ -95,7 +95,7 @@ struct Kernel<Result (*)(P...)> {
     } else {
       constexpr unsigned Word = offsetOf(Place) / 8;
       T value;
-      GPURT_COPY_BYTES(&value, arguments.words + Word, sizeof value);
+      GPURT_DETAIL_COPY_BYTES(&value, arguments.words + Word, sizeof value);
       return value;
     }
   }

@@ -1,16 +1,16 @@
-// The end of every run-time kernel: what the library calls. GPURT_FUNCTION names the user's function.
+// The end of every run-time kernel: what the library calls. gpurt_chosen names the user's function.
 #ifdef __HIP__
 #pragma clang force_cuda_host_device end
 #endif
 
 namespace gpurt::detail {
 
-using Called = Kernel<decltype(&GPURT_FUNCTION)>;
+using Called = Kernel<gpurt_chosen::gpurt_pointer>;
 
 template <unsigned Rank>
 GPURT_HOST_DEVICE inline Called::Value visit(const Called::Arguments& arguments, int64_t i, int64_t j = 0,
                                              int64_t k = 0) {
-  return Called::call<&GPURT_FUNCTION, Rank>(arguments, i, j, k);
+  return Called::call<gpurt_chosen::gpurt_function, Rank>(arguments, i, j, k);
 }
 
 // The reductions are gpurt_reduction's numbers. A GPU chooses among them at run time, which compiles faster.

@@ -3,12 +3,12 @@
 
 #define GPURT_GPU_COMPILE
 #define GPURT_DEVICE_PASS
-#define GPURT_DEVICE_ONLY
+#define GPURT_DETAIL_DEVICE_ONLY
 #define GPURT_HOST_DEVICE __device__
 #ifdef __HIP__
-#define GPURT_COPY_BYTES __builtin_memcpy
+#define GPURT_DETAIL_COPY_BYTES __builtin_memcpy
 #else
-#define GPURT_COPY_BYTES ::memcpy
+#define GPURT_DETAIL_COPY_BYTES ::memcpy
 #endif
 
 // Through macros, because hipRTC defines some of these names itself, differently from release to release.
@@ -34,14 +34,34 @@ typedef unsigned long gpurt_uint64;
 #ifndef M_PI
 #define M_PI 3.14159265358979323846
 #endif
+#ifndef M_E
+#define M_E 2.7182818284590452354
+#endif
+#ifndef INT32_MAX
+#define INT32_MAX 2147483647
+#define INT32_MIN (-INT32_MAX - 1)
+#define UINT32_MAX 4294967295U
+#define INT64_MAX 9223372036854775807L
+#define INT64_MIN (-INT64_MAX - 1)
+#define UINT64_MAX 18446744073709551615UL
+#endif
+#ifndef DBL_MAX
+#define DBL_EPSILON 2.2204460492503131e-16
+#define DBL_MAX 1.7976931348623157e+308
+#define DBL_MIN 2.2250738585072014e-308
+#define FLT_EPSILON 1.19209290e-07F
+#define FLT_MAX 3.40282347e+38F
+#define FLT_MIN 1.17549435e-38F
+#endif
 
 #else
 
+#include <float.h>
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 #define GPURT_HOST_DEVICE
-#define GPURT_COPY_BYTES __builtin_memcpy
+#define GPURT_DETAIL_COPY_BYTES __builtin_memcpy
 
 // GPUs have these built in.
 template <class A, class B>
@@ -56,7 +76,7 @@ auto max(A a, B b) {
 
 #endif
 
-#define GPURT_COMPILER at_run_time
+#define GPURT_DETAIL_COMPILER at_run_time
 #define GPURT_KERNEL static inline
 
 namespace gpurt {
@@ -66,12 +86,28 @@ template <class T>
 struct Complex {
   T re, im;
 
+  GPURT_HOST_DEVICE Complex operator-() const { return {-re, -im}; }
   GPURT_HOST_DEVICE Complex operator+(Complex b) const { return {re + b.re, im + b.im}; }
   GPURT_HOST_DEVICE Complex operator-(Complex b) const { return {re - b.re, im - b.im}; }
   GPURT_HOST_DEVICE Complex operator*(Complex b) const {
     return {re * b.re - im * b.im, re * b.im + im * b.re};
   }
   GPURT_HOST_DEVICE Complex operator*(T scale) const { return {re * scale, im * scale}; }
+  GPURT_HOST_DEVICE Complex operator/(T scale) const { return {re / scale, im / scale}; }
+  // The divisor is scaled first, so that its square cannot overflow.
+  GPURT_HOST_DEVICE Complex operator/(Complex b) const {
+    const T size = (b.re < 0 ? -b.re : b.re) + (b.im < 0 ? -b.im : b.im);
+    const Complex unit = b / size;
+    return *this / size * conj(unit) / (unit.re * unit.re + unit.im * unit.im);
+  }
+  GPURT_HOST_DEVICE Complex& operator+=(Complex b) { return *this = *this + b; }
+  GPURT_HOST_DEVICE Complex& operator-=(Complex b) { return *this = *this - b; }
+  GPURT_HOST_DEVICE Complex& operator*=(Complex b) { return *this = *this * b; }
+  GPURT_HOST_DEVICE Complex& operator/=(Complex b) { return *this = *this / b; }
+  GPURT_HOST_DEVICE Complex& operator*=(T scale) { return *this = *this * scale; }
+  GPURT_HOST_DEVICE Complex& operator/=(T scale) { return *this = *this / scale; }
+  friend GPURT_HOST_DEVICE Complex operator*(T scale, Complex a) { return a * scale; }
+  friend GPURT_HOST_DEVICE Complex conj(Complex a) { return {a.re, -a.im}; }
 };
 
 }  // namespace gpurt
