@@ -10,18 +10,28 @@ fs = import('fs')
 cpp = meson.get_compiler('cpp')
 add_project_arguments(cpp.get_supported_arguments('-Wshadow', '-Wconversion'), language: ['c', 'cpp'])
 public_includes = include_directories('include', 'capi')
+# From each of these folders back to the prefix, so that an installed tree can move.
+to_prefix = {}
+foreach folder : ['bindir', 'libdir']
+  steps = []
+  foreach part : get_option(folder).split('/')
+    steps += '..'
+  endforeach
+  to_prefix += {folder: fs.is_absolute(get_option(folder)) ? get_option('prefix') : '/'.join(steps)}
+endforeach
 # Outside /usr, installed programs and libraries find libgpurt by their own place.
-installed_rpath = get_option('prefix') == '/usr' ? '' : '$ORIGIN:$ORIGIN/..' / get_option('libdir')
+installed_rpath = get_option('prefix') == '/usr' ? '' : '$ORIGIN:' + '$ORIGIN' / to_prefix['bindir'] / get_option('libdir')
 
 subdir('meson/toolkits')
 subdir('capi')
 subdir('src')
-subdir('meson/loop_compilers')
 subdir('tools')
 with_fortran = add_languages('fortran', native: false, required: get_option('fortran'))
 if with_fortran
   subdir('capi/fortran')
 endif
+subdir('cmake')
+subdir('meson/loop_compilers')
 
 install_subdir('include/gpurt', install_dir: get_option('includedir'))
 install_headers('capi/gpurt/gpurt.h', 'capi/gpurt/abi.h', subdir: 'gpurt')

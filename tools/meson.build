@@ -1,1 +1,23 @@
 gpurt_info = executable('gpurt-info', 'gpurt-info.c', dependencies: gpurt_dep, install: true, install_rpath: installed_rpath)
+install_man('gpurt-c++.1', 'gpurt-info.1')
+
+# gpurt-c++ exists twice: for this build and for projects that have it as a subproject, and to be installed.
+driver_settings = {
+  'VERSION': meson.project_version(),
+  'BACKENDS': ' '.join([with_cuda or hip_on_nvidia ? 'cuda' : '', with_hip ? 'hip' : '']).strip(),
+  'LIBRARIES': ' '.join(['-lgpurt'] + (get_option('default_library') == 'static' ? static_link_args : [])),
+}
+gpurt_cxx = find_program(configure_file(input: 'gpurt-c++.in', output: 'gpurt-c++', configuration: driver_settings + {
+  'NVCC': nvcc.found() ? nvcc.full_path() : 'nvcc',
+  'HIPCC': hipcc.found() ? hipcc.full_path() : 'hipcc',
+  'INCLUDE_FOLDERS': ':'.join([meson.project_source_root() / 'include', meson.project_source_root() / 'capi']),
+  'LIBRARY_FOLDER': meson.project_build_root() / 'src',
+}))
+meson.override_find_program('gpurt-c++', gpurt_cxx)
+
+install_data(configure_file(input: 'gpurt-c++.in', output: 'gpurt-c++.installed', configuration: driver_settings + {
+  'NVCC': 'nvcc',
+  'HIPCC': 'hipcc',
+  'INCLUDE_FOLDERS': to_prefix['bindir'] / get_option('includedir'),
+  'LIBRARY_FOLDER': to_prefix['bindir'] / get_option('libdir'),
+}), rename: 'gpurt-c++', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x', install_tag: 'devel')

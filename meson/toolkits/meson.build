@@ -1,5 +1,5 @@
 # Finds the vendors' headers and compilers. The library itself holds no device code and needs only the headers.
-hip_on_nvidia = get_option('hip_platform') == 'nvidia'
+hip_on_nvidia = get_option('test_hip_platform') == 'nvidia'
 system_deps = [dependency('threads'), cpp.find_library('dl', required: false), cpp.find_library('rt', required: false)]
 
 nvcc = find_program('nvcc', required: hip_on_nvidia ? true : get_option('cuda'))

@@ -30,9 +30,9 @@ foreach backend, compiler : loop_compilers
   endforeach
   if backend == 'cuda'
     programs += executable('device_only', compiler['generator'].process('device_only.cpp'), dependencies: needs, link_language: 'cpp')
-    other = '75' in cuda_architectures ? '90' : '75'
+    other = 'sm_75' in compiler['target'] ? '90' : '75'
     other_object = custom_target(input: 'probe.cpp', output: 'probe-other-gpu.o', depfile: 'probe-other-gpu.d',
-      command: [nvcc, '-x', 'cu', gpu_args, '-gencode=arch=compute_@0@,code=sm_@0@'.format(other),
+      command: [nvcc, '-x', 'cu', '-std=c++17', header_args, '-gencode=arch=compute_@0@,code=sm_@0@'.format(other),
                 '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
     programs += executable('probe-other-gpu', other_object, dependencies: needs, link_language: 'cpp')
   endif

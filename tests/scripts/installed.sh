@@ -1,10 +1,11 @@
 #!/bin/bash
-# Installs a build, and uses the result from outside the checkout. Usage: installed.sh BUILD-FOLDER
+# Installs a build, moves it, and uses the result from outside the checkout. Usage: installed.sh BUILD-FOLDER
 # shellcheck source=tests/scripts/tap.sh
 . "$(dirname "$0")/tap.sh"
 root=$(cd "$(dirname "$0")/../.." && pwd)
-expect "installs" 0 '' meson install -C "$1" --no-rebuild --quiet --destdir "$work/tree"
+expect "installs" 0 '' meson install -C "$1" --no-rebuild --quiet --destdir "$work/first place"
 cd "$work" || exit
+mv "first place" tree
 library=$(find "$work/tree" -name libgpurt.so)
 libdir=$(dirname "$library")
 export PKG_CONFIG_PATH=$libdir/pkgconfig GPURT_CACHE_DIR=$work/cache
@@ -25,17 +26,25 @@ expect "gpurt-info runs where it was put" 0 'back end: ' "$(find "$work/tree" -n
 # buildAndRun COMPILER SOURCE FLAGS...
 buildAndRun() { "$1" "$root/examples/$2" "${@:3}" -Wl,-rpath,"$libdir" -o program && ./program; }
 read -ra shared < <(pkg-config --cflags --libs gpurt)
-expect "C with pkg-config" 0 '1 2 3' buildAndRun cc first.c -std=c99 "${shared[@]}"
+expect "C with pkg-config" 0 'peak' buildAndRun cc heat.c -std=c99 "${shared[@]}" -lm
 expect "C++ with pkg-config" 0 '998001' buildAndRun c++ first.cpp -std=c++17 "${shared[@]}"
+driver=$(find "$work/tree" -name 'gpurt-c++' -type f)
+expect "C++ with gpurt-c++" 0 '998001' buildAndRun "$driver" first.cpp --for=host
 if pkg-config --exists gpurt-fortran; then
   read -ra fortran < <(pkg-config --cflags --libs gpurt-fortran)
   expect "Fortran with pkg-config" 0 'peak' buildAndRun gfortran heat.f90 "${fortran[@]}"
   expect "the module's source is installed" 0 'include/gpurt/gpurt.f90' find "$work/tree" -name gpurt.f90
 fi
 if [[ -f $libdir/libgpurt.a ]]; then
-  read -ra static < <(pkg-config --cflags --libs --static gpurt | sed -E 's/-l(gpurt[a-z_]*)/-l:lib\1.a/g')
-  expect "C, statically" 0 '1 2 3' buildAndRun cc first.c "${static[@]}"
+  # Without the shared libraries, the linker takes the archives.
+  rm -f "$libdir"/libgpurt*.so*
+  read -ra static < <(pkg-config --cflags --libs --static gpurt)
+  expect "C, statically" 0 'peak' buildAndRun cc heat.c "${static[@]}" -lm
   expect "C++, statically" 0 '998001' buildAndRun c++ first.cpp -std=c++17 "${static[@]}"
+  if pkg-config --exists gpurt-fortran; then
+    read -ra static < <(pkg-config --cflags --libs --static gpurt-fortran)
+    expect "Fortran, statically" 0 'peak' buildAndRun gfortran heat.f90 "${static[@]}"
+  fi
   nm -g --defined-only "$libdir/libgpurt.a" >archived
   expect "the static library hides its CUDA runtime" 1 '^$' grep -E ' (__)?(lib)?cuda' archived
 else
