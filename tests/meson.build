@@ -20,6 +20,7 @@ test_env = {'ASAN_OPTIONS': 'allocator_may_return_null=1', 'TSAN_OPTIONS': 'allo
             'GPURT_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
 
 subdir('contract')
+subdir('manual')
 subdir('process')
 if with_hip and not hip_on_nvidia
   subdir('fake_hip')
@@ -59,6 +60,7 @@ if get_option('b_sanitize') == 'none'
   endif
   test('kernel cache', find_program('process/kernel_cache.sh'),
     args: executable('kernel_probe', 'process/kernel_probe.c', dependencies: gpurt_dep), protocol: 'tap', timeout: 300)
+  test('gpurt-c++', find_program('scripts/driver.sh'), args: meson.project_source_root() / 'tools/gpurt-c++.in', protocol: 'tap')
   test('installed', find_program('scripts/installed.sh'), args: meson.project_build_root(), depends: gpurt_info,
     protocol: 'tap', timeout: 600)
 endif

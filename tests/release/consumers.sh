@@ -1,0 +1,94 @@
+#!/bin/bash
+# Follows the manual's own commands and build files, against an install tree that was moved. Usage: consumers.sh BUILD-FOLDER
+# shellcheck source=tests/scripts/tap.sh
+. "$(dirname "$0")/../scripts/tap.sh"
+root=$(cd "$(dirname "$0")/../.." && pwd)
+meson install -C "$1" --no-rebuild --quiet --destdir "$work/staged" && mv "$work/staged/usr/local" "$work/moved" || exit
+libdir=$(dirname "$(find "$work/moved" -name libgpurt.so)")
+export GPURT_CACHE_DIR=$work/cache
+allow_local_mpi
+
+# block PAGE LANGUAGE [NUMBER]
+block() {
+  awk -v fence='```'"$2" -v wanted="${3:-1}" '$0 == "```" { inside = 0 } inside; $0 == fence { inside = ++seen == wanted }' "$root/docs/$1.md"
+}
+newProject() {
+  cd "$(mktemp -d -p "$work")" || exit
+  block first-program cpp >first.cpp
+}
+installed() { PATH=$work/moved/bin:$PATH PKG_CONFIG_PATH=$libdir/pkgconfig CMAKE_PREFIX_PATH=$work/moved "$@"; }
+follow() { LD_LIBRARY_PATH=$libdir installed bash -ec "$(block "$1" sh "${2:-1}"); ${3:-}"; }
+sum='last 998001, sum 332833500, on'
+# ranFor BACKEND PROGRAM: the note that a file with loops leaves tells which compiler built it.
+ranFor() {
+  local -A types=([host]=1 [cuda]=2 [hip]=3)
+  readelf -x .note.gpurt "$2" | grep -q "00000000 0${types[$1]}000000" && "$2"
+}
+
+newProject
+expect "the first program" 0 "$sum.*$sum host$" installed bash -ec "$(block first-program sh 2)"
+expect "each compiler with pkg-config" 0 "($sum.*){3}" follow building 1 './first-host; ./first-cuda; ./first-hip'
+expect "statically" 0 "^$sum host$" follow building 2 'LD_LIBRARY_PATH= ./first-static'
+block c c >first.c
+expect "the C page" 0 '^10 20 30$' follow c
+block fortran fortran >first.f90
+expect "the Fortran page" 0 '^ 10 20 30$' follow fortran
+block mpi c >ranks.c
+expect "the MPI page" 0 '(device 0 of [a-z]+.*){2}' follow mpi
+expect "no other page has C or Fortran" 0 '^3$' grep -cE '^```(c|fortran)$' <(cat "$root/README.md" "$root"/docs/*.md)
+
+# withCMake BACKEND OPTIONS...
+withCMake() { installed cmake -S . -B "build-$1" "${@:2}" && cmake --build "build-$1" && ranFor "$1" "build-$1/first"; }
+withMeson() { GPURT_COMPILE_FOR=$2 "${@:3}" meson setup "build-$1" && GPURT_COMPILE_FOR=$2 ninja -C "build-$1" && ranFor "$1" "build-$1/first"; }
+declare -A targets=([host]=host [cuda]=sm_90 [hip]=gfx90a)
+
+newProject
+block building cmake >CMakeLists.txt
+block building meson >meson.build
+for backend in host cuda hip; do
+  expect "CMake, for $backend" 0 "$sum" withCMake $backend -DGPURT_COMPILE_FOR="${targets[$backend]}"
+  rm -rf "build-$backend"
+  expect "Meson, for $backend" 0 "$sum" withMeson $backend "${targets[$backend]}" installed
+done
+
+newProject
+block building cmake 2 >CMakeLists.txt
+expect "CMake with the CUDA language" 0 "$sum" withCMake cuda -DCMAKE_CUDA_ARCHITECTURES=90
+
+newProject
+mkdir "my headers"
+echo 'static_assert(ANSWER == 42 && FROM_OPTION && FROM_FLAGS && NDEBUG && __cplusplus > 201703L);' >"my headers/own.hpp"
+echo '#include <own.hpp>' >>first.cpp
+block building cmake >CMakeLists.txt
+cat >>CMakeLists.txt <<'END'
+target_include_directories(first PRIVATE "my headers")
+target_compile_definitions(first PRIVATE ANSWER=42)
+target_compile_options(first PRIVATE -Wall "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-D FROM_OPTION>" $<$<COMPILE_LANGUAGE:C>:-wrong>)
+target_compile_features(first PRIVATE cxx_std_20)
+END
+expect "a CMake target's flags reach nvcc" 0 "$sum" withCMake cuda -G Ninja -DGPURT_COMPILE_FOR=sm_90 -DCMAKE_BUILD_TYPE=Release \
+  "-DCMAKE_CXX_FLAGS=-DFROM_FLAGS -Wextra"
+echo '#error rebuilt' >"my headers/own.hpp"
+expect "and a changed header rebuilds" failure 'error rebuilt' cmake --build build-cuda
+expect "a wrong target stops CMake" failure 'is no target' withCMake hip -DGPURT_COMPILE_FOR=ampere
+sed -i 's/gpurt 1.0/gpurt 1.99/' CMakeLists.txt
+expect "so does a later version" failure 'compatible +with +requested +version' withCMake host
+
+for language in C:c:c Fortran:fortran:f90; do
+  IFS=: read -r language page suffix <<<"$language"
+  newProject
+  block "$page" "$page" >"first.$suffix"
+  block building cmake 2 | sed "s/CXX CUDA/$language/; s/first.cpp/first.$suffix/; /LANGUAGE CUDA/d" >CMakeLists.txt
+  [[ $page == fortran ]] && sed -i 's/gpurt::gpurt/gpurt::fortran/' CMakeLists.txt
+  expect "CMake, in $language alone" 0 '10 20 30' installed sh -c 'cmake -S . -B build && cmake --build build && build/first'
+done
+
+newProject
+mkdir subprojects
+block building ini | sed "s|GPURT-REPOSITORY|file://$root|" >subprojects/gpurt.wrap
+block building meson >meson.build
+block fortran fortran >first.f90
+echo "add_languages('fortran', native: false)
+executable('fortran', 'first.f90', dependencies: dependency('gpurt-fortran'))" >>meson.build
+expect "a Meson subproject from git" 0 "Executing subproject gpurt.*$sum" withMeson cuda sm_90 env
+expect "and its Fortran module" 0 '10 20 30' build-cuda/fortran
