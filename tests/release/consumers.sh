@@ -39,7 +39,7 @@ expect "no other page has C or Fortran" 0 '^3$' grep -cE '^```(c|fortran)$' <(ca
 
 # withCMake BACKEND OPTIONS...
 withCMake() { installed cmake -S . -B "build-$1" "${@:2}" && cmake --build "build-$1" && ranFor "$1" "build-$1/first"; }
-withMeson() { GPURT_COMPILE_FOR=$2 "${@:3}" meson setup "build-$1" && GPURT_COMPILE_FOR=$2 ninja -C "build-$1" && ranFor "$1" "build-$1/first"; }
+withMeson() { GPURT_COMPILE_FOR=$2 "${@:3}" meson setup "build-$1" && ninja -C "build-$1" && ranFor "$1" "build-$1/first"; }
 declare -A targets=([host]=host [cuda]=sm_90 [hip]=gfx90a)
 
 newProject
