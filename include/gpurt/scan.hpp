@@ -11,6 +11,7 @@
 #include <numeric>
 
 #if defined(__HIP__)
+#include <iostream>  // rocPRIM 5 uses it without including it
 #include <rocprim/device/device_scan.hpp>
 #elif defined(__CUDACC__)
 #include <cub/device/device_scan.cuh>

@@ -8,6 +8,7 @@
 #include <vector>
 
 #if defined(__HIP__)
+#include <iostream>  // rocPRIM 5 uses it without including it
 #include <rocprim/device/device_select.hpp>
 #elif defined(__CUDACC__)
 #include <cub/device/device_select.cuh>

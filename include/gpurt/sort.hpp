@@ -9,6 +9,7 @@
 #include <utility>
 
 #if defined(__HIP__)
+#include <iostream>  // rocPRIM 5 uses it without including it
 #include <rocprim/device/device_radix_sort.hpp>
 #elif defined(__CUDACC__)
 #include <cub/device/device_radix_sort.cuh>

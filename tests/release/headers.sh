@@ -18,7 +18,7 @@ for header in "$root"/capi/gpurt/*.h "$root"/include/gpurt/*.hpp; do
     for compiler in g++ clang++-19; do
       expect "$name, $compiler, $standard" 0 '^$' $compiler -std=$standard "${stricter[@]}" alone.cpp
     done
-    expect "$name, nvcc, $standard" 0 '^$' "$driver" --for=sm_90 -std=$standard -O0 "${strict[@]}" -c alone.cpp
+    expect "$name, nvcc, $standard" 0 '^$' "$driver" --for=sm_90 -std=$standard "${strict[@]}" -cuda -c alone.cpp
     expect "$name, hipcc, $standard" 0 '^$' "$driver" --for=gfx90a -std=$standard "${strict[@]}" -fsyntax-only alone.cpp
   done
 done
@@ -26,8 +26,9 @@ done
 # Templates show their warnings only once they are used.
 awk -f "$root/tests/manual/join.awk" "$root/README.md" "$root"/docs/*.md >manual.cpp
 expect "the manual, g++, c++20" 0 '^$' g++ -std=c++20 "${stricter[@]}" manual.cpp
+# clang 19 warns of a deprecated call inside libstdc++ 12's own stable_sort.
 for standard in c++17 c++20; do
-  expect "the manual, clang++, $standard" 0 '^$' clang++-19 -std=$standard "${stricter[@]}" manual.cpp
+  expect "the manual, clang++, $standard" 0 '^$' clang++-19 -std=$standard "${stricter[@]}" -Wno-deprecated-declarations manual.cpp
 done
 expect "the manual, nvcc, c++20" 0 '^$' "$driver" --for=sm_90 -std=c++20 -O0 "${strict[@]}" -c manual.cpp
 expect "the manual, hipcc, c++20" 0 '^$' "$driver" --for=gfx90a -std=c++20 "${strict[@]}" -fsyntax-only manual.cpp
