@@ -18,9 +18,10 @@ namespace {
 constexpr std::size_t Kibibyte = 1024;
 // More threads copy no faster, and only queue for the driver.
 constexpr int MostWorkers = 12;
-constexpr std::size_t SmallestChunk = 256 * Kibibyte;
+constexpr std::size_t LargestSinglePiece = 256 * Kibibyte;
+constexpr std::size_t SmallestChunk = 128 * Kibibyte;
 constexpr std::size_t LargestChunk = 2048 * Kibibyte;
-constexpr std::size_t ChunksPerWorker = 2;
+constexpr std::size_t ChunksPerWorker = 4;
 constexpr std::size_t SlotsPerWorker = 2;
 constexpr std::size_t SmallestStagedCopy = 4096 * Kibibyte;
 constexpr std::size_t StagingBudget = 512 * Kibibyte * Kibibyte;
@@ -186,7 +187,7 @@ void stagedDownload(Backend& backend, int device, void* dst, const void* src, st
 void stagedTransform(Backend& backend, int device, const HostArrays& arrays, const QueueKernel& queueKernel) {
   const std::size_t inSize = arrays.inElementBytes;
   const std::size_t outSize = arrays.outElementBytes;
-  if (arrays.count * (inSize + outSize) <= SmallestChunk)
+  if (arrays.count * (inSize + outSize) <= LargestSinglePiece)
     return transformInOnePiece(backend, device, arrays, queueKernel);
 
   Plan plan = planFor(arrays.count, inSize + outSize);

@@ -4,29 +4,54 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
+#ifdef __x86_64__
+#include <immintrin.h>
 #endif
 
 namespace gpurt::core {
+
+#ifdef __x86_64__
+namespace {
+
+constexpr std::size_t Line = 64;
+constexpr std::size_t Page = 4096;  // the hardware does not prefetch across one
+
+// These copy whole lines to an aligned place. With 16-byte stores, a Xeon core copies a third slower.
+__attribute__((target("avx512f"))) void streamWholeLines(char* to, const char* from,
+                                                         std::size_t bytes) noexcept {
+  for (std::size_t at = 0; at < bytes; at += Line) {
+    if (at + Page < bytes) _mm_prefetch(from + at + Page, _MM_HINT_T1);
+    _mm512_stream_si512(reinterpret_cast<__m512i*>(to + at), _mm512_loadu_si512(from + at));
+  }
+}
+
+__attribute__((target("avx"))) void streamHalfLines(char* to, const char* from, std::size_t bytes) noexcept {
+  for (std::size_t at = 0; at < bytes; at += Line) {
+    if (at + Page < bytes) _mm_prefetch(from + at + Page, _MM_HINT_T1);
+    for (const std::size_t half : {at, at + Line / 2}) {
+      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + half),
+                          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + half)));
+    }
+  }
+}
+
+}  // namespace
+#endif
 
 void streamingCopy(void* dst, const void* src, std::size_t bytes) noexcept {
   auto* to = static_cast<char*>(dst);
   const auto* from = static_cast<const char*>(src);
   std::size_t done = 0;
-#ifdef __SSE2__
-  constexpr std::size_t Line = 64;
-  constexpr std::size_t Page = 4096;  // the hardware does not prefetch across one
-  done = std::min(bytes, (Line - reinterpret_cast<std::uintptr_t>(to) % Line) % Line);
-  std::memcpy(to, from, done);
-  for (; done + Line <= bytes; done += Line) {
-    if (done + Page < bytes) _mm_prefetch(from + done + Page, _MM_HINT_T1);
-    for (std::size_t at = done; at < done + Line; at += sizeof(__m128i)) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
-    }
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx")) {
+    done = std::min(bytes, (Line - reinterpret_cast<std::uintptr_t>(to) % Line) % Line);
+    std::memcpy(to, from, done);
+    const std::size_t lineBytes = (bytes - done) / Line * Line;
+    (__builtin_cpu_supports("avx512f") ? streamWholeLines : streamHalfLines)(to + done, from + done,
+                                                                             lineBytes);
+    _mm_sfence();
+    done += lineBytes;
   }
-  _mm_sfence();
 #endif
   std::memcpy(to + done, from + done, bytes - done);
 }

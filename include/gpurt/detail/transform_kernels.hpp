@@ -41,6 +41,23 @@ __device__ __forceinline__ void transformElements(const Query& query, const In* 
   ((out[Load * BlockSize + threadIdx.x] = callOnDevice(query, values[Load])), ...);
 }
 
+// For small elements when both arrays are aligned: a thread's items are neighbours, and take one load.
+template <class Query, class In, class Out>
+__device__ __forceinline__ void transformPack(const Query& query, const In* in, Out* out) {
+  constexpr unsigned Items = Tiling<In, Out>::Items;
+  struct alignas(16) Values {
+    In values[Items];
+  };
+  struct alignas(Items * sizeof(Out) < 16 ? 8 : 16) Results {
+    Out values[Items];
+  };
+  const Values pack = reinterpret_cast<const Values*>(in)[threadIdx.x];
+  Results results;
+#pragma unroll
+  for (unsigned item = 0; item < Items; ++item) results.values[item] = callOnDevice(query, pack.values[item]);
+  reinterpret_cast<Results*>(out)[threadIdx.x] = results;
+}
+
 // `out` is aligned. Input that is not gets shifted together from two words, so it reads up to 3 bytes beyond
 // the tile on either side.
 template <unsigned BlockSize, class Query, class In, class Out>
@@ -78,9 +95,14 @@ __global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
   constexpr unsigned Size = BlockSize * Tile::Items;
   constexpr unsigned Margin = Tile::LoadsWords ? 3 : 0;
   awaitPredecessor();
-  const unsigned start = blockIdx.x * Size;
+  // The last two tiles may go element by element, so they start first, or the whole device would wait for
+  // them.
+  const unsigned start = (blockIdx.x < 2 ? gridDim.x - 1 - blockIdx.x : blockIdx.x - 2) * Size;
   if (start >= lead + Margin && start + Size + Margin <= count + lead) {
     if constexpr (Tile::LoadsWords) {
+      if (sizeof(Out) <= sizeof(In) && reinterpret_cast<uintptr_t>(in + (start - lead)) % 16 == 0) {
+        return transformPack(query, in + (start - lead), out + (start - lead));
+      }
       transformWords<BlockSize>(query, in + (start - lead), out + (start - lead));
     } else {
       transformElements<BlockSize>(query, in + (start - lead), out + (start - lead),

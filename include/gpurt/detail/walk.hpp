@@ -81,7 +81,7 @@ inline uint64_t pointsIn(const Extents& box) noexcept {
 }
 
 constexpr unsigned ItemsOfLightFunctors = 3;
-constexpr unsigned MarchOfLightFunctors = 4;
+constexpr unsigned MarchOfLightFunctors = 3;
 
 // Calls launch(part, blocksX, blocksY, blocksZ) until the box is covered, keeping within every vendor's grid.
 template <class Launch>
