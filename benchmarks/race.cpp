@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <gpurt/runtime.hpp>
+#include <random>
 #include <thread>
 #include <utility>
 
@@ -141,8 +142,14 @@ void Race::run() {
     anyWrong = true;
     return state_.SkipWithError("the results differ");
   }
+  std::mt19937 random;
+  std::vector<Contender*> order;
+  order.reserve(contenders_.size());
+  for (Contender& contender : contenders_) order.push_back(&contender);
   for ([[maybe_unused]] auto round : state_) {
-    for (Contender& contender : contenders_) contender.seconds.push_back(timeOnce(contender));
+    // What one contender leaves in the caches costs the next, so none may always follow the same one.
+    std::shuffle(order.begin(), order.end(), random);
+    for (Contender* contender : order) contender->seconds.push_back(timeOnce(*contender));
     state_.SetIterationTime(contenders_.front().seconds.back());
   }
   summary += currentRace + ":";
