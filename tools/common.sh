@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What tools/demo, tools/test and .ci/run share.
+# What the scripts in tools/ and .ci/run share.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034  # used by the scripts that read this file
@@ -47,10 +47,16 @@ configure() {
   quietly meson setup "${again[@]}" "${@:2}" "$1" "$root"
 }
 
-# Adds up the cases of the given builds' last test runs.
+# Adds up the cases in the given JUnit and TAP logs.
 print_totals() {
-  local folder
-  for folder in "$@"; do cat "$folder/meson-logs/testlog.junit.xml"; done | sed 's/<testcase /\n&/g' | awk '
+  local log
+  for log in "$@"; do
+    if [[ $log == *.tap ]]; then
+      sed -nE 's/^not ok.*/<testcase <failure>/p; s/^ok.*# SKIP.*/<testcase <skipped>/p; s/^ok.*/<testcase >/p' "$log"
+    else
+      sed 's/<testcase /\n&/g' "$log" && echo
+    fi
+  done | awk '
     /^<testcase / { ++all; state = "passed" }
     state == "passed" && /<(failure|error)[ \/>]/ { ++failed; state = "" }
     state == "passed" && /<skipped[ \/>]/ { ++skipped; state = "" }

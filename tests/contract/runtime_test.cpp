@@ -67,7 +67,8 @@ TEST(Devices, CountAndNameAgree) {
   ASSERT_OK(gpurt::getDeviceCount(&count));
   EXPECT_EQ(count > 0, gpurt::deviceAvailable());
   EXPECT_EQ(count == 0, std::string(gpurt::backendName()) == "host");
-  EXPECT_EQ(gpurt::version(), GPURT_VERSION);
+  EXPECT_GE(gpurt::version(), GPURT_VERSION);
+  EXPECT_EQ(gpurt::version() / 10000, GPURT_VERSION_MAJOR);
 }
 
 TEST(Devices, OnlyExistingOnesCanBeChosen) {

@@ -34,6 +34,7 @@ expect "main: the library is hardened" 0 'GNU_RELRO.*BIND_NOW.*__stack_chk_fail'
 installAndRun main 'cuda +not built in.*hip +built in'
 
 # -d, since nvcc need not come from a package.
+DEB_BUILD_OPTIONS+=' noopt'
 unpack cuda
 expect "cuda: the packages build" 0 '' dpkg-buildpackage -us -uc -b -d -Pnocheck,pkg.gpurt.cuda
 expect "cuda: lintian has no error" 0 '' lintian --allow-root --fail-on error ../*.changes

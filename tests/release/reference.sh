@@ -1,5 +1,5 @@
 #!/bin/bash
-# The reference has every public name, and the pages' links lead somewhere.
+# The reference has every public name, the versions agree, and the pages' links lead somewhere.
 # shellcheck source=tests/scripts/tap.sh
 . "$(dirname "$0")/../scripts/tap.sh"
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -17,6 +17,13 @@ sed -i 's/^GPURT_API int gpurt_version.*/&\nGPURT_API void gpurt_undocumented(vo
 expect "and so does a C one" failure 'gpurt_undocumented.*is not documented' tools/reference
 
 cd "$root" || exit
+versions() {
+  sed -n "s/^  version: '\(.*\)',/\1/p" meson.build
+  sed -n 's/^#define GPURT_VERSION_[A-Z]* //p' capi/gpurt/gpurt.h | paste -sd.
+  sed -n '1s/.*(\(.*\)).*/\1/p' debian/changelog
+}
+expect "the build, the header and the packages have one version" 0 '^ *3 [0-9.]+$' uniq -c <(versions)
+
 absentFromThePage() {
   grep -ohP '^  (subroutine|interface) \Kgpurt_\w+' capi/fortran/{gpurt.f90,support.f90,arrays.f90.in} |
     while read -r name; do grep -q "^| \`$name(" docs/fortran.md || echo "$name"; done
