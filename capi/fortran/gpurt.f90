@@ -120,7 +120,7 @@ contains
                     stat, errmsg)
       else
         call refuse('argument '//trim(number)//' is not an integer, real, complex or logical that gpurt supports; '// &
-                    'gpurt_kernel_launch takes others', stat, errmsg)
+                    'a stream needs stream=, and gpurt_kernel_launch takes other types', stat, errmsg)
       end if
     end subroutine
   end function

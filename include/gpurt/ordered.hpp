@@ -120,7 +120,7 @@ template <class Key, class Input>
 Order makeOrder(const Key& key, const Input& in, const LoopOptions& options = {}) {
   constexpr const char* Call = "makeOrder";
   const auto points = detail::loopSpan(in, Call, options.caller);
-  if (points.data() == nullptr && points.size() != 0)
+  if (points.data() == nullptr && !points.empty())
     GPURT_DETAIL_REFUSE(Call, options.caller, "the input is null");
   Order order;
   Buffer<std::uint32_t>& places = detail::OrderAccess::places(order);

@@ -101,7 +101,7 @@ void scan(PODSpan<In> in, PODSpan<T> out, const T& initial, const Operation& ope
           const LoopOptions& options) {
   static_assert(checkSameElements<In, T>() && checkFunctor<Operation>());
   const Scan<Exclusive, T, Operation> algorithm{in, out.data(), initial, operation};
-  if (in.size() == 0 || !runsOnHost())
+  if (in.empty() || !runsOnHost())
     return runVendorAlgorithm(loopOverArrays(in, out), algorithm, call, options);
   checkLoop(loopOverArrays(in, out), call, options);
   algorithm.runOnHost(call, options);

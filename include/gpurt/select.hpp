@@ -93,7 +93,7 @@ std::size_t selectIf(const Predicate& predicate, const Input& in, Output&& out,
   gpurt_abi_loop loop = detail::loopOverArrays(source, PODSpan<T>(room.data(), source.size()));
   loop.flags = 0;  // not in place
   const detail::Select<T, Predicate> algorithm{source, room.data(), predicate};
-  if (source.size() != 0 && detail::runsOnHost()) {
+  if (!source.empty() && detail::runsOnHost()) {
     detail::checkLoop(loop, Call, options);
     return algorithm.runOnHost(Call, options);
   }

@@ -137,7 +137,7 @@ void sortByKey(Keys&& keys, Values&& values, const LoopOptions& options = {}) {
   gpurt_abi_loop loop = detail::loopOverArrays(keySpan, valueSpan);
   loop.flags = 0;  // the keys cannot be the values
   const detail::Sort<Key, Value> algorithm{keySpan.data(), valueSpan.data(), keySpan.size()};
-  if (keySpan.size() == 0 || !detail::runsOnHost())
+  if (keySpan.empty() || !detail::runsOnHost())
     return detail::runVendorAlgorithm(loop, algorithm, Call, options);
   detail::checkLoop(loop, Call, options);
   algorithm.runOnHost(Call, options);

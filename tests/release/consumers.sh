@@ -29,6 +29,10 @@ newProject
 expect "the first program" 0 "$sum.*$sum host$" installed bash -ec "$(block first-program sh 2)"
 expect "each compiler with pkg-config" 0 "($sum.*){3}" follow building 1 './first-host; ./first-cuda; ./first-hip'
 expect "statically" 0 "^$sum host$" follow building 2 'LD_LIBRARY_PATH= ./first-static'
+sed 's/double(i \* i)/std::max(0.0, double(i * i))/; 1i #include <algorithm>' first.cpp >constexpr.cpp
+expect "nvcc keeps a loop that calls std::max" 0 'st\.global\.f64' installed bash -c 'gpurt-c++ --for=sm_90 -Werror -c -ptx constexpr.cpp -o - | grep -A60 "entry.*indexKernel"'
+sed 's/double(i \* i)/unmarked()/; 1i double unmarked();' first.cpp >unmarked.cpp
+expect "and refuses one that calls an unmarked function" failure 'error.*__host__ function' installed gpurt-c++ --for=sm_90 -c unmarked.cpp
 block c c >first.c
 expect "the C page" 0 '^10 20 30$' follow c
 block fortran fortran >first.f90
@@ -56,18 +60,28 @@ block building cmake 2 >CMakeLists.txt
 expect "CMake with the CUDA language" 0 "$sum" withCMake cuda -DCMAKE_CUDA_ARCHITECTURES=90
 
 newProject
-mkdir "my headers"
-echo 'static_assert(ANSWER == 42 && FROM_OPTION && FROM_FLAGS && NDEBUG && __cplusplus > 201703L);' >"my headers/own.hpp"
-echo '#include <own.hpp>' >>first.cpp
-block building cmake >CMakeLists.txt
-cat >>CMakeLists.txt <<'END'
-target_include_directories(first PRIVATE "my headers")
-target_compile_definitions(first PRIVATE ANSWER=42)
-target_compile_options(first PRIVATE -Wall "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-D FROM_OPTION>" $<$<COMPILE_LANGUAGE:C>:-wrong>)
-target_compile_features(first PRIVATE cxx_std_20)
+mkdir "my headers" part
+echo 'static_assert(ANSWER == 42 && FROM_OPTION && FROM_FLAGS && NDEBUG && __cplusplus > 201703L); static int unused;' >"my headers/own.hpp"
+sed 's/int main()/#include <own.hpp>\nextern "C" void loops()/' first.cpp >part/loops.cpp
+printf '#ifdef __NVCC__\n#error only files with loops are for nvcc\n#endif\n' >plain.cpp
+echo 'void loops(void); int main(void) { loops(); }' >main.c
+echo 'gpurt_target_sources(library PRIVATE loops.cpp "../my headers/own.hpp")' >part/CMakeLists.txt
+cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.20)
+project(first C CXX)
+find_package(gpurt 1.0 REQUIRED)
+add_library(library STATIC plain.cpp)
+add_subdirectory(part)
+target_link_libraries(library m)
+target_include_directories(library SYSTEM PRIVATE "my headers")
+target_compile_definitions(library PRIVATE ANSWER=42)
+target_compile_options(library PRIVATE -Wall -Wpedantic -Werror "SHELL:-D FROM_OPTION")
+target_compile_features(library PRIVATE cxx_std_20)
+add_executable(first main.c)
+target_link_libraries(first library)
 END
-expect "a CMake target's flags reach nvcc" 0 "$sum" withCMake cuda -G Ninja -DGPURT_COMPILE_FOR=sm_90 -DCMAKE_BUILD_TYPE=Release \
-  "-DCMAKE_CXX_FLAGS=-DFROM_FLAGS -Wextra"
+expect "a CMake library with flags, a subfolder and a C program" 0 "$sum" withCMake cuda -G Ninja -DGPURT_COMPILE_FOR=sm_90 \
+  -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_FLAGS=-DFROM_FLAGS -Wextra"
 echo '#error rebuilt' >"my headers/own.hpp"
 expect "and a changed header rebuilds" failure 'error rebuilt' cmake --build build-cuda
 expect "a wrong target stops CMake" failure 'is no target' withCMake hip -DGPURT_COMPILE_FOR=ampere
@@ -78,7 +92,7 @@ for language in C:c:c Fortran:fortran:f90; do
   IFS=: read -r language page suffix <<<"$language"
   newProject
   block "$page" "$page" >"first.$suffix"
-  block building cmake 2 | sed "s/CXX CUDA/$language/; s/first.cpp/first.$suffix/; /LANGUAGE CUDA/d" >CMakeLists.txt
+  block building cmake 2 | sed "s/CXX CUDA/$language/; s/first.cpp/first.$suffix/; /CUDA/d" >CMakeLists.txt
   [[ $page == fortran ]] && sed -i 's/gpurt::gpurt/gpurt::fortran/' CMakeLists.txt
   expect "CMake, in $language alone" 0 '10 20 30' installed sh -c 'cmake -S . -B build && cmake --build build && build/first'
 done

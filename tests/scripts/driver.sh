@@ -37,9 +37,16 @@ done
 
 expect "nvcc gets lambdas, code and PTX" 0 '--extended-lambda.*code=\[sm_80,compute_80\].*-std=c\+\+17 -O2 .* a b.cpp -o a.o$' \
   drive cuda --for=sm_80 -c "a b.cpp" -o a.o
-expect "and g++'s flags in its own spelling" 0 'Xcompiler=-Werror .*-Werror=all-warnings -Xcompiler=-Os' drive cuda -Werror -Os -c a.cpp
+expect "and g++'s flags in its own spelling" 0 'all-warnings -Xcompiler=-Werror -Xcompiler=-Os -std=c\+\+20 -Xcompiler=-iquote. -c' \
+  drive cuda -Werror -Os -Wpedantic -std=gnu++20 -iquote . -x c++ -c a.cpp
+expect "hardening is for hipcc's host code" 0 '-Xarch_host -fcf-protection -c' drive hip --for gfx90a -flto -fcf-protection -c a.cpp
+expect "a rule names the program" 0 '-MMD -pg -MT app -MF app.d -c.* -pg -s ' drive cuda -MMD -pg -s a.cpp -o app
+expect "the host compiler does all in one call" 0 '^c\+\+ [^+]*c\+\+17 .*-flto -x c\+\+ a.cpp -x none b.o .*-lgpurt' drive "" --for=host -flto a.cpp b.o
+expect "the commands can be shown" 0 "^'my-nvcc' '-x' 'cu'" drive cuda --verbose -c a.cpp
+expect "as a launcher, it leaves other files alone" 0 '^c\+\+ -c a.cpp$' drive cuda --detail-launch=sm_90 env c++ -c a.cpp
+expect "and takes over those that are marked" 0 '^nvcc .*-ccbin g\+\+ .*sm_80' drive cuda --detail-launch=sm_80 env g++ -DGPURT_DETAIL_LOOPS -c a.cpp
 expect "hipcc gets each architecture" 0 'offload-arch=gfx90a --offload-arch=gfx942:xnack-' drive hip --for=gfx90a,gfx942:xnack- -c a.cpp
-expect "given flags replace the defaults" 0 '-fPIC -I[^ ]*/include -std=c\+\+20 -O0 -D A=1 ' drive "" --for=host -std=c++20 -O0 -D A=1 -c a.cpp
+expect "given flags replace the defaults" 0 '^c\+\+ -fPIC -I[^ ]*/include -std=c\+\+20 -O0 -D A=1 ' drive "" --for=host -std=c++20 -O0 -D A=1 -c a.cpp
 expect "the host compiler links" 0 'nvcc .*a.cpp.* c\+\+ [^ ]*0.o b.o -lm .*-lgpurt .*-lcudart_static.* -o app$' drive cuda a.cpp b.o -lm -o app
 expect "a C file is refused" 2 'give C files to cc' drive cuda a.c
 expect "no input gives the usage" 2 '^Usage' drive cuda
