@@ -6,7 +6,7 @@
 // multiplication with the combiner's addition, on some back ends and not on others.
 #pragma once
 
-#include <gpurt/config.hpp>
+#include <gpurt/detail/walk.hpp>
 
 namespace gpurt::detail {
 
@@ -202,7 +202,9 @@ class HostTree {
   static constexpr unsigned Radix = 2;
 #else
   // Values::Plain says that combining holds no multiplication, and so needs no barrier between two levels.
-  static constexpr unsigned Radix = Values::Plain ? 4 : 2;
+  // Small values gain from vectors across short runs. For those of 8 bytes, the shuffles cost more than they
+  // save.
+  static constexpr unsigned Radix = !Values::Plain ? 2 : sizeof(T) == 8 ? Block : 8;
 #endif
 
  public:
@@ -240,20 +242,23 @@ class HostTree {
     Level<Leaf / Radix> above;
     for (uint64_t start = 0; start < Leaf; start += Block) {
       Level<Block> block;
-      for (uint64_t index = 0; index < Block; ++index)
-        block.values[index] = values.value(first + start + index);
+      forEachIndex<uint64_t>(
+          0, Block, [&](uint64_t index) { block.values[index] = values.value(first + start + index); });
       hideFromOptimizer(block);
       for (uint64_t index = 0; index < Block / Radix; ++index) {
-        const T* run = block.values + Radix * index;
-        if constexpr (Radix == 2) {
-          above.values[start / Radix + index] = values.combine(run[0], run[1]);
-        } else {
-          above.values[start / Radix + index] =
-              values.combine(values.combine(run[0], run[1]), values.combine(run[2], run[3]));
-        }
+        above.values[start / Radix + index] = fold<Radix>(values, block.values + Radix * index);
       }
     }
     return reduceLevel(above);
+  }
+
+  template <unsigned Count>
+  __attribute__((always_inline)) static T fold(const Values& values, const T* run) {
+    if constexpr (Count == 2) {
+      return values.combine(run[0], run[1]);
+    } else {
+      return values.combine(fold<Count / 2>(values, run), fold<Count / 2>(values, run + Count / 2));
+    }
   }
 
   template <unsigned Count>

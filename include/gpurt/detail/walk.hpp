@@ -52,6 +52,34 @@ __device__ __forceinline__ void walkOnDevice(const BoxPart& part, const Visit& v
 #endif
 
 #ifndef GPURT_DETAIL_DEVICE_ONLY
+// g++ -O2 vectorizes only loops of a known length that need no overlap test. Indices are independent.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(GPURT_DEVICE_PASS)
+#define GPURT_DETAIL_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#else
+#define GPURT_DETAIL_INDEPENDENT_ITERATIONS
+#endif
+
+#ifdef __NVCC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1675  // nvcc passes the pragma on to g++, but warns that it does not know it
+#endif
+
+template <class Index, class Visit>
+__attribute__((always_inline)) inline void forEachIndex(Index begin, Index end, const Visit& visit) {
+#ifndef __clang__
+  constexpr Index Block = 16;
+  for (; end - begin >= Block; begin += Block) {
+    GPURT_DETAIL_INDEPENDENT_ITERATIONS
+    for (Index offset = 0; offset < Block; ++offset) visit(begin + offset);
+  }
+#endif
+  for (; begin < end; ++begin) visit(begin);
+}
+
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
+
 // Calls row(iBegin, iEnd, j, k) for the points from `first` to `last`, counted with the first index fastest.
 template <class Row>
 void walkOnHost(const Extents& box, uint64_t first, uint64_t last, const Row& row) {
