@@ -113,6 +113,15 @@ void raceTinyLoop(Race& race) {
   race.batch(10000).targetWithin("gpurt", "serial", 100e-9).run();
 }
 
+// Not in a lambda, through whose captures g++ does not vectorize it.
+template <class T>
+T sumWithOpenMp(const T* data, std::size_t n) {
+  T sum = 0;
+#pragma omp parallel for simd reduction(+ : sum)
+  for (std::size_t i = 0; i < n; ++i) sum += data[i];
+  return sum;
+}
+
 template <class T>
 void raceSum(Race& race, std::size_t n) {
   // Small whole numbers, so that OpenMP's running sums are exact too and can be checked.
@@ -122,10 +131,7 @@ void raceSum(Race& race, std::size_t n) {
       n, [=](std::size_t i) { data[i] = static_cast<T>(2 * static_cast<int>(scramble(i) % 8) - 7); });
   T result = 0;
   race.add("gpurt", [&] { result = gpurt::parallelSum(n, Load<T>{data}); }).add("openmp", [&] {
-    T sum = 0;
-#pragma omp parallel for simd reduction(+ : sum)
-    for (std::size_t i = 0; i < n; ++i) sum += data[i];
-    result = sum;
+    result = sumWithOpenMp(data, n);
   });
   race.check([&] { result = -1; }, [&] { return result; });
   race.bytes(static_cast<double>(n * sizeof(T))).target("gpurt", {"openmp"}, 1.0).run();
