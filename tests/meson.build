@@ -61,6 +61,8 @@ if get_option('b_sanitize') == 'none'
   test('kernel cache', find_program('process/kernel_cache.sh'),
     args: executable('kernel_probe', 'process/kernel_probe.c', dependencies: gpurt_dep), protocol: 'tap', timeout: 300)
   test('gpurt-c++', find_program('scripts/driver.sh'), args: meson.project_source_root() / 'tools/gpurt-c++.in', protocol: 'tap')
-  test('installed', find_program('scripts/installed.sh'), args: meson.project_build_root(), depends: gpurt_info,
-    protocol: 'tap', timeout: 600)
+  if get_option('default_library') != 'static'
+    test('installed', find_program('scripts/installed.sh'), args: meson.project_build_root(), depends: gpurt_info,
+      protocol: 'tap', timeout: 600)
+  endif
 endif

@@ -22,8 +22,11 @@
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
+// Anything but a loop's options. nvcc 12 cannot be asked what converts to LoopOptions itself.
 template <class Operation>
-using UnlessOptions = std::enable_if_t<!std::is_convertible_v<const Operation&, LoopOptions>>;
+constexpr bool IsOperation =
+    !std::is_same_v<Operation, LoopOptions> && !std::is_convertible_v<const Operation&, const char*> &&
+    !std::is_convertible_v<const Operation&, gpurt_stream*>;
 
 template <bool Exclusive, class T, class Operation>
 struct Scan {
@@ -115,7 +118,8 @@ namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
 /// `out[i]` becomes the combination of `in[0]` to `in[i]`.
-template <class Input, class Output, class Operation, class = detail::UnlessOptions<Operation>>
+template <class Input, class Output, class Operation,
+          std::enable_if_t<detail::IsOperation<Operation>, int> = 0>
 void inclusiveScan(const Input& in, Output&& out, const Operation& operation,
                    const LoopOptions& options = {}) {
   constexpr const char* Call = "inclusiveScan";
@@ -130,7 +134,8 @@ void inclusiveScan(const Input& in, Output&& out, const LoopOptions& options = {
 }
 
 /// `out[i]` becomes the combination of `initial` and `in[0]` to `in[i - 1]`.
-template <class Input, class Output, class Operation, class = detail::UnlessOptions<Operation>>
+template <class Input, class Output, class Operation,
+          std::enable_if_t<detail::IsOperation<Operation>, int> = 0>
 void exclusiveScan(const Input& in, Output&& out, const detail::ElementOf<Output>& initial,
                    const Operation& operation, const LoopOptions& options = {}) {
   constexpr const char* Call = "exclusiveScan";

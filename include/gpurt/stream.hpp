@@ -13,7 +13,7 @@ namespace gpurt {
 class Event {
  public:
   /// Creates an event on this thread's device.
-  Event(detail::Caller caller = {}) { detail::check(gpurt_event_create(&event_.pointer), "Event", caller); }
+  Event() { detail::check(gpurt_event_create(&event_.pointer), "Event", {}); }
 
   /// Marks the end of the work queued so far. Without a stream, it waits for that work.
   void record(gpurt_stream* stream = nullptr, detail::Caller caller = {}) const {
@@ -46,9 +46,7 @@ class Event {
 class Stream {
  public:
   /// Creates a stream on this thread's device.
-  Stream(detail::Caller caller = {}) {
-    detail::check(gpurt_stream_create(&stream_.pointer), "Stream", caller);
-  }
+  Stream() { detail::check(gpurt_stream_create(&stream_.pointer), "Stream", {}); }
 
   /// Shares the application's `cudaStream_t` or `hipStream_t`. See gpurt_stream_wrap().
   static Stream wrap(void* native, detail::Caller caller = {}) { return {native, caller}; }

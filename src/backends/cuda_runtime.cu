@@ -1,7 +1,10 @@
 // CUDA's names and differences. It holds no device code, so the host compiler builds it.
 #include <cuda.h>
 #include <cuda_runtime_api.h>
+// Toolkits that are installed in parts may lack it.
+#if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
+#endif
 
 #include "backends/gpu_backend.hpp"
 #include "environment.hpp"
@@ -34,10 +37,12 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     HostAlloc = cudaHostAlloc;
     FreeHost = cudaFreeHost;
     GetErrorString = cudaGetErrorString;
+#ifdef NVTX_VERSION
     if (!environmentText("NVTX_INJECTION64_PATH").empty()) {
       pushRange = nvtxRangePushA;
       popRange = nvtxRangePop;
     }
+#endif
   }
 
   // The runtime gives one status for a missing driver and an old one.

@@ -1,6 +1,7 @@
 // Loops on streams and threads, and beside the application's own use of the vendor's runtime.
 #include <cfenv>
 #include <thread>
+#include <tuple>
 
 #include "support.hpp"
 
@@ -52,7 +53,7 @@ TEST(Queued, WorkComesBeforeCallsWithoutAStream) {
 }
 
 TEST(Queued, WorkComesBeforeAStagedCopy) {
-  const gpurt::Stream stream;
+  const auto [stream, unused] = std::tuple<gpurt::Stream, gpurt::Event>();
   gpurt::Buffer<int> large{std::vector<int>(4 << 20)};
   std::vector<int> received(large.size());
   gpurt::parallelFor(1, SlowStore{large.data(), 9}, stream);
@@ -118,9 +119,9 @@ TEST(HostLoops, RoundAsTheCallerDoesOnEveryThread) {
   NEEDS_HOST_BACKEND();
   const std::vector<float> ones(1 << 22, 1);
   std::vector<float> thirds(ones.size());
-  for (const auto& [mode, third] : {std::pair{FE_TONEAREST, 0x1.555556p-2F},
-                                    {FE_DOWNWARD, 0x1.555554p-2F},
-                                    {FE_TONEAREST, 0x1.555556p-2F}}) {
+  const std::pair<int, float> cases[] = {
+      {FE_TONEAREST, 0x1.555556p-2F}, {FE_DOWNWARD, 0x1.555554p-2F}, {FE_TONEAREST, 0x1.555556p-2F}};
+  for (const auto& [mode, third] : cases) {
     std::fesetround(mode);
     gpurt::transform(Third{}, ones, thirds);
     EXPECT_TRUE(test::sameBits(thirds, std::vector<float>(ones.size(), third)));

@@ -26,7 +26,7 @@ double bruteForce(gpurt::PODSpan<const sdf::Triangle> triangles, Vec3 point) {
     const double s = (dot(u, v) * dot(a, v) - dot(v, v) * dot(a, u)) / determinant;
     const double t = (dot(u, v) * dot(a, u) - dot(u, u) * dot(a, v)) / determinant;
     if (s >= 0 && t >= 0 && s + t <= 1) nearest = std::min(nearest, length(a + u * s + v * t));
-    for (const auto& [from, to] : {std::pair{a, b}, {b, c}, {c, a}}) {
+    for (const auto& [from, to] : {std::pair{a, b}, std::pair{b, c}, std::pair{c, a}}) {
       const Vec3d edge = to - from;
       nearest =
           std::min(nearest, length(from + edge * std::clamp(-dot(from, edge) / dot(edge, edge), 0.0, 1.0)));

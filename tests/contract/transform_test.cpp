@@ -44,9 +44,10 @@ TYPED_TEST(Transform, MatchesTheStandardLibraryAtEveryAlignment) {
   const auto guards = test::randomValues<Out>(large + 80, 2);
   const gpurt::Buffer<In> in(values);
   gpurt::Buffer<Out> out(guards.size());
+  const std::pair<int, int> offsets[] = {{0, 0}, {1, 0}, {0, 1}, {2, 67}, {3, 3}, {5, 32}};
   for (const std::size_t n :
        {std::size_t{0}, std::size_t{1}, std::size_t{129}, large - 1, large, large + 3}) {
-    for (const auto& [from, to] : {std::pair{0, 0}, {1, 0}, {0, 1}, {2, 67}, {3, 3}, {5, 32}}) {
+    for (const auto& [from, to] : offsets) {
       out.upload(guards);
       gpurt::transform(Mix<In, Out>{}, gpurt::PODSpan<const In>(in.data() + from, n),
                        gpurt::PODSpan<Out>(out.data() + to, n));

@@ -1,3 +1,8 @@
+# With the static library alone, each plugin would have a runtime of its own.
+if get_option('default_library') == 'static'
+  subdir_done()
+endif
+
 early_pool = shared_library('early_pool', 'early_pool.cpp', dependencies: gpurt_dep)
 programs = [executable('plugin_host', 'plugin_host.cpp', dependencies: [gpurt_dep, system_deps])]
 programs += executable('guest', 'guest.cpp', dependencies: [gpurt_dep, openmp, system_deps])

@@ -5,13 +5,19 @@
 
 namespace gpurt::detail {
 
-// As a defaulted last parameter, it holds the caller's place.
+// As a defaulted last parameter, it holds the caller's place. A default constructor must not take one, or
+// nvcc 12 crashes on a tuple of that class.
 struct Caller {
   // Keeps a user's stray string or zero from being taken for a file's name.
   struct Here {};
+#ifdef __CUDA_ARCH__
+  // A kernel reports nothing, and nvcc 12 cannot compile __builtin_FILE() for one.
+  GPURT_HOST_DEVICE constexpr Caller(Here /*here*/ = {}) noexcept : file(nullptr), line(0) {}
+#else
   GPURT_HOST_DEVICE constexpr Caller(Here /*here*/ = {}, const char* inFile = __builtin_FILE(),
                                      int onLine = __builtin_LINE()) noexcept
       : file(inFile), line(onLine) {}
+#endif
   const char* file;
   int line;
 };
