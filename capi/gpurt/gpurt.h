@@ -145,7 +145,8 @@ GPURT_API gpurt_error gpurt_get_device_properties(gpurt_device_properties* prope
 
 /** \}
  * \name Streams and events
- * On the host back end, queued work runs at once in the calling thread's team.
+ * On the host back end, queued work runs at once in the calling thread's team. A query that finds work done
+ * lets an overfull cache free blocks, for which the vendor may wait.
  * \{ */
 
 /** A queue of work on one device. */
@@ -167,8 +168,7 @@ GPURT_API gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native);
 GPURT_API gpurt_error gpurt_stream_synchronize(gpurt_stream* stream);
 /** Sets `*done` to nonzero if all queued work has finished. Does not wait. */
 GPURT_API gpurt_error gpurt_stream_query(gpurt_stream* stream, int* done);
-/** Makes the stream's later work wait for the event's last recording. With a null stream, the caller waits.
- */
+/** Makes the stream's later work, or with a null stream the caller, wait for the event's last recording. */
 GPURT_API gpurt_error gpurt_stream_wait_event(gpurt_stream* stream, gpurt_event* event);
 
 /** Creates an event on this thread's device. The caller destroys it. */
@@ -351,8 +351,7 @@ GPURT_API gpurt_error gpurt_kernel_precompile(const char* source, const char* na
                                               const char* architecture);
 /** Destroys a kernel. Launches that are queued still run. Null succeeds. */
 GPURT_API gpurt_error gpurt_kernel_destroy(gpurt_kernel* kernel);
-/** Calls the function once for each index from 0 below `n`, with `count` further arguments, which are copied.
- */
+/** Calls the function once for each index below `n`, with `count` further arguments, which are copied. */
 GPURT_API gpurt_error gpurt_kernel_launch(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                           gpurt_stream* stream);
 /** Calls it with `rank` indices, 1 to 3, each from its `begin` up to but not including its `end`. The first
