@@ -9,6 +9,8 @@ mv "first place" tree
 library=$(find "$work/tree" -name libgpurt.so)
 libdir=$(dirname "$library")
 export PKG_CONFIG_PATH=$libdir/pkgconfig GPURT_CACHE_DIR=$work/cache
+# A distribution's build has fixed paths.
+grep -q pcfiledir "$PKG_CONFIG_PATH/gpurt.pc" || export PKG_CONFIG_SYSROOT_DIR=$work/tree
 
 same() { diff <(sort "$1") <(sort "$2"); }
 cat "$root"/capi/gpurt/*.h | tr '\n' ' ' | grep -oE 'GPURT_API [^(;#]*\(' | grep -oE 'gpurt_[a-z0-9_]+\($' | tr -d '(' >declared
