@@ -30,7 +30,7 @@ expect "the manual, g++, c++20" 0 '^$' g++ -std=c++20 "${stricter[@]}" manual.cp
 for standard in c++17 c++20; do
   expect "the manual, clang++, $standard" 0 '^$' clang++-19 -std=$standard "${stricter[@]}" -Wno-deprecated-declarations manual.cpp
 done
-expect "the manual, nvcc, c++20" 0 '^$' "$driver" --for=sm_90 -std=c++20 -O0 "${strict[@]}" -c manual.cpp
+expect "the manual, nvcc, c++20" 0 '^$' "$driver" --for=sm_90 -std=c++20 "${strict[@]}" -cuda -c manual.cpp
 expect "the manual, hipcc, c++20" 0 '^$' "$driver" --for=gfx90a -std=c++20 "${strict[@]}" -fsyntax-only manual.cpp
 
 leftDefined() {

@@ -17,14 +17,13 @@ runExamples() {
 }
 # installAndRun NAME PATTERN
 installAndRun() {
-  rm -f ../*-dbgsym_*
   if ((EUID != 0)) || [[ -e /usr/include/gpurt ]]; then
     skip "$1: the installed examples run" "needs root, and no gpurt in /usr"
   else
     expect "$1: the installed examples run" 0 "$2.*peak" runExamples "$1"
   fi
 }
-export DEB_BUILD_OPTIONS=nocheck
+export DEB_BUILD_OPTIONS='nocheck noautodbgsym'
 
 unpack main
 expect "main: the packages build" 0 '' env PATH=/usr/bin:/bin dpkg-buildpackage -us -uc -Pnocheck
