@@ -105,6 +105,9 @@ TEST(ScriptedVendor, EachFailureIsReportedAndLeaksNothing) {
   const std::set<std::string> optional{"", "hipDeviceGetAttribute", "hipStreamSynchronize"};
   std::set<std::string> reported;
   Tour().run();
+  // How many calls the staging makes depends on its threads' timing, so one sweep can step over a later call.
+  constexpr std::size_t DistinctCalls = 25;
+  int sweeps = 0;
   for (long number = 1;; ++number) {
     Tour tour;
     fake::failCall(number, Unknown);
@@ -116,10 +119,12 @@ TEST(ScriptedVendor, EachFailureIsReportedAndLeaksNothing) {
       ASSERT_EQ(tour.errors, std::vector<gpurt::Error>{GPURT_ERROR_SYSTEM});
       reported.insert(call);
     }
-    if (fake::callsLeftUntilFailure() != 0) break;
+    if (fake::callsLeftUntilFailure() == 0) continue;
+    if (reported.size() >= DistinctCalls || ++sweeps == 10) break;
+    number = 0;
   }
   fake::failCall(0, 0);
-  EXPECT_GE(reported.size(), 25U);
+  EXPECT_GE(reported.size(), DistinctCalls);
 }
 
 TEST(ScriptedVendor, MemoryAndStreamsRememberTheirDeviceAndTheCallersIsRestored) {
