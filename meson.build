@@ -1,5 +1,5 @@
 project('gpurt', 'c', 'cpp',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: ['c_std=c99', 'cpp_std=c++17', 'fortran_std=f2018', 'warning_level=3', 'buildtype=debugoptimized',

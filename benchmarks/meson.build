@@ -4,11 +4,13 @@ if not google_benchmark.found()
 endif
 
 tbb = dependency('tbb', required: false, include_type: 'system')
+# A tiny loop that happens to straddle a cache line takes twice as long, which would decide its race.
 executable('bench-cpu', 'cpu.cpp', 'race.cpp',
-  cpp_args: ['-DBENCH_BACKEND="host"', tbb.found() ? '-DBENCH_WITH_TBB' : []],
+  cpp_args: ['-DBENCH_BACKEND="host"', '-falign-loops=64', tbb.found() ? '-DBENCH_WITH_TBB' : []],
   include_directories: include_directories('../examples'),
   dependencies: [gpurt_dep, google_benchmark, openmp, tbb])
 
+executable('bench-sharing', 'sharing.cpp', dependencies: gpurt_dep)
 executable('bench-kernel-cache', 'kernel_cache.cpp', dependencies: gpurt_dep)
 
 # cub::DeviceTransform, the strongest peer, came with CUDA 12.8.

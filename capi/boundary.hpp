@@ -1,22 +1,34 @@
 // What every C entry point shares.
 #pragma once
 
-#include <cstdint>
 #include <exception>
 
-#include "error.hpp"
+#include "base/error.hpp"
 
 namespace gpurt::core {
 
+enum class CallKind {
+  Ordinary,
+  // Destructors call it, and have nobody to tell of a failure.
+  CleanUp
+};
+
+gpurt_error recordCurrentException(const char* call, CallKind kind) noexcept;
+
 // Runs the body of the entry point `call`, and turns what it throws into the thread's last error.
 template <class Body>
-gpurt_error guarded(const char* call, const Body& body) {
+gpurt_error atBoundary(const char* call, const Body& body, CallKind kind = CallKind::Ordinary) {
   try {
     body();
     return GPURT_SUCCESS;
   } catch (const std::exception&) {
-    return recordCurrentException(call);
+    return recordCurrentException(call, kind);
   }
+}
+
+template <class Body>
+gpurt_error cleanUpAtBoundary(const char* call, const Body& body) {
+  return atBoundary(call, body, CallKind::CleanUp);
 }
 
 // An output parameter, which holds zero if the call fails.
@@ -30,18 +42,6 @@ template <class T, class Make>
 void produce(T* argument, const char* name, const Make& make) {
   T& result = output(argument, name);
   result = make();
-}
-
-// Fills a struct whose first member is the size that the caller knows, and says there how much was filled.
-// Once a struct has grown, callers that know an earlier size must still be served.
-template <class Struct>
-void writeSized(Struct* argument, const char* name, Struct value) {
-  const std::uint32_t size = required(argument, name).size;
-  if (size < sizeof value || size > LargestStruct) {
-    fail(GPURT_ERROR_INVALID_VALUE, "`%s->size` is %u; set it to the struct's sizeof", name, size);
-  }
-  value.size = sizeof value;
-  *argument = value;
 }
 
 }  // namespace gpurt::core

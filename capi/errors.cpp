@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdio>
 
-#include "backend_choice.hpp"
+#include "backends/choice.hpp"
 #include "boundary.hpp"
 
 using namespace gpurt::core;
@@ -54,5 +54,5 @@ gpurt_error gpurt_abi_set_error(gpurt_error error, const char* format, ...) {
 
 gpurt_error gpurt_abi_vendor_error(int status, const char* call) {
   if (status == 0) return GPURT_SUCCESS;
-  return guarded("", [&] { backend().failWithStatus(status, &required(call, "call")); });
+  return atBoundary("", [&] { backend().devices.failWithStatus(status, &required(call, "call")); });
 }

@@ -21,30 +21,31 @@ gpurt_arg gpurt_arg_ptr_f64(const double* array) { return arrayArgument(array, G
 
 gpurt_error gpurt_kernel_create(gpurt_kernel** out, const char* source, const char* name,
                                 const char* options) {
-  return guarded(__func__, [&] {
+  return atBoundary(__func__, [&] {
     produce(out, "out", [&] { return createKernel(Request::of(source, name, options)); });
   });
 }
 
 gpurt_error gpurt_kernel_precompile(const char* source, const char* name, const char* options,
                                     const char* architecture) {
-  return guarded(__func__, [&] {
+  return atBoundary(__func__, [&] {
     precompile(Request::of(source, name, options), &required(architecture, "architecture"));
   });
 }
 
 gpurt_error gpurt_kernel_destroy(gpurt_kernel* kernel) {
-  return guarded(__func__, [&] { destroyKernel(kernel); });
+  return atBoundary(__func__, [&] { destroyKernel(kernel); });
 }
 
 gpurt_error gpurt_kernel_launch(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                 gpurt_stream* stream) {
-  return guarded(__func__, [&] { launchKernel({kernel, args, count, stream}, 1, {{0, 0, 0}, {n, 1, 1}}); });
+  return atBoundary(__func__,
+                    [&] { launchKernel({kernel, args, count, stream}, 1, {{0, 0, 0}, {n, 1, 1}}); });
 }
 
 gpurt_error gpurt_kernel_launch_box(gpurt_kernel* kernel, int rank, const int64_t* begin, const int64_t* end,
                                     const gpurt_arg* args, size_t count, gpurt_stream* stream) {
-  return guarded(__func__, [&] {
+  return atBoundary(__func__, [&] {
     launchKernel({kernel, args, count, stream}, rank,
                  extentsOf(rank, &required(begin, "begin"), &required(end, "end")));
   });
@@ -53,7 +54,7 @@ gpurt_error gpurt_kernel_launch_box(gpurt_kernel* kernel, int rank, const int64_
 gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                 gpurt_reduction reduction, void* result, gpurt_type type,
                                 gpurt_stream* stream) {
-  return guarded(__func__, [&] {
+  return atBoundary(__func__, [&] {
     reduceKernel({kernel, args, count, stream}, n, reduction, &required(static_cast<char*>(result), "result"),
                  type);
   });

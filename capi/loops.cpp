@@ -1,12 +1,19 @@
 #include "boundary.hpp"
 #include "checked/checked.hpp"
-#include "loop.hpp"
-#include "tuning.hpp"
+#include "checked/loop_checks.hpp"
+#include "loops/loop.hpp"
+#include "loops/tuning.hpp"
+#include "loops/validation.hpp"
+#include "sized_structs.hpp"
 
 using namespace gpurt::core;
 
 gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop) {
-  return guarded("", [&] { runLoop(required(loop, "loop")); });
+  return atBoundary("", [&] {
+    if (required(loop, "loop").size == sizeof *loop) return runLoop(*loop);
+    const std::optional<gpurt_abi_loop> resized = readSized(*loop);
+    resized ? runLoop(*resized) : refuseMalformedLoop();
+  });
 }
 
 int gpurt_abi_checked() { return checked() ? 1 : 0; }
@@ -16,7 +23,7 @@ void gpurt_abi_examine_functor(const void* functor, size_t bytes, const char* fi
 }
 
 gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, size_t bytes) {
-  return guarded("", [&] {
+  return atBoundary("", [&] {
     produce(pointer, "pointer", [&] { return allocateLaunchScratch(required(launch, "launch"), bytes); });
   });
 }

@@ -1,82 +1,66 @@
-#include "streams.hpp"
+#include "queue/streams.hpp"
 
-#include "backend_choice.hpp"
+#include "backends/choice.hpp"
 #include "boundary.hpp"
-#include "devices.hpp"
+#include "queue/events.hpp"
+#include "queue/progress.hpp"
 
 using namespace gpurt::core;
 
-namespace {
-
-template <class Action>
-void onStream(const gpurt_stream* handle, const Action& action) {
-  Backend& running = backend();
-  const Stream stream = streamOrDefault(running, handle);
-  const DeviceScope scope(running, stream.device);
-  action(running, stream);
-}
-
-}  // namespace
-
 gpurt_error gpurt_stream_create(gpurt_stream** stream) {
-  return guarded(__func__, [&] { produce(stream, "stream", createStream); });
+  return atBoundary(__func__, [&] { produce(stream, "stream", createStream); });
 }
 
 gpurt_error gpurt_stream_wrap(gpurt_stream** stream, void* native) {
-  return guarded(__func__, [&] { produce(stream, "stream", [&] { return wrapStream(native); }); });
+  return atBoundary(__func__, [&] { produce(stream, "stream", [&] { return wrapStream(native); }); });
 }
 
 gpurt_error gpurt_stream_destroy(gpurt_stream* stream) {
-  return guarded(__func__, [&] { destroyStream(stream); });
+  return cleanUpAtBoundary(__func__, [&] { destroyStream(stream); });
 }
 
 gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native) {
-  return guarded(__func__, [&] {
+  return atBoundary(__func__, [&] {
     produce(native, "native", [&] { return stream != nullptr ? findStream(stream).native : nullptr; });
   });
 }
 
 gpurt_error gpurt_stream_synchronize(gpurt_stream* stream) {
-  return guarded(__func__, [&] { onStream(stream, waitForStream); });
+  return atBoundary(__func__, [&] { waitForStream(backend(), streamOrDefault(backend(), stream)); });
 }
 
 gpurt_error gpurt_stream_query(gpurt_stream* stream, int* done) {
-  return guarded(__func__, [&] {
-    int& result = output(done, "done");
-    onStream(stream,
-             [&](Backend& running, const Stream& queue) { result = isStreamDone(running, queue) ? 1 : 0; });
+  return atBoundary(__func__, [&] {
+    produce(done, "done",
+            [&] { return isStreamDone(backend(), streamOrDefault(backend(), stream)) ? 1 : 0; });
   });
 }
 
 gpurt_error gpurt_stream_wait_event(gpurt_stream* stream, gpurt_event* event) {
-  return guarded(__func__, [&] {
-    onStream(stream, [&](Backend& running, const Stream& queue) {
-      running.waitForEvent(queue.native, nativeEvent(event));
-      if (queue.isDefault()) waitForStream(running, queue);
-    });
-  });
+  return atBoundary(__func__, [&] { makeStreamWait(stream, event); });
 }
 
 gpurt_error gpurt_event_create(gpurt_event** event) {
-  return guarded(__func__, [&] { produce(event, "event", createEvent); });
+  return atBoundary(__func__, [&] { produce(event, "event", createEvent); });
 }
 
 gpurt_error gpurt_event_destroy(gpurt_event* event) {
-  return guarded(__func__, [&] { destroyEvent(event); });
+  return cleanUpAtBoundary(__func__, [&] { destroyEvent(event); });
 }
 
 gpurt_error gpurt_event_record(gpurt_event* event, gpurt_stream* stream) {
-  return guarded(__func__, [&] { recordEvent(event, stream); });
+  return atBoundary(__func__, [&] { recordEvent(event, stream); });
 }
 
 gpurt_error gpurt_event_synchronize(gpurt_event* event) {
-  return guarded(__func__, [&] { waitForEvent(event); });
+  return atBoundary(__func__, [&] { waitForEvent(event); });
 }
 
 gpurt_error gpurt_event_query(gpurt_event* event, int* done) {
-  return guarded(__func__, [&] { produce(done, "done", [&] { return isEventDone(event) ? 1 : 0; }); });
+  return atBoundary(__func__, [&] { produce(done, "done", [&] { return isEventDone(event) ? 1 : 0; }); });
 }
 
 gpurt_error gpurt_event_elapsed_seconds(double* seconds, gpurt_event* start, gpurt_event* stop) {
-  return guarded(__func__, [&] { produce(seconds, "seconds", [&] { return secondsBetween(start, stop); }); });
+  return atBoundary(__func__,
+                    [&] { produce(seconds, "seconds", [&] { return secondsBetween(start, stop); }); });
 }

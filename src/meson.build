@@ -1,19 +1,31 @@
 private_includes = [public_includes, include_directories('.')]
-core_sources = files(
-  'allocation_table.cpp', 'backend_choice.cpp', 'block_cache.cpp', 'call_sites.cpp', 'copy.cpp', 'devices.cpp',
-  'environment.cpp', 'error.cpp', 'error_text.cpp', 'files.cpp', 'gpu_loop.cpp', 'host_loop.cpp', 'loop.cpp',
-  'loop_compilers.cpp', 'memory.cpp', 'memory_cache.cpp', 'pointers.cpp', 'process.cpp', 'staging.cpp',
-  'streaming_copy.cpp', 'streams.cpp', 'team.cpp', 'tuning.cpp',
-  'backends/absent_runtimes.cpp', 'backends/host_runtime.cpp', 'backends/shared_library.cpp',
-  'checked/checked.cpp', 'checked/guarded_memory.cpp',
-  'kernels/arguments.cpp', 'kernels/disk_cache.cpp', 'kernels/gpu_compiler.cpp', 'kernels/host_compiler.cpp',
-  'kernels/kernel.cpp', 'kernels/program.cpp', 'kernels/request.cpp',
-)
+# Each layer uses only those before it. tests/scripts/layers.sh holds the objects to that.
+layers = {
+  'base': ['cpu_quota', 'environment', 'error', 'error_text', 'files', 'process', 'shared_library'],
+  'backends': ['absent_runtimes', 'call_sites', 'choice', 'devices', 'loop_compilers', 'gpu/loop', 'host/backend',
+               'host/core_sharing', 'host/loop', 'host/reduction', 'host/schedule', 'host/standing_region',
+               'host/thread_probe', 'host/threads'],
+  'queue': ['command', 'events', 'exit_wait', 'progress', 'streams', 'submit'],
+  'memory': ['allocation', 'allocation_table', 'block_cache', 'cache', 'captured_blocks', 'copy', 'fences', 'pointers',
+             'staging', 'stream_ordered', 'streaming_copy'],
+  'loops': ['loop', 'tuning', 'validation'],
+  'kernels': ['arguments', 'disk_cache', 'gpu_compiler', 'host_compiler', 'kernel', 'program', 'request'],
+  'checked': ['checked', 'discrete_device', 'guard_pages', 'loop_checks'],
+}
+core_sources = []
+layer_names = []
+foreach layer, names : layers
+  layer_names += layer
+  foreach name : names
+    core_sources += files(layer / name + '.cpp')
+  endforeach
+endforeach
 
 # The text around a run-time kernel's source: the headers that C++ loops use too, and the entry points.
+portable = '../include/gpurt/detail/portable'
 kernel_texts = {
-  'prelude': ['kernels/text/platform.hpp', '../include/gpurt/operations.hpp', '../include/gpurt/atomic.hpp',
-              '../include/gpurt/detail/walk.hpp', '../include/gpurt/detail/reduce_tree.hpp', 'kernels/signature.hpp',
+  'prelude': ['kernels/text/platform.hpp', '../capi/gpurt/gpurt.h', portable / 'bits.hpp', portable / 'operations.hpp',
+              portable / 'atomic.hpp', portable / 'walk.hpp', portable / 'reduce_tree.hpp', 'kernels/signature.hpp',
               'kernels/text/calls.hpp'],
   'entry_points': ['kernels/text/entry_points.hpp'],
 }

@@ -7,7 +7,7 @@ module gpurt_c_interface
   private :: terminated
 
   integer(c_int32_t), parameter :: GPURT_VERSION_MAJOR = 1
-  integer(c_int32_t), parameter :: GPURT_VERSION_MINOR = 0
+  integer(c_int32_t), parameter :: GPURT_VERSION_MINOR = 1
   integer(c_int32_t), parameter :: GPURT_VERSION_PATCH = 0
   integer(c_int32_t), parameter :: GPURT_CPU_DEVICE = -1
   integer(c_int32_t), parameter :: GPURT_SUCCESS = 0

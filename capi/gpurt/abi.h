@@ -91,7 +91,9 @@ enum gpurt_abi_loop_flags {
   GPURT_ABI_LOOP_HOST_ARRAYS = 2, /* in and out are host memory, which the library stages */
   GPURT_ABI_LOOP_WHOLE = 4,       /* launch is called once, and minds the grid limits itself */
   GPURT_ABI_LOOP_CHECK_ONLY = 8,  /* the count and the arrays are checked, and nothing runs */
-  GPURT_ABI_LOOP_SIGNALS = 16     /* the kernels heed launch->done */
+  GPURT_ABI_LOOP_SIGNALS = 16,    /* the kernels heed launch->done */
+  GPURT_ABI_LOOP_FRESH_THREAD =
+      32 /* since 1.1: launch needs a thread whose vendor runtime has no last error */
 };
 
 struct gpurt_abi_loop {
@@ -105,23 +107,35 @@ struct gpurt_abi_loop {
   int (*run_range)(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end);
   const void* functor;
   const void* identity; /* tells loops apart that share their callbacks; otherwise null */
-  void* context;        /* the caller's own */
+  void* context;        /* the caller's own; null in a copy that outlives the call */
   uint64_t count;
   const void* in; /* in_element_bytes is 0 in a loop without arrays */
   void* out;
   uint64_t out_count;
   uint64_t in_element_bytes;
   uint64_t out_element_bytes;
-  void* result; /* on a GPU, receives what the kernels wrote to launch->result; the call then waits */
+  void* result; /* receives what kernels wrote to launch->result; the call then waits */
   uint64_t result_bytes;
   gpurt_stream* stream;
   const char* label; /* may be null */
   const char* file;
   int32_t line;
   uint32_t reserved;
+
+  /* Since 1.1. With these the library can copy the functor, and run the loop after the call has returned. */
+  uint32_t functor_bytes; /* 0 if it must run at once */
+  uint32_t functor_alignment;
+  int (*copy_functor)(void* to, const void* from); /* null if copying the bytes will do; nonzero on failure */
+  void (*destroy_functor)(void* functor);          /* may be null */
+
+  /* Since 1.1. A reduction has these in place of run_range. Its value goes to `result`, or to `out` if
+   * result_bytes is 0. Values are unaligned, and nonzero abandons the loop. */
+  uint64_t value_bytes;
+  int (*reduce_range)(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end, void* value);
+  int (*combine)(const gpurt_abi_loop* loop, void* left, const void* right);
 };
 
-/* Checks the loop and runs it: on the host back end through run_range on the OpenMP team. */
+/* Checks the loop and runs it: on the host back end through its callbacks, on OpenMP's threads. */
 GPURT_API gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop);
 /* Nonzero in checked mode, in which the header layer shows the library each functor's bytes. */
 GPURT_API int gpurt_abi_checked(void);

@@ -21,7 +21,7 @@
 /** Raised when the ABI breaks, which it is not planned to. */
 #define GPURT_VERSION_MAJOR 1
 /** Raised when something is added. */
-#define GPURT_VERSION_MINOR 0
+#define GPURT_VERSION_MINOR 1
 /** Raised for corrections. */
 #define GPURT_VERSION_PATCH 0
 /** The headers' version as one number, to compare with gpurt_version(). */

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <gpurt/detail/loop.hpp>
-#include <gpurt/detail/walk.hpp>
+#include <gpurt/detail/portable/walk.hpp>
 
 namespace gpurt {
 
@@ -48,9 +48,9 @@ template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
     boxKernel(const F f, const BoxPart part) {
   awaitPredecessor();
-  walkOnDevice(part, [&](std::int64_t i, [[maybe_unused]] std::int64_t j, std::int64_t k) {
+  walkBoxOnDevice<Rank>(part, [&](std::int64_t i, std::int64_t j, [[maybe_unused]] std::int64_t k) {
     if constexpr (Rank == 2) {
-      callOnDevice(f, i, k);
+      callOnDevice(f, i, j);
     } else {
       callOnDevice(f, i, j, k);
     }
@@ -66,16 +66,17 @@ struct BoxBody {
   };
   static constexpr unsigned ItemsPerThread = MarchOfLightFunctors;
 
-  static void onHost(const gpurt_abi_loop& /*loop*/, const Functor& work, std::size_t begin,
-                     std::size_t end) {
-    walkOnHost(work.box, begin, end,
-               [&](std::int64_t first, std::int64_t last, [[maybe_unused]] std::int64_t j, std::int64_t k) {
-                 if constexpr (Rank == 2) {
-                   forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, k); });
-                 } else {
-                   forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j, k); });
-                 }
-               });
+  GPURT_DETAIL_INLINED static void onHost(const gpurt_abi_loop& /*loop*/, const Functor& work,
+                                          std::size_t begin, std::size_t end) {
+    walkBoxOnHost<Rank>(work.box, begin, end,
+                        [&](std::int64_t first, std::int64_t last, std::int64_t j,
+                            [[maybe_unused]] std::int64_t k) GPURT_DETAIL_INLINED {
+                          if constexpr (Rank == 2) {
+                            forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j); });
+                          } else {
+                            forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j, k); });
+                          }
+                        });
   }
 
 #ifdef GPURT_GPU_COMPILE
@@ -96,11 +97,14 @@ struct BoxBody {
 #endif
 };
 
-template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
-void runBox(Range i, Range j, Range k, const F& f, const LoopOptions& options) {
+template <unsigned BlockSize, unsigned MinResidentThreads, class F, class... Ranges>
+void runBox(const F& f, const LoopOptions& options, const Ranges&... ranges) {
+  constexpr int Rank = sizeof...(Ranges);
   static_assert(checkFunctor<F>());
   examineFunctor(f, options);
-  const Extents box{{i.begin, j.begin, k.begin}, {i.size(), j.size(), k.size()}};
+  const std::int64_t begin[] = {ranges.begin...};
+  const std::int64_t end[] = {ranges.end...};
+  const Extents box = extentsOf(Rank, begin, end);
   runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(loopOver(pointsIn(box), GPURT_ABI_LOOP_WHOLE),
                                                            {f, box}, "parallelFor", options);
 }
@@ -115,14 +119,14 @@ inline namespace GPURT_DETAIL_COMPILER {
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 void parallelFor(const Box2& box, const F& f, const LoopOptions& options = {}) {
-  detail::runBox<BlockSize, MinResidentThreads, 2>(box.i, {0, 1}, box.j, f, options);
+  detail::runBox<BlockSize, MinResidentThreads>(f, options, box.i, box.j);
 }
 
 /// Calls `f(i, j, k)`, with `std::int64_t` indices, once for each point. Otherwise like the loop over `n`.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 void parallelFor(const Box3& box, const F& f, const LoopOptions& options = {}) {
-  detail::runBox<BlockSize, MinResidentThreads, 3>(box.i, box.j, box.k, f, options);
+  detail::runBox<BlockSize, MinResidentThreads>(f, options, box.i, box.j, box.k);
 }
 
 }  // namespace GPURT_DETAIL_COMPILER

@@ -10,6 +10,12 @@
 
 namespace gpurt {
 
+/// \cond
+namespace detail {
+struct OrderAccess;
+}
+/// \endcond
+
 /// A move-only array on any resource. Functors take its span() or data(). Copies without a stream are
 /// complete on return; with one, the host array must last until the stream has done them. Destroying a buffer
 /// waits for the device. Only the const members are thread-safe.
@@ -84,6 +90,8 @@ class Buffer {
   /// \endcond
 
  private:
+  friend struct detail::OrderAccess;
+
   void copy(T* to, const T* from, std::size_t count, gpurt_stream* stream, const char* call,
             detail::Caller caller) const {
     if (count != size()) {

@@ -6,22 +6,23 @@
 
 /// \cond
 // Code that differs by compiler lives in the inline namespace GPURT_DETAIL_COMPILER, so that one functor type
-// can be used from files of different compilers in one program.
+// can be used from files of different compilers in one program. Its number is the release in which that
+// code last changed what it stores or expects.
 #if defined(__HIP__) || (defined(__CUDACC__) && defined(GPURT_HIP_ON_NVIDIA))
 #include <hip/hip_runtime.h>
 #define GPURT_DETAIL_HIP_COMPILE
 #define GPURT_GPU_COMPILE
-#define GPURT_DETAIL_COMPILER by_hipcc
+#define GPURT_DETAIL_COMPILER by_hipcc_1_1
 #define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_HIP
 #define GPURT_DETAIL_VENDOR(name) hip##name
 #elif defined(__CUDACC__)
 #define GPURT_DETAIL_CUDA_COMPILE
 #define GPURT_GPU_COMPILE
-#define GPURT_DETAIL_COMPILER by_nvcc
+#define GPURT_DETAIL_COMPILER by_nvcc_1_1
 #define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_CUDA
 #define GPURT_DETAIL_VENDOR(name) cuda##name
 #else
-#define GPURT_DETAIL_COMPILER by_host_compiler
+#define GPURT_DETAIL_COMPILER by_host_compiler_1_1
 #define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_HOST
 #endif
 

@@ -13,12 +13,6 @@
 
 namespace gpurt {
 
-/// \cond
-namespace detail {
-struct OrderAccess;
-}
-/// \endcond
-
 /// An order of visits, from makeOrder(), in 4 bytes of device memory an element. Move-only.
 class Order {
  public:
@@ -36,9 +30,12 @@ class Order {
 namespace detail {
 
 struct OrderAccess {
-  template <class AnyOrder>
-  static auto& places(AnyOrder& order) noexcept {
-    return order.places_;
+  static const std::uint32_t* places(const Order& order) noexcept { return order.places_.data(); }
+
+  static std::uint32_t* allocatePlaces(Order& order, std::size_t count, const char* call,
+                                       const LoopOptions& options) {
+    order.places_.block_ = Block(options.stream, bytesOf(count, sizeof(std::uint32_t)), call, options.caller);
+    return order.places_.data();
   }
 };
 
@@ -115,7 +112,7 @@ void queryInOrder(const Query& query, const std::uint32_t* places, PODSpan<In> i
 inline namespace GPURT_DETAIL_COMPILER {
 
 /// Sorts the visits by `key(in[i])`, a `std::uint32_t`, once for many queries. If the points move later, the
-/// order stays correct and only helps less.
+/// order stays correct and only helps less. It lies on the device of the stream, if there is one.
 template <class Key, class Input>
 Order makeOrder(const Key& key, const Input& in, const LoopOptions& options = {}) {
   constexpr const char* Call = "makeOrder";
@@ -123,9 +120,8 @@ Order makeOrder(const Key& key, const Input& in, const LoopOptions& options = {}
   if (points.data() == nullptr && !points.empty())
     GPURT_DETAIL_REFUSE(Call, options.caller, "the input is null");
   Order order;
-  Buffer<std::uint32_t>& places = detail::OrderAccess::places(order);
-  places = Buffer<std::uint32_t>(points.size(), memoryResource(), options.caller);
-  detail::computeOrder(key, points, places.data(), Call, options);
+  std::uint32_t* places = detail::OrderAccess::allocatePlaces(order, points.size(), Call, options);
+  detail::computeOrder(key, points, places, Call, options);
   return order;
 }
 
@@ -140,7 +136,7 @@ void transformOrdered(const Query& query, const Order& order, const Input& in, O
                         "the order is for %zu elements and the input has %zu; call makeOrder again",
                         order.size(), in.size());
   }
-  detail::queryInOrder<BlockSize, MinResidentThreads>(query, detail::OrderAccess::places(order).data(),
+  detail::queryInOrder<BlockSize, MinResidentThreads>(query, detail::OrderAccess::places(order),
                                                       detail::loopSpan(in, Call, options.caller),
                                                       detail::loopSpan(out, Call, options.caller), options);
 }

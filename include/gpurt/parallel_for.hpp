@@ -23,7 +23,8 @@ struct IndexBody {
   using Functor = F;
   static constexpr unsigned ItemsPerThread = ItemsOfLightFunctors;
 
-  static void onHost(const gpurt_abi_loop& /*loop*/, const F& f, std::size_t begin, std::size_t end) {
+  GPURT_DETAIL_INLINED static void onHost(const gpurt_abi_loop& /*loop*/, const F& f, std::size_t begin,
+                                          std::size_t end) {
     forEachIndex(begin, end, [&](std::size_t index) { callOnHost(f, index); });
   }
 

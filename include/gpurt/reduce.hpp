@@ -8,10 +8,10 @@
 
 #include <cstddef>
 #include <gpurt/detail/reduce_plan.hpp>
-#include <gpurt/detail/steps.hpp>
 #include <gpurt/operations.hpp>
 #include <gpurt/parallel_for.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace gpurt {
 
@@ -92,17 +92,36 @@ __global__ void GPURT_DETAIL_KERNEL_BOUNDS(Threads, MinResidentThreads)
 
 template <class T, class Combine, class F, bool WithIndex>
 struct ReduceBody {
-  using Functor = Reduction<T, Combine, F, WithIndex>;
+  using Work = Reduction<T, Combine, F, WithIndex>;
+  using Functor = typename Work::OnHost;
   static constexpr unsigned ItemsPerThread = ReductionShape<T>::Items;
+
+  static int reduceRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end, void* value) noexcept {
+    return keepingException(loop, [&] {
+      const T sum = HostTree<Functor>(functorOf<Functor>(loop)).reduce(begin, end - begin);
+      __builtin_memcpy(value, __builtin_addressof(sum), sizeof sum);
+    });
+  }
+
+  static int combine(const gpurt_abi_loop* loop, void* left, const void* right) noexcept {
+    return keepingException(loop, [&] {
+      const auto& values = functorOf<Functor>(loop);
+      T pair[] = {values.work.identity, values.work.identity};
+      __builtin_memcpy(static_cast<void*>(pair), left, sizeof(T));
+      __builtin_memcpy(static_cast<void*>(pair + 1), right, sizeof(T));
+      const T sum = HostTree<Functor>(values).join(pair[0], pair[1]);
+      __builtin_memcpy(left, __builtin_addressof(sum), sizeof sum);
+    });
+  }
 
 #ifdef GPURT_GPU_COMPILE
   template <unsigned BlockSize, unsigned MinResidentThreads>
   static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
     using Partials = Reduction<T, Combine, LoadPartial<T>, false>;
     constexpr unsigned Threads = reductionThreads(BlockSize);
-    const auto& work = functorOf<Functor>(loop);
-    const auto narrow = reduceKernel<Threads, MinResidentThreads, false, Functor>;
-    const auto wide = reduceKernel<Threads, MinResidentThreads, true, Functor>;
+    const Work& work = functorOf<Functor>(loop).work;
+    const auto narrow = reduceKernel<Threads, MinResidentThreads, false, Work>;
+    const auto wide = reduceKernel<Threads, MinResidentThreads, true, Work>;
     const auto upper = reduceKernel<Threads, 0, true, Partials>;
     void* result = loop->result_bytes != 0 ? whole->result : loop->out;
     return queueReduction(
@@ -117,8 +136,7 @@ struct ReduceBody {
 
   template <unsigned BlockSize, unsigned MinResidentThreads>
   static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
-    return inspectKernel(reduceKernel<reductionThreads(BlockSize), MinResidentThreads, false, Functor>,
-                         traits);
+    return inspectKernel(reduceKernel<reductionThreads(BlockSize), MinResidentThreads, false, Work>, traits);
   }
 #endif
 };
@@ -141,27 +159,16 @@ T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDev
   static_assert(
       sizeof(typename Body::Functor) <= LargestFunctor,
       "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
-  constexpr const char* Call = "parallelReduce";
   examineFunctor(f, options);
-  const typename Body::Functor::OnHost values{{identity, combine, f}};
-  if (n != 0 && runsOnHost()) {
-    checkLoop<BlockSize>(loopOver(n), Call, options);
-    const HostTree<typename Body::Functor::OnHost> tree(values);
-    const HostReduction<T> reduction(n);
-    runRangesOnHost(reduction.tasks(), Call, options, [&](std::size_t begin, std::size_t end) {
-      reduction.runTasks(begin, end,
-                         [&](uint64_t first, uint64_t count) { return tree.reduce(first, count); });
-    });
-    const T result = reduction.finish(identity, [&](const T& a, const T& b) { return tree.join(a, b); });
-    if (onDevice != nullptr)
-      check(gpurt_memcpy(onDevice, &result, sizeof result, GPURT_MEMCPY_DEFAULT), Call, options.caller);
-    return result;
-  }
   gpurt_abi_loop loop = loopOver(n, GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_SIGNALS);
   loop.out = onDevice;
   loop.result = &identity;
   loop.result_bytes = onDevice == nullptr ? sizeof(T) : 0;
-  runLoop<BlockSize, MinResidentThreads, Body>(loop, values.work, Call, options);
+  loop.value_bytes = sizeof(T);
+  loop.reduce_range = Body::reduceRange;
+  loop.combine = Body::combine;
+  runLoop<BlockSize, MinResidentThreads, Body>(std::move(loop), {{identity, combine, f}}, "parallelReduce",
+                                               options);
   return identity;
 }
 

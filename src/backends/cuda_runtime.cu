@@ -6,8 +6,8 @@
 #include <nvtx3/nvToolsExt.h>
 #endif
 
-#include "backends/gpu_backend.hpp"
-#include "environment.hpp"
+#include "backends/gpu/backend.hpp"
+#include "base/environment.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -18,10 +18,13 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   using Module = CUmodule;
   using Function = CUfunction;
   using Address = CUdeviceptr;
+  using CaptureMode = cudaStreamCaptureMode;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_CUDA;
   static constexpr const char* Name = "CUDA";
   static constexpr const char* ArchitectureFlag = "-arch=";
   static constexpr CopyKind InferDirection = cudaMemcpyDefault;
+  static constexpr CaptureMode RelaxedCapture = cudaStreamCaptureModeRelaxed;
+  static constexpr auto ThreadExchangeStreamCaptureMode = cudaThreadExchangeStreamCaptureMode;
 
   decltype(&cuModuleLoadData) ModuleLoadData = nullptr;
   decltype(&cuModuleUnload) ModuleUnload = nullptr;
@@ -61,7 +64,8 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   }
 
   void finishStart() {
-    bindDriver(getContext_, "cuCtxGetCurrent");
+    bindDriver(getContextDevice_, "cuCtxGetDevice");
+    bindDriver(isCapturing_, "cuStreamIsCapturing");
     bindDriver(pushContext_, "cuCtxPushCurrent");
     bindDriver(popContext_, "cuCtxPopCurrent");
     bindDriver(retainContext_, "cuDevicePrimaryCtxRetain");
@@ -99,14 +103,18 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     }
   }
 
+  // The driver answers in a third of the runtime's time, but only for a thread that has a context.
+  Status currentDevice(int* device) const {
+    return getContextDevice_(device) == CUDA_SUCCESS ? cudaSuccess : cudaGetDevice(device);
+  }
+
   // Through the driver's context stack: going back with cudaSetDevice would create a context on device 0
   // for every new thread, and so in every MPI rank.
-  Status enterDevice(int device, int current, int* restore) const {
+  Status enterDevice(int device, int* restore) const {
+    int current = 0;
+    if (getContextDevice_(&current) == CUDA_SUCCESS && current == device) return cudaSuccess;
     CUcontext context = nullptr;
-    CUresult result = getContext_(&context);
-    if (result != CUDA_SUCCESS || (context != nullptr && device == current))
-      return static_cast<Status>(result);
-    result = retainContext_(&context, device);
+    CUresult result = retainContext_(&context, device);
     if (result != CUDA_SUCCESS) return static_cast<Status>(result);
     result = pushContext_(context);
     if (result == CUDA_SUCCESS) {
@@ -121,6 +129,36 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     CUcontext context = nullptr;
     popContext_(&context);
     releaseContext_(device);
+  }
+
+  // A destroyed stream's address can be reused while its work still runs, but its number cannot.
+  static Status numberStream(Stream stream, std::uint64_t* number) {
+    unsigned long long id = 0;
+    const Status result = cudaStreamGetId(stream, &id);
+    *number = id;
+    return result;
+  }
+
+  Status findCapture(Stream stream, std::optional<std::uint64_t>* capture) const {
+    CUstreamCaptureStatus quickly = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (isCapturing_(stream, &quickly) == CUDA_SUCCESS && quickly == CU_STREAM_CAPTURE_STATUS_NONE)
+      return cudaSuccess;
+    cudaStreamCaptureStatus state = cudaStreamCaptureStatusNone;
+    unsigned long long id = 0;
+    const Status result = cudaStreamGetCaptureInfo(stream, &state, &id);
+    if (state != cudaStreamCaptureStatusNone) *capture = id;
+    return result;
+  }
+
+  static Status afterCapturedGraph(Stream stream, void (*finish)(void*), void* context) {
+    cudaStreamCaptureStatus state = cudaStreamCaptureStatusNone;
+    cudaGraph_t graph = nullptr;
+    cudaUserObject_t object = nullptr;
+    Status result = cudaStreamGetCaptureInfo(stream, &state, nullptr, &graph);
+    if (result != cudaSuccess || state != cudaStreamCaptureStatusActive) return result;
+    result = cudaUserObjectCreate(&object, context, finish, 1, cudaUserObjectNoDestructorSync);
+    return result != cudaSuccess ? result
+                                 : cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove);
   }
 
   static Status GetDeviceProperties(Properties* properties, int device) {
@@ -174,8 +212,9 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
       result = getAttribute_(&localBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
     if (result == CUDA_SUCCESS)
       result = getAttribute_(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function);
-    traits = {traits.size, static_cast<unsigned>(registers), static_cast<unsigned>(localBytes),
-              architecture >= 90 ? 1U : 0U};
+    traits.registers = static_cast<unsigned>(registers);
+    traits.local_bytes = static_cast<unsigned>(localBytes);
+    traits.can_overlap = architecture >= 90 ? 1 : 0;
     return static_cast<Status>(result);
   }
 
@@ -207,7 +246,8 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
 
   decltype(&cuFuncGetAttribute) getAttribute_ = nullptr;
   decltype(&cuLaunchKernelEx) launch_ = nullptr;
-  decltype(&cuCtxGetCurrent) getContext_ = nullptr;
+  CUresult (*getContextDevice_)(CUdevice*) = nullptr;
+  decltype(&cuStreamIsCapturing) isCapturing_ = nullptr;
   decltype(&cuCtxPushCurrent) pushContext_ = nullptr;
   decltype(&cuCtxPopCurrent) popContext_ = nullptr;
   decltype(&cuDevicePrimaryCtxRetain) retainContext_ = nullptr;
@@ -216,6 +256,6 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
 
 }  // namespace
 
-Backend& cudaBackend() { return immortal<GpuBackend<Cuda>>(); }
+Backend& cudaBackend() { return gpuBackend<Cuda>(); }
 
 }  // namespace gpurt::core

@@ -3,14 +3,17 @@
 #include <hip/hip_version.h>
 #include <unistd.h>
 
-#include "backends/gpu_backend.hpp"
-#include "backends/shared_library.hpp"
+#include "backends/gpu/backend.hpp"
+#include "base/shared_library.hpp"
 
 // The name is expanded before it is quoted, because HIP 6 renames functions by macro. The unevaluated
 // assignment checks our signature against the header's.
 #define GPURT_QUOTE(text) #text
 #ifdef GPURT_HIP_ON_NVIDIA
 #define GPURT_BIND_AS(member, function) member = function;
+// HIP 5.2 does not wrap this one for NVIDIA.
+#define hipThreadExchangeStreamCaptureMode \
+  [](hipStreamCaptureMode* mode) { return hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(mode)); }
 #else
 #define GPURT_BIND_AS(member, function)                   \
   static_assert(sizeof(decltype((member) = (function)))); \
@@ -40,8 +43,7 @@ SharedLibrary openRuntime() {
   if (runtime) return runtime;
   const bool hasAmdGpu = access("/dev/kfd", F_OK) == 0;
   if (hasAmdGpu) refuseOtherMajors(SharedLibrary::open);
-  const bool installed = runtime.whyNotOpen().rfind(runtimeName(HIP_VERSION_MAJOR) + ": cannot open", 0) != 0;
-  if (hasAmdGpu && installed) {
+  if (hasAmdGpu && runtime.isBroken()) {
     fail(GPURT_ERROR_DRIVER_MISMATCH, "the HIP runtime does not load: %s", runtime.whyNotOpen().c_str());
   }
   fail(GPURT_ERROR_NO_DRIVER, "no HIP runtime: %s", runtime.whyNotOpen().c_str());
@@ -54,14 +56,17 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   using Module = hipModule_t;
   using Function = hipFunction_t;
   using Address = hipDeviceptr_t;
+  using CaptureMode = hipStreamCaptureMode;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_HIP;
   static constexpr const char* Name = "HIP";
   static constexpr const char* ArchitectureFlag = "--offload-arch=";
   static constexpr CopyKind InferDirection = hipMemcpyDefault;
+  static constexpr CaptureMode RelaxedCapture = hipStreamCaptureModeRelaxed;
   static_assert(hipCpuDeviceId == GPURT_CPU_DEVICE);
 
   Status (*GetDeviceProperties)(Properties*, int) = nullptr;
   Status (*MemPrefetchAsync)(const void*, std::size_t, int, Stream) = nullptr;
+  Status (*ThreadExchangeStreamCaptureMode)(CaptureMode*) = nullptr;
   decltype(&hipModuleLoadData) ModuleLoadData = nullptr;
   decltype(&hipModuleUnload) ModuleUnload = nullptr;
   decltype(&hipModuleGetFunction) ModuleGetFunction = nullptr;
@@ -81,6 +86,8 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     GPURT_BIND_AS(GetErrorString, hipGetErrorString)
     GPURT_BIND_AS(GetDeviceProperties, hipGetDeviceProperties)
     GPURT_BIND_AS(MemPrefetchAsync, hipMemPrefetchAsync)
+    GPURT_BIND_AS(ThreadExchangeStreamCaptureMode, hipThreadExchangeStreamCaptureMode)
+    GPURT_BIND_AS(getCapture_, hipStreamGetCaptureInfo)
     GPURT_BIND_AS(ModuleLoadData, hipModuleLoadData)
     GPURT_BIND_AS(ModuleUnload, hipModuleUnload)
     GPURT_BIND_AS(ModuleGetFunction, hipModuleGetFunction)
@@ -121,13 +128,43 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     return commonErrorFor(result);
   }
 
-  Status enterDevice(int device, int current, int* restore) const {
-    if (device == current) return hipSuccess;
+  Status currentDevice(int* device) const { return GetDevice(device); }
+
+  Status enterDevice(int device, int* restore) const {
+    int current = 0;
+    const Status result = GetDevice(&current);
+    if (result != hipSuccess || device == current) return result;
     *restore = current;
     return SetDevice(device);
   }
 
   void leaveDevice(int /*device*/, int restore) const noexcept { static_cast<void>(SetDevice(restore)); }
+
+  // HIP keeps a destroyed stream until its work has run, so the address cannot be reused before that.
+  static Status numberStream(Stream stream, std::uint64_t* number) {
+#ifdef GPURT_HIP_ON_NVIDIA
+    unsigned long long id = 0;
+    const cudaError_t result = cudaStreamGetId(stream, &id);
+    *number = id;
+    return hipCUDAErrorTohipError(result);
+#else
+    *number = reinterpret_cast<std::uintptr_t>(stream);
+    return hipSuccess;
+#endif
+  }
+
+  Status findCapture(Stream stream, std::optional<std::uint64_t>* capture) const {
+    hipStreamCaptureStatus state = hipStreamCaptureStatusNone;
+    unsigned long long id = 0;
+    const Status result = getCapture_(stream, &state, &id);
+    if (state != hipStreamCaptureStatusNone) *capture = id;
+    return result;
+  }
+
+  // HIP 5.2 cannot say when a graph ends.
+  static Status afterCapturedGraph(Stream /*stream*/, void (* /*finish*/)(void*), void* /*context*/) {
+    return hipSuccess;
+  }
 
   static std::string architectureOf(const Properties& gpu) {
 #ifdef GPURT_HIP_ON_NVIDIA
@@ -174,7 +211,8 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     Status result = getFunctionAttribute_(&registers, HIP_FUNC_ATTRIBUTE_NUM_REGS, function);
     if (result == hipSuccess)
       result = getFunctionAttribute_(&localBytes, HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
-    traits = {traits.size, static_cast<unsigned>(registers), static_cast<unsigned>(localBytes), 0};
+    traits.registers = static_cast<unsigned>(registers);
+    traits.local_bytes = static_cast<unsigned>(localBytes);
     return result;
   }
 
@@ -186,12 +224,13 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
  private:
   decltype(&hipFuncGetAttribute) getFunctionAttribute_ = nullptr;
   decltype(&hipModuleLaunchKernel) launch_ = nullptr;
+  decltype(&hipStreamGetCaptureInfo) getCapture_ = nullptr;
   Status (*getAttribute_)(int*, hipDeviceAttribute_t, int) = nullptr;
   Status (*getPointerAttributes_)(hipPointerAttribute_t*, const void*) = nullptr;
 };
 
 }  // namespace
 
-Backend& hipBackend() { return immortal<GpuBackend<Hip>>(); }
+Backend& hipBackend() { return gpuBackend<Hip>(); }
 
 }  // namespace gpurt::core

@@ -2,8 +2,9 @@
 
 #include <cinttypes>
 #include <cstring>
+#include <gpurt/detail/portable/bits.hpp>
 
-#include "memory.hpp"
+#include "memory/pointers.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -19,13 +20,8 @@ struct Argument {
   std::uint64_t words[4];  // the value, or an address
 };
 
-template <class To, class From>
-To sameBytes(const From& from) noexcept {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  std::memcpy(&to, &from, sizeof to);
-  return to;
-}
+using detail::axisOf;
+using detail::sameBits;
 
 struct TypeFacts {
   const char* name;
@@ -94,7 +90,7 @@ void checkIndices(const char* kernel, const detail::Signature& signature, int ra
 void checkReachable(Backend& backend, const char* kernel, std::size_t number, const void* pointer) {
   if (pointer == nullptr) return;
   const std::string problem = whyLoopsCannotReach(backend, pointer);
-  if (problem.empty()) return;
+  if (problem.empty() || endsReachableArray(backend, pointer)) return;
   fail(GPURT_ERROR_INVALID_VALUE, "argument %zu of %s is %s; pass live device, managed or mapped memory",
        number, kernel, problem.c_str());
 }
@@ -103,22 +99,24 @@ void checkReachable(Backend& backend, const char* kernel, std::size_t number, co
 
 const char* typeName(gpurt_type type) noexcept { return isType(type) ? Types[type].name : "an unknown type"; }
 
+std::size_t bytesOf(gpurt_type type) noexcept { return isType(type) ? Types[type].bytes : 0; }
+
 gpurt_arg valueArgument(const void* value, gpurt_type type) noexcept {
-  if (value == nullptr || !isType(type) || Types[type].bytes == 0) return {};
+  if (value == nullptr || bytesOf(type) == 0) return {};
   Argument argument{Value, type, Types[type].bytes, {}};
   std::memcpy(argument.words, value, Types[type].bytes);
-  return sameBytes<gpurt_arg>(argument);
+  return sameBits<gpurt_arg>(argument);
 }
 
 gpurt_arg structArgument(const void* value, std::size_t bytes) noexcept {
   if (value == nullptr) return {};
-  return sameBytes<gpurt_arg>(
+  return sameBits<gpurt_arg>(
       Argument{Struct, GPURT_TYPE_STRUCT, bytes, {reinterpret_cast<std::uintptr_t>(value)}});
 }
 
 gpurt_arg arrayArgument(const void* array, gpurt_type type) noexcept {
   if (!isType(type)) return {};
-  return sameBytes<gpurt_arg>(Argument{Array, type, sizeof array, {reinterpret_cast<std::uintptr_t>(array)}});
+  return sameBits<gpurt_arg>(Argument{Array, type, sizeof array, {reinterpret_cast<std::uintptr_t>(array)}});
 }
 
 ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature,
@@ -130,7 +128,7 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
          signature.count - indices, rank == 1 ? "index" : "indices", count);
   }
   for (std::size_t place = 0; place < count; ++place) {
-    const auto argument = sameBytes<Argument>((&required(args, "args"))[place]);
+    const auto argument = sameBits<Argument>((&required(args, "args"))[place]);
     const detail::Parameter& parameter = signature.parameters[indices + place];
     if (argument.form < Value || argument.form > Struct) {
       fail(GPURT_ERROR_INVALID_VALUE,

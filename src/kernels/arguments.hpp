@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <gpurt/detail/walk.hpp>
+#include <gpurt/detail/portable/walk.hpp>
 #include <string>
 
 #include "backends/backend.hpp"
@@ -16,15 +16,14 @@ gpurt_arg structArgument(const void* value, std::size_t bytes) noexcept;
 gpurt_arg arrayArgument(const void* array, gpurt_type type) noexcept;
 
 const char* typeName(gpurt_type type) noexcept;
-
-// Where a box of this rank keeps each index. See detail::Extents.
-inline int axisOf(int index, int rank) noexcept { return rank == 2 && index == 1 ? 2 : index; }
+// 0 for a struct, and for what is no type.
+std::size_t bytesOf(gpurt_type type) noexcept;
 
 class ArgumentBlock {
  public:
   ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature, int rank,
                 const detail::Extents& box, const gpurt_arg* args, std::size_t count);
-  void* data() noexcept { return bytes_; }
+  const void* data() const noexcept { return bytes_; }
 
  private:
   alignas(8) char bytes_[detail::MostArgumentBytes + 8];

@@ -11,9 +11,9 @@
 #include <tuple>
 #include <vector>
 
-#include "environment.hpp"
-#include "error.hpp"
-#include "files.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace gpurt::core {
 namespace {

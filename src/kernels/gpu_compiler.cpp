@@ -1,14 +1,13 @@
 // NVRTC and hipRTC, whose interfaces differ only in their names.
-#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <iterator>
 
-#include "backends/shared_library.hpp"
-#include "environment.hpp"
-#include "files.hpp"
+#include "base/environment.hpp"
+#include "base/files.hpp"
+#include "base/shared_library.hpp"
 #include "kernels/compiler.hpp"
 
 namespace gpurt::core {
@@ -33,20 +32,13 @@ std::string findLibrary(const std::string& name, const char* rootVariable, const
     if (!root.empty()) folders.insert(folders.end(), {root + "/lib64", root + "/lib"});
   }
   folders.insert(folders.end(), {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64"});
-  void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  if (handle == nullptr) {
-    std::string path = findIn(folders, name, R_OK);
-    if (!path.empty()) return path;
-    handle = dlopen(name.c_str(), RTLD_LAZY);
-    const std::string reason = handle == nullptr ? dlerror() : "";
-    if (handle == nullptr && reason.rfind(name + ": cannot open", 0) != 0) {
-      fail(GPURT_ERROR_NO_COMPILER, "%s does not load: %s", name.c_str(), reason.c_str());
-    }
+  if (const SharedLibrary loaded = SharedLibrary::ifLoaded(name)) return loaded.path();
+  if (std::string path = findIn(folders, name, R_OK); !path.empty()) return path;
+  const SharedLibrary library = SharedLibrary::openLazily(name);
+  if (library.isBroken()) {
+    fail(GPURT_ERROR_NO_COMPILER, "%s does not load: %s", name.c_str(), library.whyNotOpen().c_str());
   }
-  link_map* loaded = nullptr;
-  return handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0
-             ? loaded->l_name
-             : "";
+  return library.path();
 }
 
 class Rtc {

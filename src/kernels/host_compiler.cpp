@@ -10,9 +10,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "environment.hpp"
-#include "error.hpp"
-#include "files.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "kernels/compiler.hpp"
 
 namespace gpurt::core {
@@ -88,10 +88,6 @@ bool runToEnd(std::vector<std::string> command, const std::string& logPath) {
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
   return status == 0;
-}
-
-std::string contentsOf(const std::string& path) {
-  return File(open(path.c_str(), O_RDONLY | O_CLOEXEC)).readAll().value_or("");
 }
 
 std::string compileWith(const std::string& compiler, const std::string& text,

@@ -1,7 +1,7 @@
 // Run-time kernels behind their handles. They run as loops, through the same path as those of C++.
 #pragma once
 
-#include <gpurt/detail/walk.hpp>
+#include <gpurt/detail/portable/walk.hpp>
 
 #include "kernels/program.hpp"
 

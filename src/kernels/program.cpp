@@ -3,11 +3,10 @@
 #include <map>
 #include <utility>
 
-#include "backend_choice.hpp"
-#include "devices.hpp"
+#include "backends/choice.hpp"
+#include "base/process.hpp"
 #include "kernels/compiler.hpp"
 #include "kernels/disk_cache.hpp"
-#include "process.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -50,14 +49,15 @@ struct Build {
 }  // namespace
 
 Program::Program(Backend& backend, int device, const std::string& image)
-    : backend_(backend), device_(device), module_(backend.loadModule(image)) {
-  constexpr const char* OnGpu[] = {"gpurt_loop1",         "gpurt_loop2",       "gpurt_loop3",
-                                   "gpurt_reduce_narrow", "gpurt_reduce_wide", "gpurt_reduce_partials"};
+    : backend_(backend), device_(device), module_(backend.modules.load(image)) {
+  constexpr const char* Names[detail::EntryCount] = {
+      "gpurt_loop1",       "gpurt_loop2",           "gpurt_loop3",         "gpurt_reduce_narrow",
+      "gpurt_reduce_wide", "gpurt_reduce_partials", "gpurt_reduce_subtree"};
   try {
-    backend.readConstant(module_, "gpurt_signature", &signature_, sizeof signature_);
-    for (std::size_t entry = 0; entry < EntryCount; ++entry) {
-      functions_[entry] = backend.findFunction(
-          module_, backend.isGpu() || entry < ReduceNarrow ? OnGpu[entry] : "gpurt_reduce_subtree");
+    backend.modules.readConstant(module_, "gpurt_signature", &signature_, sizeof signature_);
+    for (unsigned entry = 0; entry < detail::EntryCount; ++entry) {
+      if ((signature_.entries >> entry & 1U) != 0)
+        functions_[entry] = backend.modules.findFunction(module_, Names[entry]);
     }
   } catch (...) {
     unload();
@@ -70,24 +70,24 @@ Program::~Program() { unload(); }
 void Program::unload() noexcept {
   if (backendAbandoned()) return;
   attempt([&] {
-    const DeviceScope scope(backend_, device_);
-    backend_.synchronizeDevice();
-    backend_.unloadModule(module_);
+    const DeviceScope scope(backend_.devices, device_);
+    backend_.devices.synchronize();
+    backend_.modules.unload(module_);
   });
 }
 
 std::shared_ptr<const Program> programFor(const Request& request, Backend& backend, int device) {
-  const Build build(request, backend.isGpu() ? describeDevice(backend, device).architecture : "host");
+  const Build build(request, backend.modules.architecture(device));
   Programs& programs = immortal<Programs>();
   bool crowded = false;
   {
-    const Lock lock(Guarded::Programs);
+    const Lock lock(Mutex::Programs);
     const auto found = programs.find({device, build.key});
     if (found != programs.end()) return found->second;
     crowded = programs.size() >= MostKeptPrograms;
   }
   if (crowded) dropUnusedPrograms();
-  const DeviceScope scope(backend, device);
+  const DeviceScope scope(backend.devices, device);
   std::shared_ptr<const Program> program;
   if (const std::optional<std::string> image = build.cached()) {
     // One from a machine with newer libraries may not load here, and is then a miss.
@@ -95,7 +95,7 @@ std::shared_ptr<const Program> programFor(const Request& request, Backend& backe
   }
   if (!program) program = std::make_shared<const Program>(backend, device, build.compile());
   if (build.key.empty()) return program;
-  const Lock lock(Guarded::Programs);
+  const Lock lock(Mutex::Programs);
   return programs.try_emplace({device, build.key}, program).first->second;
 }
 
@@ -106,7 +106,7 @@ void precompile(const Request& request, const std::string& architecture) {
 
 void dropUnusedPrograms() {
   Programs unused;  // unloaded after the lock is released, since that waits
-  const Lock lock(Guarded::Programs);
+  const Lock lock(Mutex::Programs);
   Programs& programs = immortal<Programs>();
   for (auto next = programs.begin(); next != programs.end();) {
     const auto current = next++;

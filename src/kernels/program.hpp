@@ -11,9 +11,6 @@
 
 namespace gpurt::core {
 
-// The first three are the loops of rank 1 to 3. On the host back end, ReduceNarrow reduces a subtree.
-enum Entry : std::size_t { Loop1, Loop2, Loop3, ReduceNarrow, ReduceWide, ReducePartials, EntryCount };
-
 class Program {
  public:
   // `device` must be current.
@@ -25,7 +22,7 @@ class Program {
 
   const detail::Signature& signature() const noexcept { return signature_; }
   // The slot's address also names the entry to the table of call sites.
-  void* const& function(Entry entry) const noexcept { return functions_[entry]; }
+  void* const& function(detail::Entry entry) const noexcept { return functions_[entry]; }
 
  private:
   void unload() noexcept;
@@ -34,7 +31,7 @@ class Program {
   int device_;
   void* module_;
   detail::Signature signature_{};
-  std::array<void*, EntryCount> functions_{};
+  std::array<void*, detail::EntryCount> functions_{};
 };
 
 std::shared_ptr<const Program> programFor(const Request& request, Backend& backend, int device);

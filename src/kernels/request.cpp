@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "error.hpp"
-#include "files.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "kernels/compiler.hpp"
 
 namespace gpurt::core {

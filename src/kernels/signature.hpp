@@ -1,13 +1,25 @@
 // How a compiled kernel tells the library its parameters, and gets its arguments. Both sides read this file.
 #pragma once
 
-#include <gpurt/config.hpp>
+#include <gpurt/detail/portable/operations.hpp>
 
 namespace gpurt::detail {
 
 constexpr unsigned MostParameters = 64;
 constexpr unsigned MostArgumentBytes = 3968;
 constexpr unsigned KernelBlockSize = 128;
+
+// The functions that the library calls. The first three are the loops of rank 1 to 3.
+enum Entry : unsigned {
+  Loop1,
+  Loop2,
+  Loop3,
+  ReduceNarrow,
+  ReduceWide,
+  ReducePartials,
+  ReduceSubtree,
+  EntryCount
+};
 
 struct Parameter {
   int type;  // a gpurt_type
@@ -17,10 +29,18 @@ struct Parameter {
 };
 
 struct Signature {
-  int resultType;  // 0 unless it can be reduced
+  unsigned entries;  // a bit for each Entry that the code has
+  int resultType;    // GPURT_TYPE_ANY unless it can be reduced
   unsigned count;
   unsigned indices;  // how many of the first three parameters could be indices
   Parameter parameters[MostParameters];
 };
+
+// `reduction` is a gpurt_reduction.
+template <class T>
+GPURT_HOST_DEVICE T combineAs(int reduction, T a, T b) {
+  if (reduction == GPURT_REDUCE_SUM) return Plus{}(a, b);
+  return reduction == GPURT_REDUCE_MIN ? Min{}(a, b) : Max{}(a, b);
+}
 
 }  // namespace gpurt::detail

@@ -15,6 +15,14 @@ class Block {
                                                                 : MemoryResource::DefaultAlignment),
         data_(resource.allocate(bytes, alignment_, caller)),
         bytes_(bytes) {}
+  // Device memory on the stream's device, for the stream's later work.
+  Block(gpurt_stream* stream, std::size_t bytes, const char* call, Caller caller)
+      : resource_(&deviceMemoryResource()),
+        alignment_(MemoryResource::DefaultAlignment),
+        data_(nullptr),
+        bytes_(bytes) {
+    check(gpurt_mem_alloc_async(&data_, bytes, stream), call, caller);
+  }
   Block(Block&& other) noexcept
       : resource_(other.resource_),
         alignment_(other.alignment_),

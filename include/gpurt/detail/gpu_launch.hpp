@@ -1,7 +1,7 @@
 // What all kernels share. Empty unless a GPU compiler reads it.
 #pragma once
 
-#include <gpurt/detail/walk.hpp>
+#include <gpurt/detail/portable/walk.hpp>
 #include <type_traits>
 
 #ifdef GPURT_GPU_COMPILE

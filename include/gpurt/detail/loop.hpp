@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <gpurt/detail/functor_copies.hpp>
 #include <gpurt/detail/gpu_launch.hpp>
 #include <gpurt/loop_options.hpp>
 #include <gpurt/pod_span.hpp>
@@ -107,24 +108,55 @@ struct CaughtException {
   bool taken = false;
 };
 
-template <class Body>
-int runRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept {
+// The body of each callback for the CPU.
+template <class Work>
+GPURT_DETAIL_INLINED inline int keepingException([[maybe_unused]] const gpurt_abi_loop* loop,
+                                                 const Work& work) noexcept {
 #ifdef __cpp_exceptions
   try {
 #endif
-    // A copy of its own lets the compiler see that no store can change the functor's members.
-    const typename Body::Functor functor = *static_cast<const typename Body::Functor*>(loop->functor);
-    Body::onHost(*loop, functor, begin, end);
+    work();
 #ifdef __cpp_exceptions
   } catch (...) {
-    auto& caught = *static_cast<CaughtException*>(loop->context);
-    if (!__atomic_exchange_n(&caught.taken, true, __ATOMIC_RELAXED))
-      caught.exception = std::current_exception();
+    auto* caught = static_cast<CaughtException*>(loop->context);
+    if (caught == nullptr) std::terminate();  // the call that could throw it again has returned
+    if (!__atomic_exchange_n(&caught->taken, true, __ATOMIC_RELAXED))
+      caught->exception = std::current_exception();
     return 1;
   }
 #endif
   return 0;
 }
+
+template <class Body>
+GPURT_DETAIL_INLINED inline int runRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept {
+  return keepingException(loop, [&]() GPURT_DETAIL_INLINED {
+    // A copy of its own lets the compiler see that no store can change the functor's members.
+    const typename Body::Functor functor = *static_cast<const typename Body::Functor*>(loop->functor);
+    Body::onHost(*loop, functor, begin, end);
+  });
+}
+
+// A build for every x86-64 processor has 16-byte vectors, so it gets a second copy of each loop with twice
+// that. AVX2 does not bring fused multiplication, so both give the same bits.
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__AVX__) && \
+    !defined(GPURT_GPU_COMPILE)
+template <class Body>
+__attribute__((target("avx2"))) int runRangeWithAvx2(const gpurt_abi_loop* loop, uint64_t begin,
+                                                     uint64_t end) noexcept {
+  return runRange<Body>(loop, begin, end);
+}
+
+template <class Body>
+auto fastestRunRange() noexcept {
+  return __builtin_cpu_supports("avx2") ? runRangeWithAvx2<Body> : runRange<Body>;
+}
+#else
+template <class Body>
+auto fastestRunRange() noexcept {
+  return runRange<Body>;
+}
+#endif
 
 template <class Body, class = void>
 constexpr bool HasHostPath = false;
@@ -165,12 +197,12 @@ void submit(gpurt_abi_loop& loop, const gpurt_abi_variant (&variants)[Count], co
 
 // `loop` arrives with its count, and with its flags, arrays and result if it has any.
 template <unsigned BlockSize, unsigned MinResidentThreads, class Body>
-void runLoop(gpurt_abi_loop loop, const typename Body::Functor& functor, const char* call,
+void runLoop(gpurt_abi_loop&& loop, const typename Body::Functor& functor, const char* call,
              const LoopOptions& options) {
   static_assert(checkSetting<BlockSize, MinResidentThreads>());
   static_cast<void>(&announceCompiler<Body>);
-  if constexpr (HasHostPath<Body>) loop.run_range = runRange<Body>;
-  loop.functor = __builtin_addressof(functor);
+  if constexpr (HasHostPath<Body>) loop.run_range = fastestRunRange<Body>();
+  lendFunctor(loop, functor);
   if constexpr (BlockSize == Tuned) {
     // Register budgets of 168, 255, 128, 80, 64, 40 and 32, across the block sizes that suit them.
     const gpurt_abi_variant variants[] = {variantOf<Body, DefaultBlockSize, DefaultMinResidentThreads>(),
@@ -197,7 +229,12 @@ void checkLoop(gpurt_abi_loop loop, const char* call, const LoopOptions& options
 }
 
 inline gpurt_abi_loop loopOver(uint64_t count, uint32_t flags = 0) noexcept {
-  gpurt_abi_loop loop{};
+  // In parts, because g++ clears a larger block with `rep stos`, which takes longer than a tiny loop.
+  constexpr std::size_t Part = 64;
+  gpurt_abi_loop loop;
+  __builtin_memset(&loop, 0, Part);
+  __builtin_memset(reinterpret_cast<char*>(&loop) + Part, 0, Part);
+  __builtin_memset(reinterpret_cast<char*>(&loop) + 2 * Part, 0, sizeof loop - 2 * Part);
   loop.count = count;
   loop.flags = flags;
   return loop;

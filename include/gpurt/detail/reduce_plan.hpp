@@ -1,7 +1,7 @@
-// How a reduction's tree is cut into launches on a GPU, and into tasks on the CPU.
+// How a reduction's tree is cut into launches on a GPU.
 #pragma once
 
-#include <gpurt/detail/reduce_tree.hpp>
+#include <gpurt/detail/portable/reduce_tree.hpp>
 #include <gpurt/operations.hpp>
 #include <limits>
 
@@ -54,62 +54,5 @@ gpurt_error queueReduction(const gpurt_abi_launch& launch, unsigned threads, uns
     pass = {pass.results, nullptr, nullptr, tiles, 0, 1, 0};
   }
 }
-
-// Threads claim ranges of tasks. Each range is cut into whole subtrees, whose results are joined at the end.
-template <class T>
-class HostReduction {
- public:
-  explicit HostReduction(uint64_t count) : count_(count) {
-    while ((count - 1) >> taskBits_ >= MostTasks) ++taskBits_;
-    subtrees_ = new Subtree[tasks()];
-  }
-  ~HostReduction() { delete[] subtrees_; }
-  HostReduction(const HostReduction&) = delete;
-  HostReduction& operator=(const HostReduction&) = delete;
-
-  uint64_t tasks() const noexcept { return ((count_ - 1) >> taskBits_) + 1; }
-
-  // reduce(first, count) gives the tree over those values.
-  template <class Reduce>
-  void runTasks(uint64_t task, uint64_t end, const Reduce& reduce) const {
-    while (task < end) {
-      uint64_t span = task == 0 ? MostTasks : task & (~task + 1);
-      while (end != tasks() && task + span > end) span /= 2;
-      const uint64_t first = task << taskBits_;
-      const uint64_t values = span << taskBits_;
-      const T sum = reduce(first, values < count_ - first ? values : count_ - first);
-      __builtin_memcpy(subtrees_[task].bytes, &sum, sizeof sum);
-      subtrees_[task].tasks = span;
-      task += span;
-    }
-  }
-
-  template <class Join>
-  T finish(const T& identity, const Join& join) const {
-    return joinTasks(0, tasks(), identity, join);
-  }
-
- private:
-  static constexpr uint64_t MostTasks = sizeof(T) <= 64 ? 4096 : 256;
-
-  struct Subtree {
-    uint64_t tasks;
-    unsigned char bytes[sizeof(T)];
-  };
-
-  template <class Join>
-  T joinTasks(uint64_t first, uint64_t count, T value, const Join& join) const {
-    if (subtrees_[first].tasks >= count) {
-      __builtin_memcpy(static_cast<void*>(&value), subtrees_[first].bytes, sizeof value);
-      return value;
-    }
-    const uint64_t half = leftSubtree(count);
-    return join(joinTasks(first, half, value, join), joinTasks(first + half, count - half, value, join));
-  }
-
-  uint64_t count_;
-  unsigned taskBits_ = 0;
-  Subtree* subtrees_;
-};
 
 }  // namespace gpurt::detail

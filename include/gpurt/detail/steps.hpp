@@ -30,7 +30,7 @@ class Scratch {
 };
 
 // Pieces of an array for the CPU's threads. They depend on the count alone, so results do not vary with the
-// team.
+// threads.
 class Pieces {
  public:
   explicit Pieces(std::size_t count) noexcept : elements_(count) {
@@ -59,7 +59,8 @@ struct HostRangeBody {
   }
 };
 
-// Calls work(begin, end) on the team. Only for the host back end, so `work` may capture by reference.
+// Calls work(begin, end) on the CPU's threads. Only for the host back end, so `work` may capture by
+// reference.
 template <class Work>
 void runRangesOnHost(std::size_t count, const char* call, const LoopOptions& options, const Work& work) {
   gpurt_abi_loop loop = loopOver(count);

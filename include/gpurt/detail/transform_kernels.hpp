@@ -10,6 +10,11 @@ namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
 // Memory runs at full speed once each thread has 16 bytes of loads in flight, of at least 4 bytes each.
+constexpr unsigned loadsPerThread(std::size_t inBytes, std::size_t outBytes) {
+  if (outBytes > 32) return 1;
+  return inBytes < 4 ? 4 : static_cast<unsigned>((16 + inBytes - 1) / inBytes);
+}
+
 template <class In, class Out>
 struct Tiling {
   template <class T>
@@ -17,9 +22,7 @@ struct Tiling {
       sizeof(T) < 4 && alignof(T) == sizeof(T) && std::is_trivially_default_constructible_v<T>;
   static constexpr bool LoadsWords = IsSmall<In> && IsSmall<Out>;
   static constexpr unsigned PerLoad = LoadsWords ? 4 / sizeof(In) : 1;
-  static constexpr unsigned Loads = sizeof(Out) > 32 ? 1
-                                    : sizeof(In) < 4 ? 4
-                                                     : (16 + sizeof(In) - 1) / sizeof(In);
+  static constexpr unsigned Loads = loadsPerThread(sizeof(In), sizeof(Out));
   static constexpr unsigned Items = PerLoad * Loads;
 };
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <gpurt/buffer.hpp>
 #include <gpurt/detail/steps.hpp>
+#include <utility>
 
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
@@ -32,8 +33,6 @@ struct VendorBody {
 #ifdef GPURT_GPU_COMPILE
   template <unsigned, unsigned>
   static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
-    // Both libraries would take the application's earlier error for their own. getLastError still reports it.
-    gpurt_abi_vendor_error(GPURT_DETAIL_VENDOR(GetLastError)(), "a launch or call of the application's");
     const auto& algorithm = functorOf<Algorithm>(loop);
     std::size_t bytes = 0;
     void* temporary = nullptr;
@@ -56,7 +55,15 @@ template <class Algorithm>
 void runVendorAlgorithm(gpurt_abi_loop loop, const Algorithm& algorithm, const char* call,
                         const LoopOptions& options) {
   loop.flags |= GPURT_ABI_LOOP_WHOLE;
-  runLoop<DefaultBlockSize, DefaultMinResidentThreads, VendorBody<Algorithm>>(loop, algorithm, call, options);
+#ifdef GPURT_GPU_COMPILE
+  // Both libraries would take an unread error of the application's for their own, and clear it.
+  if (loop.count != 0 && gpurt_abi_runs_on(GPURT_DETAIL_COMPILED_FOR, 1) != 0 &&
+      GPURT_DETAIL_VENDOR(PeekAtLastError)() != 0) {
+    loop.flags |= GPURT_ABI_LOOP_FRESH_THREAD;
+  }
+#endif
+  runLoop<DefaultBlockSize, DefaultMinResidentThreads, VendorBody<Algorithm>>(std::move(loop), algorithm,
+                                                                              call, options);
 }
 
 template <class In, class Out>

@@ -5,14 +5,13 @@
 
 namespace gpurt::detail {
 
-// The numbers are gpurt_type's.
 template <class T>
 struct TypeOf {
   static constexpr int find() {
     if constexpr (__is_enum(T)) {
       return TypeOf<__underlying_type(T)>::Code;
     } else {
-      return 14;
+      return GPURT_TYPE_STRUCT;
     }
   }
   static constexpr int Code = find();
@@ -21,17 +20,25 @@ struct TypeOf {
 template <class T>
 struct TypeOf<const T> : TypeOf<T> {};
 
-#define GPURT_TYPE(code, ...)         \
-  template <>                         \
-  struct TypeOf<__VA_ARGS__> {        \
-    static constexpr int Code = code; \
-  };
 // clang-format off
-GPURT_TYPE(0, void) GPURT_TYPE(1, char) GPURT_TYPE(1, signed char) GPURT_TYPE(2, short) GPURT_TYPE(3, int)
-GPURT_TYPE(4, long) GPURT_TYPE(4, long long) GPURT_TYPE(5, unsigned char) GPURT_TYPE(6, unsigned short)
-GPURT_TYPE(7, unsigned) GPURT_TYPE(8, unsigned long) GPURT_TYPE(8, unsigned long long) GPURT_TYPE(9, float)
-GPURT_TYPE(10, double) GPURT_TYPE(11, Complex<float>) GPURT_TYPE(12, Complex<double>) GPURT_TYPE(13, bool)
-#undef GPURT_TYPE
+template <int Type> struct Coded { static constexpr int Code = Type; };
+template <> struct TypeOf<void> : Coded<GPURT_TYPE_ANY> {};
+template <> struct TypeOf<char> : Coded<GPURT_TYPE_I8> {};
+template <> struct TypeOf<signed char> : Coded<GPURT_TYPE_I8> {};
+template <> struct TypeOf<short> : Coded<GPURT_TYPE_I16> {};
+template <> struct TypeOf<int> : Coded<GPURT_TYPE_I32> {};
+template <> struct TypeOf<long> : Coded<GPURT_TYPE_I64> {};
+template <> struct TypeOf<long long> : Coded<GPURT_TYPE_I64> {};
+template <> struct TypeOf<unsigned char> : Coded<GPURT_TYPE_U8> {};
+template <> struct TypeOf<unsigned short> : Coded<GPURT_TYPE_U16> {};
+template <> struct TypeOf<unsigned> : Coded<GPURT_TYPE_U32> {};
+template <> struct TypeOf<unsigned long> : Coded<GPURT_TYPE_U64> {};
+template <> struct TypeOf<unsigned long long> : Coded<GPURT_TYPE_U64> {};
+template <> struct TypeOf<float> : Coded<GPURT_TYPE_F32> {};
+template <> struct TypeOf<double> : Coded<GPURT_TYPE_F64> {};
+template <> struct TypeOf<Complex<float> > : Coded<GPURT_TYPE_C32> {};
+template <> struct TypeOf<Complex<double> > : Coded<GPURT_TYPE_C64> {};
+template <> struct TypeOf<bool> : Coded<GPURT_TYPE_BOOL> {};
 
 template <class T> struct Passed { static constexpr int Type = TypeOf<T>::Code, IsPointer = 0; };
 template <class T> struct Passed<T*> { static constexpr int Type = TypeOf<T>::Code, IsPointer = 1; };
@@ -42,6 +49,13 @@ template <unsigned... Place> struct Places {};
 template <unsigned Count, unsigned... Place> struct CountUp : CountUp<Count - 1, Count - 1, Place...> {};
 template <unsigned... Place> struct CountUp<0, Place...> { using Type = Places<Place...>; };
 // clang-format on
+
+constexpr unsigned LoopEntries = 1U << Loop1 | 1U << Loop2 | 1U << Loop3;
+#ifdef GPURT_GPU_COMPILE
+constexpr unsigned Entries = LoopEntries | 1U << ReduceNarrow | 1U << ReduceWide | 1U << ReducePartials;
+#else
+constexpr unsigned Entries = LoopEntries | 1U << ReduceSubtree;
+#endif
 
 template <class Pointer>
 struct Kernel;
@@ -57,7 +71,9 @@ struct Kernel<Result (*)(P...)> {
                 "gpurt: a kernel's parameters must be plain values or pointers");
 
   static constexpr int Returned = TypeOf<Result>::Code;
-  static constexpr bool Reducible = Returned == 3 || Returned == 4 || (Returned >= 7 && Returned <= 10);
+  static constexpr bool Reducible = Returned == GPURT_TYPE_I32 || Returned == GPURT_TYPE_I64 ||
+                                    Returned == GPURT_TYPE_U32 || Returned == GPURT_TYPE_U64 ||
+                                    Returned == GPURT_TYPE_F32 || Returned == GPURT_TYPE_F64;
   using Value = typename Either<Reducible, Result, int>::Type;
 
   // Each parameter starts on a multiple of 8 bytes.
@@ -69,14 +85,16 @@ struct Kernel<Result (*)(P...)> {
   }
 
   static constexpr Signature describe() {
-    Signature signature{Reducible ? Returned : 0,
+    Signature signature{Entries,
+                        Reducible ? Returned : int{GPURT_TYPE_ANY},
                         sizeof...(P),
                         0,
                         {{Passed<P>::Type, Passed<P>::IsPointer, sizeof(P), 0}...}};
     for (unsigned place = 0; place < sizeof...(P); ++place) {
       Parameter& parameter = signature.parameters[place];
       parameter.offset = offsetOf(place);
-      const bool integer = !parameter.isPointer && parameter.type >= 1 && parameter.type <= 8;
+      const bool integer =
+          !parameter.isPointer && parameter.type >= GPURT_TYPE_I8 && parameter.type <= GPURT_TYPE_U64;
       if (integer && place == signature.indices && place < 3) ++signature.indices;
     }
     return signature;

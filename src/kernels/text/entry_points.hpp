@@ -13,8 +13,10 @@ GPURT_HOST_DEVICE inline Called::Value visit(const Called::Arguments& arguments,
   return Called::call<gpurt_chosen::gpurt_function, Rank>(arguments, i, j, k);
 }
 
-// The reductions are gpurt_reduction's numbers. A GPU chooses among them at run time, which compiles faster.
-template <int Fixed = -1>
+// A GPU chooses the gpurt_reduction at run time, which compiles faster.
+constexpr int ChosenAtRunTime = -1;
+
+template <int Fixed = ChosenAtRunTime>
 struct Results {
   using T = Called::Value;
   static constexpr bool Plain = true;
@@ -24,8 +26,7 @@ struct Results {
 
   GPURT_HOST_DEVICE T value(uint64_t index) const { return visit<1>(arguments, static_cast<int64_t>(index)); }
   GPURT_HOST_DEVICE T combine(T a, T b) const {
-    const int chosen = Fixed < 0 ? reduction : Fixed;
-    return chosen == 0 ? Plus{}(a, b) : chosen == 1 ? Min{}(a, b) : Max{}(a, b);
+    return combineAs(Fixed == ChosenAtRunTime ? reduction : Fixed, a, b);
   }
 };
 
@@ -49,12 +50,12 @@ GPURT_ENTRY gpurt_loop1(const Called::Arguments arguments, size_t first, unsigne
 
 GPURT_ENTRY gpurt_loop2(const Called::Arguments arguments, const BoxPart part) {
   awaitPredecessor();
-  walkOnDevice(part, [&](int64_t i, int64_t, int64_t k) { visit<2>(arguments, i, k); });
+  walkBoxOnDevice<2>(part, [&](int64_t i, int64_t j, int64_t) { visit<2>(arguments, i, j); });
 }
 
 GPURT_ENTRY gpurt_loop3(const Called::Arguments arguments, const BoxPart part) {
   awaitPredecessor();
-  walkOnDevice(part, [&](int64_t i, int64_t j, int64_t k) { visit<3>(arguments, i, j, k); });
+  walkBoxOnDevice<3>(part, [&](int64_t i, int64_t j, int64_t k) { visit<3>(arguments, i, j, k); });
 }
 
 struct Partials : Results<> {
@@ -92,8 +93,8 @@ GPURT_ENTRY const Signature gpurt_signature = Called::describe();
 template <unsigned Rank>
 void walk(const Called::Arguments* shared, const Extents* box, uint64_t begin, uint64_t end) {
   const Called::Arguments arguments = *shared;
-  walkOnHost(*box, begin, end, [&](int64_t first, int64_t last, int64_t j, int64_t k) {
-    for (int64_t i = first; i < last; ++i) visit<Rank>(arguments, i, Rank == 2 ? k : j, k);
+  walkBoxOnHost<Rank>(*box, begin, end, [&](int64_t first, int64_t last, int64_t j, int64_t k) {
+    for (int64_t i = first; i < last; ++i) visit<Rank>(arguments, i, j, k);
   });
 }
 
@@ -116,15 +117,16 @@ template <int Reduction>
 void reduceSubtree(const Called::Arguments& arguments, uint64_t first, uint64_t count, void* result) {
   if constexpr (Called::Reducible) {
     const Results<Reduction> values{arguments, Reduction, 0};
-    *static_cast<Called::Value*>(result) = HostTree<Results<Reduction> >(values).reduce(first, count);
+    const Called::Value value = HostTree<Results<Reduction> >(values).reduce(first, count);
+    GPURT_DETAIL_COPY_BYTES(result, &value, sizeof value);
   }
 }
 
 GPURT_ENTRY void gpurt_reduce_subtree(const Called::Arguments* arguments, int reduction, uint64_t first,
                                       uint64_t count, void* result) {
-  (reduction == 0   ? reduceSubtree<0>
-   : reduction == 1 ? reduceSubtree<1>
-                    : reduceSubtree<2>)(*arguments, first, count, result);
+  if (reduction == GPURT_REDUCE_SUM) reduceSubtree<GPURT_REDUCE_SUM>(*arguments, first, count, result);
+  if (reduction == GPURT_REDUCE_MIN) reduceSubtree<GPURT_REDUCE_MIN>(*arguments, first, count, result);
+  if (reduction == GPURT_REDUCE_MAX) reduceSubtree<GPURT_REDUCE_MAX>(*arguments, first, count, result);
 }
 
 #endif

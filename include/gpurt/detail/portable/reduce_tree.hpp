@@ -1,0 +1,284 @@
+// The one order of every reduction: a range splits at the largest power of two below its length, and the
+// halves combine left to right. Any aligned power-of-two run is then a subtree, so every back end can cut the
+// work as it likes.
+//
+// Each value passes a barrier that the compiler cannot see through. Otherwise it would fuse a functor's last
+// multiplication with the combiner's addition, on some back ends and not on others.
+#pragma once
+
+#include <gpurt/detail/portable/walk.hpp>
+
+namespace gpurt::detail {
+
+// What a thread of a light reduction takes: 4 rounds of 16 bytes.
+template <class T>
+struct ReductionShape {
+  static constexpr unsigned Neighbours = sizeof(T) <= 4 ? 4 : sizeof(T) <= 8 ? 2 : 1;
+  static constexpr unsigned Items = 4 * Neighbours;
+};
+
+// One launch, which turns each tile of its values into one.
+struct ReductionPass {
+  const void* partials;  // null in the first pass, which calls the functor
+  void* results;
+  volatile uint32_t* done;  // set in the last pass, if the host is watching it
+  uint64_t count;
+  uint64_t firstTile;
+  unsigned wide;
+  unsigned zero;
+};
+
+#ifdef GPURT_GPU_COMPILE
+inline namespace GPURT_DETAIL_COMPILER {
+
+// `Values` has T, identity, value(index) and combine(a, b). Groups of 32 lanes serve every warp width.
+template <class Values>
+class DeviceTree {
+  using T = typename Values::T;
+  static constexpr unsigned Lanes = 32;
+  static constexpr unsigned Neighbours = ReductionShape<T>::Neighbours;
+
+ public:
+  // `zero` must be 0, from a kernel argument.
+  __device__ DeviceTree(const Values& values, unsigned zero) : values_(values), zero_(zero) {}
+
+  // Reduces one tile of the `count` values. A thread of a wide tile takes ReductionShape's Items, and
+  // otherwise one. `threads` is the block's size, a power of two.
+  template <bool Wide>
+  __device__ __forceinline__ void reduceTile(const ReductionPass& pass, unsigned threads) const {
+    alignas(T) __shared__ unsigned char shared[Lanes * sizeof(T)];
+    constexpr unsigned Items = Wide ? ReductionShape<T>::Items : 1;
+    constexpr unsigned PerGroup = Lanes * Items;
+    // The last tile goes first: if it is ragged it is slower, and should overlap with the others.
+    const uint64_t tile = pass.firstTile + (blockIdx.x == 0 ? gridDim.x : blockIdx.x) - 1;
+    const uint64_t first = tile * threads * Items;
+    const auto present =
+        static_cast<unsigned>(pass.count - first < threads * Items ? pass.count - first : threads * Items);
+    const unsigned group = threadIdx.x / Lanes;
+    const unsigned start = group * PerGroup;
+    if (start < present) {
+      T sum = values_.identity;
+      if constexpr (Wide) {
+        sum = present - start >= PerGroup ? reduceWhole(first + start)
+                                          : reduceRagged(first + start, present - start);
+      } else {
+        sum = reduceRound<1>(first + start, present - start);
+      }
+      if (lane() == 0) GPURT_DETAIL_COPY_BYTES(shared + group * sizeof(T), &sum, sizeof(T));
+    }
+    __syncthreads();
+    if (group != 0) return;
+    T sum = values_.identity;
+    if (lane() * PerGroup < present) GPURT_DETAIL_COPY_BYTES(&sum, shared + lane() * sizeof(T), sizeof(T));
+    sum = reduceLanes(sum, (present + PerGroup - 1) / PerGroup);
+    if (lane() != 0) return;
+    static_cast<T*>(pass.results)[tile] = sum;
+    if (pass.done != nullptr) {
+      __threadfence_system();
+      *pass.done = 1;
+    }
+  }
+
+ private:
+  __device__ static unsigned lane() { return threadIdx.x % Lanes; }
+
+  template <class Change>
+  __device__ __forceinline__ static T wordByWord(T value, const Change& change) {
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    GPURT_DETAIL_COPY_BYTES(words, &value, sizeof(T));
+#pragma unroll
+    for (unsigned word = 0; word < (sizeof(T) + 3) / 4; ++word) words[word] = change(words[word]);
+    GPURT_DETAIL_COPY_BYTES(static_cast<void*>(&value), words, sizeof(T));
+    return value;
+  }
+
+  __device__ __forceinline__ T opaque(const T& value) const {
+    return wordByWord(value, [&](unsigned word) { return word ^ zero_; });
+  }
+
+  __device__ __forceinline__ static T fromLane(const T& value, unsigned source) {
+#ifdef __HIP__
+    return wordByWord(value, [&](unsigned word) { return __shfl(word, static_cast<int>(source), Lanes); });
+#else
+    return wordByWord(value, [&](unsigned word) { return __shfl_sync(~0U, word, static_cast<int>(source)); });
+#endif
+  }
+
+  __device__ __forceinline__ T join(const T& left, const T& right) const {
+    return opaque(values_.combine(left, right));
+  }
+
+  // Lane 0 gets the tree over the first `count` lanes.
+  __device__ __forceinline__ T reduceLanes(T value, unsigned count) const {
+    for (unsigned distance = 1; distance < count && distance < Lanes; distance *= 2) {
+      const T right = fromLane(value, lane() ^ distance);
+      if ((lane() & (2 * distance - 1)) == 0 && lane() + distance < count) value = join(value, right);
+    }
+    return value;
+  }
+
+  // The tree over the first `present` of Count values, of which there is at least one.
+  template <unsigned Count>
+  __device__ __forceinline__ T reduceNeighbours(uint64_t first, unsigned present = Count) const {
+    if constexpr (Count == 1) {
+      return opaque(values_.value(first));
+    } else {
+      const T left = reduceNeighbours<Count / 2>(first, present);
+      return present > Count / 2
+                 ? join(left, reduceNeighbours<Count / 2>(first + Count / 2, present - Count / 2))
+                 : left;
+    }
+  }
+
+  template <unsigned PerLane>
+  __device__ __forceinline__ T reduceRound(uint64_t first, unsigned count) const {
+    const unsigned own = lane() * PerLane;
+    const T value = own < count ? reduceNeighbours<PerLane>(first + own, count - own) : values_.identity;
+    return reduceLanes(value, (count + PerLane - 1) / PerLane);
+  }
+
+  __device__ __forceinline__ T reduceRagged(uint64_t first, unsigned count) const {
+    constexpr unsigned Round = Lanes * Neighbours;
+    T ofRound = values_.identity;
+    unsigned round = 0;
+#pragma unroll 1
+    for (; round * Round < count; ++round) {
+      const T sum = fromLane(reduceRound<Neighbours>(first + round * Round, count - round * Round), 0);
+      if (lane() == round) ofRound = sum;
+    }
+    return reduceLanes(ofRound, round);
+  }
+
+  // Joins the lanes that differ in `bit`, for two values with one shuffle: the lower lane gets the result for
+  // `a` and the upper lane that for `b`.
+  __device__ __forceinline__ T joinAcross(const T& a, const T& b, unsigned bit) const {
+    const bool upper = (lane() & bit) != 0;
+    const T other = fromLane(upper ? a : b, lane() ^ bit);
+    return join(upper ? other : a, upper ? b : other);
+  }
+
+  __device__ __forceinline__ T reduceWhole(uint64_t first) const {
+    constexpr unsigned Round = Lanes * Neighbours;
+    const uint64_t own = first + lane() * Neighbours;
+    const T rounds[] = {reduceNeighbours<Neighbours>(own), reduceNeighbours<Neighbours>(own + Round),
+                        reduceNeighbours<Neighbours>(own + 2 * Round),
+                        reduceNeighbours<Neighbours>(own + 3 * Round)};
+    T sum = joinAcross(joinAcross(rounds[0], rounds[1], 1), joinAcross(rounds[2], rounds[3], 1), 2);
+    // The lane's two low bits now name the round, which is the top of the tree, so they come last.
+#pragma unroll
+    for (unsigned bit = 4; bit < Lanes; bit *= 2) sum = joinAcross(sum, sum, bit);
+    sum = joinAcross(sum, sum, 1);
+    return joinAcross(sum, sum, 2);
+  }
+
+  const Values& values_;
+  unsigned zero_;
+};
+
+}  // namespace GPURT_DETAIL_COMPILER
+#endif
+
+#ifndef GPURT_DETAIL_DEVICE_ONLY
+
+// Where a range of `count` values splits. The count is at least 2.
+inline uint64_t leftSubtree(uint64_t count) noexcept {
+  return uint64_t{1} << (63 - __builtin_clzll(count - 1));
+}
+
+template <class T>
+void hideFromOptimizer(T& value) noexcept {
+#ifndef GPURT_DEVICE_PASS
+  asm volatile("" : "+m"(value));
+#else
+  static_cast<void>(value);
+#endif
+}
+
+template <class Values>
+class HostTree {
+  using T = typename Values::T;
+  static constexpr unsigned Block = 32;
+  static constexpr unsigned Leaf = sizeof(T) <= 8 ? 16 * Block : Block;
+#ifdef __ASSOCIATIVE_MATH__
+  static constexpr unsigned Radix = 2;
+#else
+  // Values::Plain says that combining holds no multiplication, and so needs no barrier between two levels.
+  // Small values gain from vectors across short runs. For those of 8 bytes, the shuffles cost more than they
+  // save.
+  static constexpr unsigned Radix = !Values::Plain ? 2 : sizeof(T) == 8 ? Block : 8;
+#endif
+
+ public:
+  explicit HostTree(const Values& values) : values_(values) {}
+
+  T join(const T& left, const T& right) const {
+    T sum = values_.combine(left, right);
+    hideFromOptimizer(sum);
+    return sum;
+  }
+
+  T reduce(uint64_t first, uint64_t count) const {
+    if (count == Leaf) return reduceLeaf(first);
+    if (count == 1) {
+      T value = values_.value(first);
+      hideFromOptimizer(value);
+      return value;
+    }
+    const uint64_t half = leftSubtree(count);
+    const T left = reduce(first, half);
+    return join(left, reduce(first + half, count - half));
+  }
+
+ private:
+  template <unsigned Count>
+  union Level {
+    Level() {}  // NOLINT(modernize-use-equals-default): T may have no default constructor
+    T values[Count];
+  };
+
+  // Level by level through memory, which both vectorizes and is the barrier. Small blocks let the next
+  // block's loads overlap with this one's arithmetic.
+  T reduceLeaf(uint64_t first) const {
+    const Values values = values_;
+    Level<Leaf / Radix> above;
+    for (uint64_t start = 0; start < Leaf; start += Block) {
+      Level<Block> block;
+      forEachIndex<uint64_t>(
+          0, Block, [&](uint64_t index) { block.values[index] = values.value(first + start + index); });
+      hideFromOptimizer(block);
+      for (uint64_t index = 0; index < Block / Radix; ++index) {
+        above.values[start / Radix + index] = fold<Radix>(values, block.values + Radix * index);
+      }
+    }
+    return reduceLevel(above);
+  }
+
+  template <unsigned Count>
+  __attribute__((always_inline)) static T fold(const Values& values, const T* run) {
+    if constexpr (Count == 2) {
+      return values.combine(run[0], run[1]);
+    } else {
+      return values.combine(fold<Count / 2>(values, run), fold<Count / 2>(values, run + Count / 2));
+    }
+  }
+
+  template <unsigned Count>
+  T reduceLevel(Level<Count>& level) const {
+    hideFromOptimizer(level);
+    if constexpr (Count == 1) {
+      return level.values[0];
+    } else {
+      Level<Count / 2> above;
+      for (uint64_t index = 0; index < Count / 2; ++index) {
+        above.values[index] = values_.combine(level.values[2 * index], level.values[2 * index + 1]);
+      }
+      return reduceLevel(above);
+    }
+  }
+
+  const Values& values_;
+};
+
+#endif
+
+}  // namespace gpurt::detail

@@ -1,0 +1,173 @@
+#include "backends/gpu/loop.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "backends/call_sites.hpp"
+#include "base/clock.hpp"
+
+namespace gpurt::core {
+namespace {
+
+// Keeps a grid under HIP's 2^32 threads, and lets kernels count in 32 bits.
+constexpr std::uint64_t LargestLaunch = std::uint64_t{1} << 31;
+
+// A cheap functor gets several indices per thread, because starting blocks would otherwise be the bottleneck.
+// An expensive one gets one, which balances the load. Its registers give the first guess, and the time of a
+// large call a better one.
+constexpr std::uint32_t LightRegisters = 40;
+constexpr std::uint32_t LightLocalBytes = 64;
+constexpr double LightNanosPerIndexAndMultiprocessor = 6;
+constexpr std::uint64_t LaunchNanos = 30000;
+constexpr int SlowCallsBetweenTimings = 16;
+
+// Only the vendor's own wait prints what kernels have printed, so the flag may not replace all of them.
+constexpr unsigned SignalsBetweenWaits = 128;
+
+constexpr auto Relaxed = std::memory_order_relaxed;
+
+void raiseIfFailed(gpurt_error error) {
+  if (error != GPURT_SUCCESS) throw Failure(error, lastErrorDetail());
+}
+
+const gpurt_abi_variant& variantOf(const Loop& loop) {
+  const gpurt_abi_variant& variant = loop.described->variants[loop.variant];
+  if (variant.launch == nullptr) fail(GPURT_ERROR_INVALID_VALUE, "the loop has no code for a GPU");
+  return variant;
+}
+
+class GpuLoop {
+ public:
+  GpuLoop(const Gpu& gpu, const Loop& loop, const LoopTarget& target)
+      : gpu_(gpu),
+        loop_(loop),
+        described_(*loop.described),
+        target_(target),
+        variant_(variantOf(loop)),
+        site_(callSite(described_, variant_.launch, target.device).onGpu) {}
+
+  Progress run() const {
+    inspectOnce();
+    const bool learns = target_.waits && !has(GPURT_ABI_LOOP_HOST_ARRAYS) && waves(described_.count) >= 2;
+    // A long wait says nothing about this loop unless its predecessors had finished.
+    const bool timedAlone = learns && site_.slowCallsUntilTimed.load(Relaxed) <= 0;
+    if (timedAlone) gpu_.streams.synchronize(target_.stream);
+    std::uint32_t* flag = target_.waits ? usableFlag() : nullptr;
+    queue(flag);
+    if (!target_.waits) return Progress::Queued;
+    const std::uint64_t start = roughNanos();
+    const Progress progress = wait(flag);
+    if (learns) learn(roughNanos() - start, timedAlone);
+    return progress;
+  }
+
+ private:
+  bool has(gpurt_abi_loop_flags flag) const noexcept { return (described_.flags & flag) != 0; }
+
+  // How many times `count` threads would fill the device.
+  std::uint64_t waves(std::uint64_t count) const noexcept {
+    const gpurt_device_properties& device = gpu_.facts.properties;
+    return count / static_cast<std::uint64_t>(device.multiprocessors * device.threads_per_multiprocessor);
+  }
+
+  void inspectOnce() const {
+    if (variant_.inspect == nullptr || site_.inspected.load(std::memory_order_acquire)) return;
+    gpurt_abi_kernel_traits traits{};
+    traits.size = sizeof traits;
+    raiseIfFailed(variant_.inspect(&described_, &traits));
+    site_.canOverlap = traits.can_overlap != 0;
+    site_.light = traits.registers <= LightRegisters && traits.local_bytes <= LightLocalBytes;
+    // printf passes its arguments in local memory, and leaves no other sign.
+    site_.mayPrint = traits.local_bytes != 0;
+    site_.inspected = true;
+  }
+
+  // Watching a flag ends a short wait sooner than the vendor would.
+  std::uint32_t* usableFlag() const noexcept {
+    // Where pages do not migrate, only the vendor's wait hands managed memory back to the host.
+    if (!has(GPURT_ABI_LOOP_SIGNALS) || !gpu_.facts.migratesPages || site_.mayPrint.load(Relaxed))
+      return nullptr;
+    return site_.signals.fetch_add(1, Relaxed) % SignalsBetweenWaits != 0 ? loop_.flag : nullptr;
+  }
+
+  void queue(std::uint32_t* flag) const {
+    try {
+      if (loop_.startEvent != nullptr) gpu_.streams.recordEvent(loop_.startEvent, target_.stream);
+      has(GPURT_ABI_LOOP_FRESH_THREAD) ? launchFromFreshThread(flag) : launchParts(flag);
+      if (loop_.stopEvent != nullptr) gpu_.streams.recordEvent(loop_.stopEvent, target_.stream);
+    } catch (const Failure&) {
+      // Earlier parts may still be running, and using memory that the caller is about to free.
+      attempt([&] { gpu_.streams.synchronize(target_.stream); });
+      throw;
+    }
+  }
+
+  void launchFromFreshThread(std::uint32_t* flag) const {
+    // Each thread then has a stream of its own, and only waits can order the two.
+    const bool perThread = gpu_.streams.identify(target_.stream).perThread;
+    if (perThread) gpu_.streams.synchronize(target_.stream);
+    std::async(std::launch::async, [&] {
+      const DeviceScope scope(gpu_.devices, target_.device);
+      launchParts(flag);
+      if (perThread) gpu_.streams.synchronize(target_.stream);
+    }).get();
+  }
+
+  void launchParts(std::uint32_t* flag) const {
+    gpurt_abi_launch part{};
+    part.size = sizeof part;
+    part.overlap = site_.canOverlap.load(Relaxed) ? 1 : 0;
+    part.light = site_.light.load(Relaxed) ? 1 : 0;
+    part.native_stream = target_.stream;
+    part.result = loop_.result;
+    part.done = flag;
+    part.scratch_owner = target_.scratchOwner;
+    const std::uint64_t mostItems = part.light != 0 ? std::max(1U, variant_.items_per_thread) : 1;
+    const std::uint64_t step = has(GPURT_ABI_LOOP_WHOLE) ? described_.count : LargestLaunch;
+    for (; part.first < described_.count; part.first += step) {
+      part.count = std::min(step, described_.count - part.first);
+      part.in = static_cast<const char*>(described_.in) + part.first * described_.in_element_bytes;
+      part.out = static_cast<char*>(described_.out) + part.first * described_.out_element_bytes;
+      // The chunks of a pipeline fill the device between them.
+      const std::uint64_t items = has(GPURT_ABI_LOOP_HOST_ARRAYS) ? mostItems : waves(part.count);
+      part.items_per_thread = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(items, 1, mostItems));
+      raiseIfFailed(variant_.launch(&described_, &part));
+    }
+  }
+
+  Progress wait(const std::uint32_t* flag) const {
+    const auto isSet = [flag] { return __atomic_load_n(flag, __ATOMIC_ACQUIRE) != 0; };
+    if (flag != nullptr && holdsWithin(LaunchNanos, isSet)) return Progress::Signalled;
+    gpu_.streams.synchronize(target_.stream);
+    return Progress::Finished;
+  }
+
+  void learn(std::uint64_t nanos, bool timedAlone) const noexcept {
+    const double indicesEach = static_cast<double>(described_.count) / gpu_.facts.properties.multiprocessors;
+    const bool quick =
+        static_cast<double>(nanos) < double{LaunchNanos} + LightNanosPerIndexAndMultiprocessor * indicesEach;
+    if (quick || timedAlone) site_.light.store(quick, Relaxed);
+    if (timedAlone) {
+      site_.slowCallsUntilTimed.store(SlowCallsBetweenTimings, Relaxed);
+    } else if (quick) {
+      site_.slowCallsUntilTimed.store(1, Relaxed);
+    } else {
+      site_.slowCallsUntilTimed.fetch_sub(1, Relaxed);
+    }
+  }
+
+  const Gpu& gpu_;
+  const Loop& loop_;
+  const gpurt_abi_loop& described_;
+  const LoopTarget& target_;
+  const gpurt_abi_variant& variant_;
+  CallSite::OnGpu& site_;
+};
+
+}  // namespace
+
+Progress runOnGpu(const Gpu& gpu, const Loop& loop, const LoopTarget& target) {
+  return GpuLoop(gpu, loop, target).run();
+}
+
+}  // namespace gpurt::core

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+
+#include "backends/gpu/devices.hpp"
+#include "backends/interface/modules.hpp"
+
+namespace gpurt::core {
+
+template <class Vendor>
+class GpuModules final : public Modules {
+  using Module = typename Vendor::Module;
+  using Function = typename Vendor::Function;
+
+ public:
+  explicit GpuModules(GpuDevices<Vendor>& runtime) : runtime_(runtime) {}
+
+  std::string architecture(int device) override { return runtime_.factsOf(device).properties.architecture; }
+
+  void* load(const std::string& image) override {
+    Module module{};
+    GPURT_VENDOR_CALL(ModuleLoadData, &module, image.c_str());
+    return module;
+  }
+
+  void unload(void* module) override { GPURT_VENDOR_CALL(ModuleUnload, static_cast<Module>(module)); }
+
+  void* findFunction(void* module, const char* name) override {
+    Function function{};
+    GPURT_VENDOR_CALL(ModuleGetFunction, &function, static_cast<Module>(module), name);
+    return function;
+  }
+
+  void readConstant(void* module, const char* name, void* value, std::size_t bytes) override {
+    typename Vendor::Address address{};
+    std::size_t size = 0;
+    GPURT_VENDOR_CALL(ModuleGetGlobal, &address, &size, static_cast<Module>(module), name);
+    GPURT_VENDOR_CALL(MemcpyAsync, value, reinterpret_cast<const void*>(address), bytes,
+                      Vendor::InferDirection, nullptr);
+    GPURT_VENDOR_CALL(StreamSynchronize, nullptr);
+  }
+
+  void inspect(void* function, gpurt_abi_kernel_traits& traits) override {
+    GPURT_VENDOR_CALL(inspect, static_cast<Function>(function), traits);
+  }
+
+  void launch(void* function, const Grid& grid, void** arguments, const gpurt_abi_launch& part) override {
+    GPURT_VENDOR_CALL(launch, static_cast<Function>(function), grid, arguments, part);
+  }
+
+ private:
+  GpuDevices<Vendor>& runtime_;
+};
+
+}  // namespace gpurt::core

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace gpurt::core {
+
+// Names one order of work on a device. Two handles have the same id only if they share that order.
+using StreamId = std::uint64_t;
+// Its work is complete when the call that queued it returns.
+constexpr StreamId ImmediateStream = 0;
+constexpr StreamId DefaultStream = 1;
+
+struct StreamIdentity {
+  StreamId id = DefaultStream;
+  // The default stream waits for this one.
+  bool precedesDefault = true;
+  // The handle means another stream on each thread, so `id` holds only for the thread that asked.
+  bool perThread = false;
+};
+
+// Internal streams do not wait for the default stream; those that applications get do.
+enum class StreamOrder { WithDefault, Independent };
+
+// A back end's native streams and events, on the current device. A null stream is the default one. Only the
+// calls that synchronize make the host wait.
+class Streams {
+ public:
+  virtual void* create(StreamOrder order) = 0;
+  virtual void destroy(void* stream) = 0;
+  // Throws if the back end cannot use this handle.
+  virtual StreamIdentity identify(void* stream) = 0;
+  virtual void synchronize(void* stream) = 0;
+  virtual bool isDone(void* stream) = 0;
+
+  virtual void* createEvent() = 0;
+  virtual void destroyEvent(void* event) = 0;
+  virtual void recordEvent(void* event, void* stream) = 0;
+  // Holds back the stream's later work until the event's last recording has happened.
+  virtual void waitForEvent(void* stream, void* event) = 0;
+  virtual void synchronizeEvent(void* event) = 0;
+  virtual bool isEventDone(void* event) = 0;
+  // Both events must have happened.
+  virtual double secondsBetween(void* start, void* stop) = 0;
+
+  // The number of the capture that is turning the stream's work into a graph, if there is one.
+  virtual std::optional<std::uint64_t> captureOf(void* /*stream*/) { return std::nullopt; }
+  // Calls `finish`, on any thread, once that graph can never run again. A vendor that cannot tell never does.
+  virtual void afterCapturedGraph(void* /*stream*/, void (* /*finish*/)(void*), void* /*context*/) {}
+  // Lets this thread allocate and query while a capture is open. Returns what restoreCaptureMode needs.
+  virtual int relaxCaptureMode() { return 0; }
+  virtual void restoreCaptureMode(int /*mode*/) noexcept {}
+
+ protected:
+  ~Streams() = default;
+};
+
+// Keeps gpurt's housekeeping from spoiling a capture of the application's.
+class RelaxedCaptureScope {
+ public:
+  explicit RelaxedCaptureScope(Streams& streams) : streams_(streams), mode_(streams.relaxCaptureMode()) {}
+  ~RelaxedCaptureScope() { streams_.restoreCaptureMode(mode_); }
+  RelaxedCaptureScope(const RelaxedCaptureScope&) = delete;
+  RelaxedCaptureScope& operator=(const RelaxedCaptureScope&) = delete;
+
+ private:
+  Streams& streams_;
+  int mode_;
+};
+
+}  // namespace gpurt::core

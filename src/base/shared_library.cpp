@@ -1,0 +1,45 @@
+#include "base/shared_library.hpp"
+
+#include <link.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cfenv>
+
+#include "base/files.hpp"
+
+namespace gpurt::core {
+
+// dlerror's text is all that tells the two apart.
+bool SharedLibrary::isBroken() const {
+  return !whyNotOpen_.empty() && whyNotOpen_.rfind(name_ + ": cannot open", 0) != 0;
+}
+
+std::string SharedLibrary::path() const {
+  link_map* loaded = nullptr;
+  if (handle_ == nullptr || dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) return "";
+  return loaded->l_name;
+}
+
+// No file is involved, so what runs is what was checked, and a folder mounted noexec does not matter.
+void* loadFromMemory(const std::string& image) {
+  const File file(memfd_create("gpurt-kernel", MFD_CLOEXEC));
+  if (!file || !file.writeAll(image)) {
+    fail(GPURT_ERROR_SYSTEM, "cannot hold the compiled kernel in memory: %s", systemErrorText(errno).c_str());
+  }
+  // dlopen knows an object by its path, and descriptors are reused, so each load spells the path differently.
+  static std::atomic<std::uint64_t> loads{0};
+  std::string path = "/proc/self/fd/";
+  for (std::uint64_t number = ++loads; number != 0; number /= 2) path += number % 2 != 0 ? "./" : ".//";
+  // An object built with -ffast-math would change this thread's rounding as it loads.
+  std::fenv_t environment;
+  std::fegetenv(&environment);
+  void* handle = dlopen((path + std::to_string(file.descriptor())).c_str(), RTLD_NOW | RTLD_LOCAL);
+  std::fesetenv(&environment);
+  if (handle == nullptr)
+    fail(GPURT_ERROR_SYSTEM, "cannot load the compiled kernel through /proc: %s", dlerror());
+  return handle;
+}
+
+}  // namespace gpurt::core

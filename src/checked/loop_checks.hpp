@@ -1,0 +1,19 @@
+// What checked mode looks for in a loop, on every back end.
+#pragma once
+
+#include <cstddef>
+
+#include "queue/submit.hpp"
+
+namespace gpurt::core {
+
+// Refuses arrays that a GPU could not reach, or that end outside their allocation. It also waits for each
+// loop, so that a fault is reported by the call that caused it.
+class LoopChecker final : public Observer {
+ public:
+  void beforeSubmit(Command& command) override;
+};
+
+void warnOfHostPointers(const void* functor, std::size_t bytes, const char* file, int line);
+
+}  // namespace gpurt::core

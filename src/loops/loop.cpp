@@ -1,0 +1,95 @@
+#include "loops/loop.hpp"
+
+#include <cstring>
+#include <new>
+
+#include "backends/choice.hpp"
+#include "backends/devices.hpp"
+#include "loops/tuning.hpp"
+#include "loops/validation.hpp"
+#include "memory/allocation.hpp"
+#include "memory/staging.hpp"
+#include "memory/stream_ordered.hpp"
+#include "queue/progress.hpp"
+#include "queue/streams.hpp"
+#include "queue/submit.hpp"
+
+namespace gpurt::core {
+namespace {
+
+// Each chunk of the arrays becomes a loop of its own.
+void submitInChunks(Backend& backend, const Stream& stream, const Loop& whole) {
+  const gpurt_abi_loop& loop = *whole.described;
+  const auto record = [&](void* event) {
+    if (event != nullptr) submit(backend, stream, RecordEvent{event});
+  };
+  if (!stream.isImplied()) waitForStream(backend, stream);
+  record(whole.startEvent);
+  stagedTransform(backend, stream.device,
+                  {loop.in, loop.in_element_bytes, loop.out, loop.out_element_bytes, loop.count},
+                  [&](const void* in, void* out, std::size_t count, const Stream& chunkStream) {
+                    gpurt_abi_loop chunk = loop;
+                    chunk.in = in;
+                    chunk.out = out;
+                    chunk.count = chunk.out_count = count;
+                    Loop action{&chunk};
+                    action.variant = whole.variant;
+                    submit(backend, chunkStream, action);
+                  });
+  record(whole.stopEvent);
+}
+
+// The result, and a flag that announces it, cross the bus in mapped memory.
+void submitForResult(Backend& backend, Command& command) {
+  Loop& action = std::get<Loop>(command.action);
+  const gpurt_abi_loop& loop = *action.described;
+  const MappedScratch mapped(command.stream.device, BaseAlignment + loop.result_bytes);
+  action.flag = new (mapped.data()) std::uint32_t{0};
+  action.result = mapped.data() + BaseAlignment;
+  submit(backend, command);
+  std::memcpy(loop.result, action.result, loop.result_bytes);
+}
+
+void run(Backend& backend, Command& command, const gpurt_abi_loop& loop) {
+  const bool touchesHostMemory = (loop.flags & GPURT_ABI_LOOP_HOST_ARRAYS) != 0 || loop.result_bytes != 0;
+  if (touchesHostMemory) command.waits = true;
+  if (!touchesHostMemory || !backend.memory.isAcrossBus()) return submit(backend, command);
+  if (loop.result_bytes != 0) return submitForResult(backend, command);
+  submitInChunks(backend, command.stream, std::get<Loop>(command.action));
+}
+
+void runTuned(Backend& backend, Command& command, const gpurt_abi_loop& loop) {
+  const DeviceScope scope(backend.devices, command.stream.device);
+  TuningTrial trial(backend, loop, command.stream);
+  command.action = trial.action();
+  run(backend, command, loop);
+  trial.noteSubmitted();
+}
+
+}  // namespace
+
+void runLoop(const gpurt_abi_loop& loop) {
+  validateLoop(loop);
+  const bool checkOnly = (loop.flags & GPURT_ABI_LOOP_CHECK_ONLY) != 0;
+  if (loop.count == 0) return;
+  Backend& running = backend();
+  if (checkOnly && !hasObservers()) return;
+  // Not through streamOrDefault, whose copy of the stream would stall the processor for longer than a tiny
+  // loop.
+  const Loop action{&loop, loop.result};
+  Command command = loop.stream != nullptr
+                        ? Command(findStream(loop.stream), action)
+                        : Command(Stream::defaultOf(useCurrentDevice(running.devices)), action);
+  if (checkOnly) return showToObservers(command);
+  if (loop.compiled_for != running.id)
+    admitForeignLoop(static_cast<gpurt_abi_backend>(loop.compiled_for), running);
+  const bool tuned = loop.variant_count > 1 && running.work.usesLaunchSettings();
+  tuned ? runTuned(running, command, loop) : run(running, command, loop);
+}
+
+void* allocateLaunchScratch(const gpurt_abi_launch& launch, std::size_t bytes) {
+  return allocateScratch(required(static_cast<Command*>(launch.scratch_owner), "launch->scratch_owner"),
+                         bytes);
+}
+
+}  // namespace gpurt::core

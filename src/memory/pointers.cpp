@@ -1,0 +1,63 @@
+#include "memory/pointers.hpp"
+
+#include "memory/heap.hpp"
+
+namespace gpurt::core {
+namespace {
+
+bool loopsReach(MemoryKind kind) noexcept {
+  return kind == MemoryKind::Device || kind == MemoryKind::Managed || kind == MemoryKind::Mapped;
+}
+
+}  // namespace
+
+void noteUseByOtherDevice(const void* address) {
+  const Lock lock(Mutex::Memory);
+  if (Allocation* allocation = heap().table.holding(address)) allocation->usedByOtherDevice = true;
+}
+
+std::optional<Allocation> findAllocation(const void* address) {
+  const Lock lock(Mutex::Memory);
+  const Allocation* allocation = heap().table.holding(address);
+  return allocation != nullptr ? std::optional<Allocation>(*allocation) : std::nullopt;
+}
+
+std::vector<Allocation> liveAllocations() {
+  std::vector<Allocation> live;
+  const Lock lock(Mutex::Memory);
+  heap().table.forEach([&](const Allocation& allocation) {
+    if (allocation.live) live.push_back(allocation);
+  });
+  return live;
+}
+
+void labelAllocation(const void* address, const char* label) {
+  if (address == nullptr) return;
+  const Lock lock(Mutex::Memory);
+  Allocation* allocation = heap().table.holding(address);
+  if (allocation == nullptr || !allocation->live)
+    fail(GPURT_ERROR_INVALID_VALUE, "%p is in no live allocation of gpurt's", address);
+  allocation->setLabel(label);
+  if (Backend* running = startedBackend()) running->memory.label(address, label);
+}
+
+Pointee locate(Backend& backend, const void* address) {
+  const std::optional<Allocation> holder = findAllocation(address);
+  return {holder ? Location{holder->kind, holder->device} : backend.memory.locate(address), holder};
+}
+
+std::string whyLoopsCannotReach(Backend& backend, const void* address) {
+  const std::optional<Allocation> holder = findAllocation(address);
+  if (!holder)
+    return backend.memory.loopsMayReach(address) ? "" : format("ordinary host memory (%p)", address);
+  if (!holder->live) return "in " + holder->description() + ", which has been freed";
+  return loopsReach(holder->kind) ? "" : "in " + holder->description();
+}
+
+bool endsReachableArray(Backend& backend, const void* address) {
+  const Pointee last = locate(backend, static_cast<const char*>(address) - 1);
+  const std::optional<Allocation>& holder = last.allocation;
+  return loopsReach(last.kind) && (!holder || (holder->live && holder->offsetOf(address) == holder->bytes));
+}
+
+}  // namespace gpurt::core

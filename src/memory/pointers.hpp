@@ -1,0 +1,31 @@
+// What is known of an address.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "memory/allocation_table.hpp"
+
+namespace gpurt::core {
+
+// The allocation that holds `address`, also if it is freed and cached.
+std::optional<Allocation> findAllocation(const void* address);
+std::vector<Allocation> liveAllocations();
+
+struct Pointee : Location {
+  std::optional<Allocation> allocation;  // if it is gpurt's
+};
+// From gpurt's table, or else from the vendor.
+Pointee locate(Backend& backend, const void* address);
+
+// What `address` is, if a loop is known not to reach it; otherwise "".
+std::string whyLoopsCannotReach(Backend& backend, const void* address);
+// Whether it is one past the last byte of memory that loops reach.
+bool endsReachableArray(Backend& backend, const void* address);
+
+void labelAllocation(const void* address, const char* label);
+// Makes a plain free of that memory wait for every device, and not only for its own.
+void noteUseByOtherDevice(const void* address);
+
+}  // namespace gpurt::core

@@ -1,0 +1,36 @@
+// The one way from a command to the back end.
+#pragma once
+
+#include "backends/backend.hpp"
+#include "queue/command.hpp"
+
+namespace gpurt::core {
+
+// Queues the command on its stream's device, and waits if it says so.
+void submit(Backend& backend, Command& command);
+
+template <class Kind>
+void submit(Backend& backend, const Stream& stream, const Kind& action) {
+  Command command(stream, action);
+  submit(backend, command);
+}
+
+// Sees every command, on the thread that submits it.
+class Observer {
+ public:
+  // It may make the command wait, or refuse it by throwing.
+  virtual void beforeSubmit(Command& command) = 0;
+
+  Observer* next = nullptr;
+
+ protected:
+  ~Observer() = default;
+};
+
+// The observer must last as long as the process.
+void addObserver(Observer& observer) noexcept;
+bool hasObservers() noexcept;
+// Part of submit. Alone, it is for a command that its caller only wants checked.
+void showToObservers(Command& command);
+
+}  // namespace gpurt::core
