@@ -22,6 +22,7 @@ test_env = {'ASAN_OPTIONS': 'allocator_may_return_null=1', 'TSAN_OPTIONS': 'allo
 subdir('contract')
 subdir('manual')
 subdir('process')
+subdir('unit')
 if with_hip and not hip_on_nvidia
   subdir('fake_hip')
 endif
@@ -62,6 +63,8 @@ if get_option('b_sanitize') == 'none'
     args: executable('kernel_probe', 'process/kernel_probe.c', dependencies: gpurt_dep), protocol: 'tap', timeout: 300)
   test('gpurt-c++', find_program('scripts/driver.sh'), args: meson.project_source_root() / 'tools/gpurt-c++.in', protocol: 'tap')
   if get_option('default_library') != 'static'
+    test('layers', find_program('scripts/layers.sh'), args: [meson.project_build_root() / 'src', layer_names],
+      depends: gpurt_info, protocol: 'tap')
     test('installed', find_program('scripts/installed.sh'), args: meson.project_build_root(), depends: gpurt_info,
       protocol: 'tap', timeout: 600)
   endif

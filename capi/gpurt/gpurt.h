@@ -145,8 +145,8 @@ GPURT_API gpurt_error gpurt_get_device_properties(gpurt_device_properties* prope
 
 /** \}
  * \name Streams and events
- * On the host back end, queued work runs at once in the calling thread's team. A query that finds work done
- * lets an overfull cache free blocks, for which the vendor may wait.
+ * On the host back end, queued work runs at once, on the caller's OpenMP threads. A query that finds work
+ * done lets an overfull cache free blocks, for which the vendor may wait.
  * \{ */
 
 /** A queue of work on one device. */
@@ -157,10 +157,10 @@ typedef struct gpurt_event gpurt_event;
 /** Creates a stream on this thread's device. The caller destroys it. */
 GPURT_API gpurt_error gpurt_stream_create(gpurt_stream** stream);
 /** Wraps a `cudaStream_t` or `hipStream_t` of this thread's device, which the application still owns.
- * Null is the default stream. A non-blocking stream is not ordered with calls that take no stream. */
+ * Null is the default stream, and the per-thread handle means the stream of whichever thread uses the
+ * wrapper. A non-blocking stream is not ordered with calls that take no stream. */
 GPURT_API gpurt_error gpurt_stream_wrap(gpurt_stream** stream, void* native);
-/** Waits for a created stream and destroys it. A wrapped one is only forgotten, after a wait for the device
- * if stream-ordered frees have overfilled the cache. Null succeeds. */
+/** Waits for a created stream and destroys it. A wrapped one is only forgotten. Null succeeds. */
 GPURT_API gpurt_error gpurt_stream_destroy(gpurt_stream* stream);
 /** Lends the stream's `cudaStream_t` or `hipStream_t`; null for a null stream and on the host back end. */
 GPURT_API gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native);
@@ -202,7 +202,8 @@ GPURT_API gpurt_error gpurt_mem_alloc_host(void** pointer, size_t bytes);
 GPURT_API gpurt_error gpurt_mem_alloc_host_mapped(void** pointer, size_t bytes);
 /** Waits for the devices in use, then frees page-locked memory. */
 GPURT_API gpurt_error gpurt_mem_free_host(void* pointer);
-/** Allocates device memory that the stream's later work may use. Waits only when memory has run out. */
+/** Allocates device memory that the stream's later work may use. It may wait when memory has run out, or when
+ * the cache is over its bound and has no block of this size. */
 GPURT_API gpurt_error gpurt_mem_alloc_async(void** pointer, size_t bytes, gpurt_stream* stream);
 /** Frees device memory once the stream's earlier work is done. No other stream may still be using it. */
 GPURT_API gpurt_error gpurt_mem_free_async(void* pointer, gpurt_stream* stream);
@@ -216,7 +217,8 @@ GPURT_API gpurt_error gpurt_mem_set_label(const void* pointer, const char* label
 
 /** The device number of the CPU, as the destination of a prefetch. */
 #define GPURT_CPU_DEVICE (-1)
-/** Moves managed memory to `device` or to #GPURT_CPU_DEVICE. Does nothing where pages cannot migrate. */
+/** Moves managed memory to `device` or to #GPURT_CPU_DEVICE. Without a stream, it is ordered on the device
+ * that it moves to, or for the CPU on this thread's. Does nothing where pages cannot migrate. */
 GPURT_API gpurt_error gpurt_mem_prefetch(const void* pointer, size_t bytes, int device, gpurt_stream* stream);
 
 /** The state of the cache of freed blocks, for this thread's device and for page-locked memory. */
@@ -243,7 +245,7 @@ GPURT_API gpurt_error gpurt_mem_cache_trim(void);
 /** \}
  * \name Copies
  * Ranges must not overlap, and must end inside their allocation. A queued copy overlaps other work only if
- * its host side is page-locked; otherwise the call may wait.
+ * all of its host side is page-locked; otherwise the call may wait.
  * \{ */
 
 /** The direction of a copy: one of #gpurt_memcpy_kind_code. */
@@ -272,7 +274,7 @@ GPURT_API gpurt_error gpurt_memcpy_2d_async(void* dst, size_t dst_pitch, const v
                                             gpurt_stream* stream);
 /** Sets `bytes` bytes of any kind of memory to the low byte of `value`. */
 GPURT_API gpurt_error gpurt_mem_fill(void* dst, int value, size_t bytes);
-/** Queues gpurt_mem_fill(). */
+/** Queues gpurt_mem_fill(). For host memory that is not page-locked, it waits for the stream. */
 GPURT_API gpurt_error gpurt_mem_fill_async(void* dst, int value, size_t bytes, gpurt_stream* stream);
 
 /** \}
@@ -328,7 +330,7 @@ GPURT_API gpurt_arg gpurt_arg_f64(double value);
 GPURT_API gpurt_arg gpurt_arg_value(const void* value, gpurt_type type);
 /** A struct, passed by value. It is read at the launch, so it must last until that call returns. */
 GPURT_API gpurt_arg gpurt_arg_struct(const void* value, size_t bytes);
-/** A pointer to memory that the device reaches, or null. Its type is not checked. */
+/** A pointer into memory that the device reaches, one past its end, or null. Its type is not checked. */
 GPURT_API gpurt_arg gpurt_arg_ptr(const void* pointer);
 /** The same, with the type of its elements, which is checked. */
 GPURT_API gpurt_arg gpurt_arg_ptr_typed(const void* array, gpurt_type type);
@@ -341,9 +343,9 @@ GPURT_API gpurt_arg gpurt_arg_ptr_f32(const float* array);
 /** An array of `double`. */
 GPURT_API gpurt_arg gpurt_arg_ptr_f64(const double* array);
 
-/** Compiles the function `name` of `source`, or finds it in the cache. `options` holds compiler flags, apart
- * by spaces, and may be null. The strings are copied. On a compile error, the error's detail has the
- * compiler's messages. The caller destroys the kernel. */
+/** Compiles the function `name` of `source`, or finds it in the cache. `options` holds compiler flags,
+ * separated by spaces, and may be null. The strings are copied. On a compile error, the error's detail has
+ * the compiler's messages. The caller destroys the kernel. */
 GPURT_API gpurt_error gpurt_kernel_create(gpurt_kernel** out, const char* source, const char* name,
                                           const char* options);
 /** Compiles into the cache for an architecture such as "sm_90", "gfx90a" or "host". It needs no GPU. */

@@ -9,11 +9,11 @@
 namespace gpurt::core {
 namespace {
 
-// The stream's device is current.
-void releaseOnStream(const Stream& stream, void* pointer, bool unused) {
-  if (unused) return releaseUnused(pointer);
+// The functions here need the stream's device to be current.
+using Capture = std::optional<std::uint64_t>;
+
+void releaseInto(const Capture& capture, const Stream& stream, void* pointer) {
   Backend& running = backend();
-  const std::optional<std::uint64_t> capture = running.streams.captureOf(stream.native);
   Allocation* block = nullptr;
   bool padded = false;
   {
@@ -37,15 +37,17 @@ void releaseOnStream(const Stream& stream, void* pointer, bool unused) {
   attempt([&] { placeFence(running, stream); });
 }
 
-}  // namespace
+void releaseMindingCapture(const Stream& stream, void* pointer, bool /*unused*/) {
+  releaseInto(backend().streams.captureOf(stream.native), stream, pointer);
+}
 
-void* allocateInOrder(const Stream& stream, std::size_t bytes) {
-  if (bytes == 0) return nullptr;
-  Backend& running = backend();
+void releasePlainly(const Stream& stream, void* pointer, bool unused) {
+  unused ? releaseUnused(pointer) : releaseInto(std::nullopt, stream, pointer);
+}
+
+void* allocateFor(const Capture& capture, Backend& running, const Stream& stream, std::size_t bytes) {
   requirePossibleSize(MemoryKind::Device, bytes, BaseAlignment);
   const Allocation wanted{nullptr, bytes, nullptr, bytes, MemoryKind::Device, stream.device};
-  const DeviceScope scope(running.devices, stream.device);
-  const std::optional<std::uint64_t> capture = running.streams.captureOf(stream.native);
   if (capture) {
     if (void* reused = takeFromCapture(stream, *capture, bytes)) return reused;
   }
@@ -62,16 +64,28 @@ void* allocateInOrder(const Stream& stream, std::size_t bytes) {
   return allocateAnew(running, wanted, BaseAlignment);
 }
 
+}  // namespace
+
+void* allocateInOrder(const Stream& stream, std::size_t bytes) {
+  if (bytes == 0) return nullptr;
+  Backend& running = backend();
+  const DeviceScope scope(running.devices, stream.device);
+  return allocateFor(running.streams.captureOf(stream.native), running, stream, bytes);
+}
+
 void releaseInOrder(const Stream& stream, void* pointer) {
   if (pointer == nullptr) return;
   if (stream.identity.id == ImmediateStream || backendAbandoned())
     return release(pointer, {MemoryKind::Device});
-  submit(backend(), stream, Free{pointer, releaseOnStream});
+  submit(backend(), stream, Free{pointer, releaseMindingCapture});
 }
 
 void* allocateScratch(Command& command, std::size_t bytes) {
-  void* block = allocateInOrder(command.stream, bytes);
-  if (block != nullptr) command.addScratch({block, releaseOnStream});
+  if (bytes == 0) return nullptr;
+  Backend& running = backend();
+  const Capture capture = running.streams.captureOf(command.stream.native);
+  void* block = allocateFor(capture, running, command.stream, bytes);
+  command.addScratch({block, capture ? releaseMindingCapture : releasePlainly});
   return block;
 }
 

@@ -35,6 +35,26 @@ TEST(Scan, AddsByDefaultAndWorksInPlace) {
   EXPECT_REFUSED(gpurt::inclusiveScan(buffer, gpurt::Buffer<std::uint8_t>(3)), "same size");
 }
 
+#ifdef GPURT_GPU_COMPILE
+__global__ void neverStarts() {}
+
+TEST(Scan, LeavesTheApplicationItsOwnError) {
+  NEEDS_GPU();
+#ifdef __HIP__
+  if (HIP_VERSION_MAJOR < 7) GTEST_SKIP() << "any call of this HIP clears the last error";
+#endif
+  for (const gpurt::Stream& stream :
+       {gpurt::Stream(), gpurt::Stream::wrap(GPURT_DETAIL_VENDOR(StreamPerThread))}) {
+    gpurt::Buffer<std::uint8_t> buffer(200);
+    ASSERT_OK(gpurt::memFillAsync(buffer.data(), 1, buffer.size(), stream));
+    neverStarts<<<1, 4096>>>();
+    gpurt::inclusiveScan(buffer, buffer, stream);
+    EXPECT_NE(GPURT_DETAIL_VENDOR(GetLastError)(), 0);
+    EXPECT_EQ(buffer.download().back(), 200);
+  }
+}
+#endif
+
 template <class Key>
 void expectAStableSort(const std::vector<Key>& keys, const std::vector<std::uint32_t>& order,
                        gpurt_stream* stream) {
@@ -121,6 +141,25 @@ TEST(Algorithms, CountPastThirtyTwoBits) {
   std::int8_t last = 0;
   ASSERT_OK(gpurt::memcpy(&last, keys + N - 1, 1, gpurt::MemcpyDeviceToHost));
   EXPECT_EQ(last, 127);
+}
+
+TEST(Algorithms, ChangeNothingWhenMemoryRunsOutAndWorkOnceItIsFreed) {
+  NEEDS_GPU();
+  NEEDS_GIBIBYTES(2);
+  const auto unsorted = test::randomValues<float>(1 << 25);
+  gpurt::Buffer<float> keys(unsorted);
+  gpurt::Buffer<std::uint32_t> values(keys.size());
+  std::vector<void*> hoard;
+  for (std::size_t bytes = std::size_t{1} << 35; bytes >= 1 << 26; bytes /= 2) {
+    for (void* block = nullptr; gpurt::memAlloc(&block, bytes) == gpurt::Success;) hoard.push_back(block);
+  }
+  EXPECT_REFUSED(gpurt::sortByKey(keys, values), "out of memory");
+  const gpurt::Stream stream;
+  for (void* block : hoard) EXPECT_OK(gpurt::memFreeAsync(block, stream));
+  EXPECT_TRUE(test::sameBits(keys.download(), unsorted));
+  gpurt::sortByKey(keys, values);
+  const std::vector<float> sorted = keys.download();
+  EXPECT_TRUE(std::is_sorted(sorted.begin(), sorted.end()));
 }
 
 struct Point {

@@ -1,4 +1,4 @@
-// Loops on streams and threads, and beside the application's own use of the vendor's runtime.
+// Loops on streams and threads.
 #include <cfenv>
 #include <thread>
 #include <tuple>
@@ -139,71 +139,5 @@ TEST(HostLoops, RaiseTheirFloatingPointFlagsInTheCaller) {
     EXPECT_EQ(std::fetestexcept(FE_UNDERFLOW) != 0, last < 1);
   }
 }
-
-#ifdef GPURT_GPU_COMPILE
-
-__global__ void ownKernel(int* cell) { *cell += 1; }
-
-TEST(Vendor, StreamsAndMemoryAreSharedBothWays) {
-  NEEDS_GPU();
-  GPURT_DETAIL_VENDOR(Stream_t) native = nullptr;
-  int* cell = nullptr;
-  ASSERT_EQ(GPURT_DETAIL_VENDOR(StreamCreateWithFlags)(&native, GPURT_DETAIL_VENDOR(StreamNonBlocking)), 0);
-  ASSERT_EQ(GPURT_DETAIL_VENDOR(Malloc)(reinterpret_cast<void**>(&cell), sizeof(int)), 0);
-  const gpurt::Stream wrapped = gpurt::Stream::wrap(native);
-  const gpurt::Stream ours;
-  gpurt::parallelFor(1, SlowStore{cell, 20}, wrapped);
-  ownKernel<<<1, 1, 0, native>>>(cell);
-  wrapped.synchronize();
-  ownKernel<<<1, 1, 0, ours.native<GPURT_DETAIL_VENDOR(Stream_t)>()>>>(cell);
-  gpurt::transform(Twice{}, gpurt::PODSpan<int>(cell, 1), gpurt::PODSpan<int>(cell, 1), ours);
-  int result = 0;
-  EXPECT_INVALID(gpurt::memcpy(cell, &result, sizeof result, gpurt::MemcpyDeviceToHost), "swapped");
-  EXPECT_OK(gpurt::memcpy(&result, cell, sizeof result, gpurt::MemcpyDeviceToHost));
-  EXPECT_EQ(result, 44);
-  EXPECT_EQ(GPURT_DETAIL_VENDOR(Free)(cell), 0);
-  EXPECT_EQ(GPURT_DETAIL_VENDOR(StreamDestroy)(native), 0);
-}
-
-TEST(Vendor, AStaleErrorIsReportedButNotBlamedOnALoop) {
-  NEEDS_GPU();
-  gpurt::Buffer<int> cell(std::vector<int>{4});
-  void* huge = nullptr;
-  EXPECT_EQ(gpurt::memAlloc(&huge, std::size_t{1} << 50), GPURT_ERROR_OUT_OF_MEMORY);
-  EXPECT_EQ(gpurt::getLastError(), GPURT_ERROR_OUT_OF_MEMORY);
-  ownKernel<<<1, 4096>>>(cell.data());
-  EXPECT_NE(gpurt::getLastError(), gpurt::Success);
-  EXPECT_EQ(gpurt::getLastError(), gpurt::Success);
-  ownKernel<<<1, 4096>>>(cell.data());
-  gpurt::transform(Twice{}, cell, cell);
-  EXPECT_EQ(cell.download()[0], 8);
-  gpurt::getLastError();
-}
-
-TEST(Vendor, CachedMemoryCanBeSharedBetweenProcesses) {
-  NEEDS_GPU();
-  static_cast<void>(gpurt::Buffer<char>(4 << 20));
-  gpurt::Buffer<char> reused(4 << 20);
-  GPURT_DETAIL_VENDOR(IpcMemHandle_t) handle;
-  EXPECT_EQ(GPURT_DETAIL_VENDOR(IpcGetMemHandle)(&handle, reused.data()), 0);
-}
-
-TEST(VendorDeathTest, AFaultLosesTheContextAndLaterCallsSayWhy) {
-  NEEDS_GPU();
-#ifdef __HIP__
-  if (HIP_VERSION_MAJOR < 7) GTEST_SKIP() << "this HIP aborts the process on a fault";
-#endif
-  const auto fault = [] {
-    static_cast<void>(gpurt::Buffer<char>(1));
-    test::refusalOf([] { gpurt::parallelFor(1, AddNeighbour{nullptr, nullptr, 1}); });
-    void* block = nullptr;
-    const gpurt::Error error = gpurt::memAlloc(&block, 1);
-    std::fprintf(stderr, "%s\n", gpurt::getErrorDetail());
-    std::exit(error);
-  };
-  EXPECT_EXIT(fault(), testing::ExitedWithCode(GPURT_ERROR_CONTEXT_LOST), "lost earlier.*error 700");
-}
-
-#endif
 
 }  // namespace async_test

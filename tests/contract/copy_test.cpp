@@ -23,6 +23,28 @@ TEST(Copy, GoesInEveryDirectionAtSizesAroundTheStagingChunks) {
   }
 }
 
+TEST(Copy, TakesAnArrayOfWhichOnlyAPartIsPinned) {
+  const gpurt::Stream stream;
+  for (const std::size_t bytes : {1000U, 9U << 20}) {
+    for (const std::size_t pinnedFrom : {std::size_t{0}, bytes / 4, bytes / 2}) {
+      const auto sent = test::randomValues<std::uint64_t>(bytes / 8);
+      std::vector<std::uint64_t> host = sent, other(sent.size());
+      const gpurt::ScopedPin pin(host.data() + pinnedFrom / 8, host.size() / 2);
+      gpurt::Buffer<std::uint64_t> device(host);
+      ASSERT_OK(gpurt::memFillAsync(host.data(), 0, bytes, stream));
+      stream.synchronize();
+      EXPECT_TRUE(test::sameBits(host, other));
+      device.download(host, stream);
+      ASSERT_OK(gpurt::memcpy(other.data(), host.data(), bytes, gpurt::MemcpyHostToHost));
+      EXPECT_TRUE(test::sameBits(other, sent));
+
+      ASSERT_OK(gpurt::memcpy2D(device.data(), 8, host.data(), bytes / 4, 8, 4, gpurt::MemcpyHostToDevice));
+      EXPECT_TRUE(test::sameBytes(&device.download()[3], 8,
+                                  reinterpret_cast<char*>(host.data()) + bytes / 4 * 3, 8, 1));
+    }
+  }
+}
+
 TEST(Copy, OfNothingNeedsNoPointers) {
   EXPECT_OK(gpurt::memcpy(nullptr, nullptr, 0, gpurt::MemcpyHostToDevice));
   EXPECT_OK(gpurt::memcpy2D(nullptr, 8, nullptr, 8, 8, 0, gpurt::MemcpyDefault));

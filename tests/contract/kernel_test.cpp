@@ -120,6 +120,16 @@ TEST(Kernel, RefusesWrongArgumentsByNumberAndChangesNothing) {
   EXPECT_EQ(y.download()[0], 1);
 }
 
+TEST(Kernel, TakesAPointerToTheEndOfAnArray) {
+  const Kernel kernel = compile("GPURT_KERNEL void last(int, int* end) { end[-1] = 7; }", "last");
+  for (const std::size_t n : {1000U, 1024U, 1U << 19, 1U << 24}) {
+    gpurt::Buffer<int> array(n);
+    static_cast<void>(gpurt::Buffer<int>(n));  // its neighbour may be a freed block
+    ASSERT_OK(launch(kernel, 1, {gpurt_arg_ptr(array.data() + n)}));
+    EXPECT_EQ(array.download().back(), 7);
+  }
+}
+
 TEST(Kernel, CoversBoxesWithAnyBounds) {
   const Kernel kernel = compile(R"(
     GPURT_KERNEL void count(int64_t i, int64_t j, int64_t k, int64_t nx, int64_t ny, int* visits) {
@@ -182,11 +192,18 @@ TEST(Kernel, ReductionsCheckTheirResultAndGiveTheIdentityForNothing) {
   EXPECT_OK(
       gpurt_kernel_reduce(kernel.get(), 0, args + 1, 2, GPURT_REDUCE_MAX, &result, GPURT_TYPE_F32, nullptr));
   EXPECT_EQ(result, -INFINITY);
+  double wide = 1;
   EXPECT_INVALID(
-      gpurt_kernel_reduce(kernel.get(), 0, args + 1, 2, GPURT_REDUCE_SUM, &result, GPURT_TYPE_F64, nullptr),
+      gpurt_kernel_reduce(kernel.get(), 0, args + 1, 2, GPURT_REDUCE_SUM, &wide, GPURT_TYPE_F64, nullptr),
       "returns float");
   EXPECT_INVALID(gpurt_kernel_reduce(kernel.get(), 0, args + 1, 2, 3, &result, GPURT_TYPE_F32, nullptr),
                  "`reduction` is 3");
+  EXPECT_EQ(result, 0);
+  gpurt::Buffer<float> onDevice(std::vector<float>{1});
+  EXPECT_INVALID(gpurt_kernel_reduce(kernel.get(), 0, args + 1, 2, GPURT_REDUCE_SUM, onDevice.data(),
+                                     GPURT_TYPE_F32, nullptr),
+                 "is device memory");
+  EXPECT_EQ(onDevice.download()[0], 1);
   EXPECT_INVALID(
       gpurt_kernel_reduce(compile(Axpy, "axpy").get(), 0, args, 3, 0, &result, GPURT_TYPE_F32, nullptr),
       "cannot be reduced");

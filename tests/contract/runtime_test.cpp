@@ -100,6 +100,29 @@ TEST(Devices, PropertiesFitTheCallersStruct) {
   }
 }
 
+TEST(Devices, PropertiesOfNoDeviceAreZero) {
+  gpurt::DeviceProperties properties{};
+  ASSERT_OK(gpurt::getDeviceProperties(&properties, 0));
+  EXPECT_INVALID(gpurt::getDeviceProperties(&properties, 4096), "no device");
+  EXPECT_EQ(properties.total_bytes, 0U);
+}
+
+TEST(OlderHeaders, AreServedWhateverFollowsTheirStruct) {
+  const gpurt_abi_variant variant{128, 0, 1, 0, nullptr, nullptr};
+  gpurt_abi_loop loop{};
+  loop.compiled_for = GPURT_ABI_HOST;
+  loop.variant_count = 1;
+  loop.variants = &variant;
+  loop.reduce_range = [](const gpurt_abi_loop*, std::uint64_t, std::uint64_t, void*) { return 0; };
+  loop.size = offsetof(gpurt_abi_loop, functor_bytes);
+  EXPECT_OK(gpurt_abi_run_loop(&loop));
+  for (const std::size_t size :
+       {offsetof(gpurt_abi_loop, line), offsetof(gpurt_abi_loop, combine), sizeof loop}) {
+    loop.size = static_cast<std::uint32_t>(size);
+    EXPECT_INVALID(gpurt_abi_run_loop(&loop), "malformed") << size;
+  }
+}
+
 TEST(NewerHeaders, AreServedUnlessTheyAskForSomethingNew) {
   struct Newer {
     gpurt_abi_loop known;

@@ -7,42 +7,15 @@
 #include <set>
 #include <thread>
 
-#include "fake_hip.hpp"
-#include "support.hpp"
+#include "scripted_loop.hpp"
 
 namespace {
 
-constexpr std::size_t Mebibyte = 1 << 20;
+using test::incrementBytes;
+using test::Mebibyte;
+
 constexpr int Unknown = 999;
 constexpr int IllegalAddress = 700;
-
-// A loop whose "kernel" adds 1 to each byte, on the spot.
-gpurt::Error incrementBytes(void* bytes, std::size_t count, std::uint32_t flags, gpurt_stream* stream,
-                            const char* label = nullptr, bool tuned = false) {
-  const gpurt_abi_variant variant{
-      128,
-      0,
-      1,
-      0,
-      [](const gpurt_abi_loop*, const gpurt_abi_launch* part) -> gpurt_error {
-        for (std::size_t i = 0; i < part->count; ++i)
-          static_cast<char*>(part->out)[i] = static_cast<char>(static_cast<const char*>(part->in)[i] + 1);
-        void* scratch = nullptr;
-        return part->scratch_owner != nullptr ? gpurt_abi_scratch(part, &scratch, 100) : GPURT_SUCCESS;
-      },
-      nullptr};
-  gpurt_abi_loop loop =
-      gpurt::detail::loopOverArrays(gpurt::PODSpan<char>(static_cast<char*>(bytes), count),
-                                    gpurt::PODSpan<char>(static_cast<char*>(bytes), count), flags);
-  loop.size = sizeof loop;
-  loop.compiled_for = GPURT_ABI_HIP;
-  const gpurt_abi_variant variants[] = {variant, variant};
-  loop.variant_count = tuned ? 2 : 1;
-  loop.variants = variants;
-  loop.stream = stream;
-  loop.label = label;
-  return gpurt_abi_run_loop(&loop);
-}
 
 // Uses most of the interface, and tries a failed call again, as an application that recovers would.
 class Tour {
@@ -170,18 +143,23 @@ TEST(ScriptedVendor, AFullCacheYieldsToALargeRequest) {
 TEST(ScriptedVendor, OrderedFreesStayNearTheLimitHoweverTheProgramWaits) {
   const gpurt::Stream stream;
   const gpurt::Event event;
+  const auto pollUntilDone = [](const auto& polled) {
+    while (!polled.isDone()) {
+    }
+  };
   const std::function<void(gpurt_stream*)> waits[] = {
       [&](gpurt_stream* queue) { event.record(queue), event.synchronize(); },
-      [&](gpurt_stream* queue) { event.record(queue), static_cast<void>(event.isDone()); },
-      [&](gpurt_stream* /*queue*/) { static_cast<void>(stream.isDone()); }, nullptr};
+      [&](gpurt_stream* queue) { event.record(queue), pollUntilDone(event); },
+      [&](gpurt_stream* /*queue*/) { pollUntilDone(stream); },
+      [&](gpurt_stream* /*queue*/) { GPURT_CHECK(gpurt_stream_synchronize(nullptr)); }};
   for (const auto& wait : waits) {
     for (std::size_t mebibytes = 1; mebibytes < 8; ++mebibytes) {
       const gpurt::Stream wrapper = gpurt::Stream::wrap(stream.native());
-      gpurt_stream* queue = wait ? stream : wrapper;
+      gpurt_stream* queue = mebibytes % 2 != 0 ? stream : wrapper;
       void* block = nullptr;
       ASSERT_OK(gpurt::memAllocAsync(&block, mebibytes * Mebibyte, queue));
       ASSERT_OK(gpurt::memFreeAsync(block, queue));
-      if (wait) wait(queue);
+      wait(queue);
     }
     EXPECT_LE(test::cacheStats().device_cached_bytes, test::cacheStats().device_limit_bytes) << &wait - waits;
   }
@@ -191,6 +169,14 @@ TEST(ScriptedVendor, TrimmingLeavesNothingOfATunedLoop) {
   ASSERT_OK(incrementBytes(gpurt::Buffer<char>(1).data(), 1, 0, nullptr, "tuned", true));
   ASSERT_OK(gpurt::memCacheTrim());
   EXPECT_EQ(fake::liveObjects(), 0U);
+}
+
+TEST(ScriptedVendor, SettingTheLimitWaitsOnceAndFactsAreReadOnce) {
+  const int waits = fake::waitsFor(0);
+  ASSERT_OK(gpurt::memCacheSetLimit(test::cacheStats().device_limit_bytes));
+  EXPECT_EQ(fake::waitsFor(0) - waits, 1);
+  Tour().run();
+  EXPECT_LE(fake::callsOf("hipDeviceGetAttribute"), 2);
 }
 
 TEST(ScriptedVendor, ALimitThatCouldNotBeSetIsUnchanged) {
@@ -232,7 +218,7 @@ TEST(ScriptedVendor, ALoopIsAProfilerRange) {
 TEST(ScriptedVendorDeathTest, AFaultIsRememberedWithItsCause) {
   const auto fault = [] {
     gpurt::deviceSynchronize();
-    fake::failCall(2, IllegalAddress);
+    fake::launchFault(nullptr, IllegalAddress);
     gpurt::deviceSynchronize();
     void* block = nullptr;
     const gpurt::Error error = gpurt::memAlloc(&block, 1);

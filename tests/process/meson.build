@@ -6,6 +6,7 @@ endif
 early_pool = shared_library('early_pool', 'early_pool.cpp', dependencies: gpurt_dep)
 programs = [executable('plugin_host', 'plugin_host.cpp', dependencies: [gpurt_dep, system_deps])]
 programs += executable('guest', 'guest.cpp', dependencies: [gpurt_dep, openmp, system_deps])
+programs += executable('cores', 'cores.cpp', dependencies: [gpurt_dep, openmp, system_deps])
 # Without optimization, templates stay shared symbols, which is when two compilers' versions could be confused.
 host_file = static_library('host_file', 'plugin.cpp', dependencies: gpurt_dep, override_options: ['optimization=0'])
 gpu_names = []

@@ -23,6 +23,22 @@ if ldd "$probe" | grep -q libtsan; then
   skip "the host back end works after fork" "ThreadSanitizer cannot follow threads that start after a fork"
 else
   expect "the host back end works after fork" 0 'child: 42' env OMP_NUM_THREADS=4 "$probe" fork
+  expect "a child and a grandchild keep their threads from loop to loop" 0 '^(3 threads with 3 numbers ?){3}$' \
+    env OMP_NUM_THREADS=3 "$folder/cores" fork
+fi
+expect "a sum that was small gets every thread once it is large" 0 '^2 threads$' env OMP_NUM_THREADS=2 "$folder/cores" grow
+if (($(nproc) > 1)); then
+  expect "threads that share a core give way, and come back" 0 '^started 1, adapted 1, recovered 1$' \
+    env OMP_NUM_THREADS=2 "$folder/cores" share
+else
+  skip "threads that share a core give way" "needs two cores"
+fi
+withLittleMemory() { (ulimit -v 1000000 && env "$@" "$folder/cores" copy); }
+if ldd "$probe" | grep -qE 'lib[at]san'; then
+  skip "threads that the system refuses" "a sanitizer needs more address space"
+else
+  expect "threads that the system refuses are left out" 0 '^gpurt: using [0-9]+ threads.* copied$' withLittleMemory OMP_NUM_THREADS=1024
+  expect "also where OpenMP's stacks are large" 0 '^gpurt: using [0-9]+ threads.* copied$' withLittleMemory OMP_NUM_THREADS=8 'OMP_STACKSIZE=200 M'
 fi
 expect "a pool outlives its plugin" 0 '^84 on host$' "$folder/plugin_host" early "$folder/plugin-host.so"
 expect "threads, nesting and the process's own settings" 0 '^0 failures, settings kept$' env OMP_NUM_THREADS=3 "$folder/guest"

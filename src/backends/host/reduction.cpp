@@ -72,7 +72,8 @@ class Subtrees {
 void reduceOnHost(const Reduction& reduction, void* result, Schedule schedule, CallSite::OnHost& site) {
   Subtrees subtrees(reduction);
   const auto reduce = [&](std::uint64_t begin, std::uint64_t end) { return subtrees.reduce(begin, end); };
-  schedule(site, {subtrees.pieces(), subtrees.indicesEach(), reduce});
+  schedule(site, {subtrees.pieces(), subtrees.indicesEach(), reduce,
+                  std::max<std::uint64_t>(1, detail::LongestLeaf / subtrees.indicesEach())});
   subtrees.finish(result);
 }
 

@@ -17,6 +17,7 @@ constexpr float SerialNanos = 5000;
 constexpr std::uint64_t ErraticNanos = 1000000;
 // The least work that is worth a share, or an atomic claim.
 constexpr float ChunkNanos = 2500;
+constexpr float LongestGrainNanos = 25000;
 constexpr std::uint64_t ChunksPerShare = 512;
 // The header layer's vectorized block.
 constexpr std::uint64_t ChunkMultiple = 16;
@@ -92,18 +93,32 @@ std::uint64_t startSerially(CallSite::OnHost& site, const Pieces& pieces, std::u
   }
 }
 
+// `nanosEach` is 0 if it is not known.
+std::uint64_t runByEstimate(CallSite::OnHost& site, const Pieces& pieces, float nanosEach) {
+  if (nanosEach == 0) return coresAreShared() ? startSerially(site, pieces, 1) : runInParallel(pieces, 0, 0);
+  if (nanosEach * static_cast<float>(pieces.count) >= SerialNanos) return runInParallel(pieces, 0, nanosEach);
+  // The estimate may be of other work: a site's indices can be rows of any length.
+  return startSerially(site, pieces, (pieces.count + 15) / 16);
+}
+
+// Otherwise small chunks would seem expensive, and so stay small.
+std::uint64_t runInWholeGrains(CallSite::OnHost& site, const Pieces& pieces, float nanosEach) {
+  const std::uint64_t grain = std::min(pieces.grain, pieces.count);
+  const float nanosPerGrain = nanosEach * static_cast<float>(grain);
+  if (grain == 1 || nanosEach == 0 || nanosPerGrain > LongestGrainNanos)
+    return runByEstimate(site, pieces, nanosEach);
+  const auto runGrains = [&](std::uint64_t begin, std::uint64_t end) {
+    return pieces.run(begin * grain, std::min(end * grain, pieces.count));
+  };
+  return runByEstimate(site, {(pieces.count + grain - 1) / grain, pieces.indicesEach * grain, runGrains},
+                       nanosPerGrain);
+}
+
 __attribute__((noinline)) void runAndTime(CallSite::OnHost& site, const Pieces& pieces) {
   const std::uint64_t indices = pieces.count * pieces.indicesEach;
   const float expected = site.nanosPerIndex.load(Relaxed);
-  std::uint64_t nanos = 0;
-  if (expected > 0 && expected * static_cast<float>(indices) < SerialNanos) {
-    // The estimate may be of other work: a site's indices can be rows of any length.
-    nanos = startSerially(site, pieces, (pieces.count + 15) / 16);
-  } else if (expected == 0 && coresAreShared()) {
-    nanos = startSerially(site, pieces, 1);
-  } else {
-    nanos = runInParallel(pieces, 0, expected * static_cast<float>(pieces.indicesEach));
-  }
+  const std::uint64_t nanos =
+      runInWholeGrains(site, pieces, expected * static_cast<float>(pieces.indicesEach));
   // Slow to forget a high cost, since wrongly running serially loses far more than wrongly gathering threads.
   const float cost = std::max(static_cast<float>(nanos + 1) / static_cast<float>(indices), expected / 4);
   site.nanosPerIndex.store(cost, Relaxed);

@@ -15,6 +15,8 @@ struct Pieces {
   std::uint64_t indicesEach;
   // Runs some of them, on any thread. False abandons those not yet begun.
   FunctionRef<bool(std::uint64_t begin, std::uint64_t end)> run;
+  // Aligned runs of this many pieces are much faster than their parts, if the functor is cheap.
+  std::uint64_t grain = 1;
 };
 
 using Schedule = void (*)(CallSite::OnHost& site, const Pieces& pieces);

@@ -194,11 +194,14 @@ void hideFromOptimizer(T& value) noexcept {
 #endif
 }
 
+// The CPU vectorizes subtrees of up to this many values.
+constexpr unsigned LongestLeaf = 512;
+
 template <class Values>
 class HostTree {
   using T = typename Values::T;
   static constexpr unsigned Block = 32;
-  static constexpr unsigned Leaf = sizeof(T) <= 8 ? 16 * Block : Block;
+  static constexpr unsigned Leaf = sizeof(T) <= 8 ? LongestLeaf : Block;
 #ifdef __ASSOCIATIVE_MATH__
   static constexpr unsigned Radix = 2;
 #else

@@ -1,0 +1,106 @@
+// Which threads run a loop, in situations that take a whole process. See process.sh.
+#include <omp.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <filesystem>
+#include <gpurt/gpurt.hpp>
+#include <gpurt/reduce.hpp>
+#include <set>
+#include <string>
+#include <thread>
+
+namespace {
+
+void nap(int microseconds) { std::this_thread::sleep_for(std::chrono::microseconds(microseconds)); }
+
+// One call site. A slow call takes half a second on one thread, which is too long for sharing to matter.
+int threadsOfASum(std::size_t n, bool slow) {
+  return gpurt::parallelMax(n, [=](std::size_t i) {
+    if (!slow || i % (n / 256) != 0) return 1;
+    nap(2000);
+    return omp_get_num_threads();
+  });
+}
+
+void growASum() {
+  for (int call = 0; call < 20; ++call) threadsOfASum(512, false);
+  std::printf("%d threads\n", threadsOfASum(std::size_t{1} << 26, true));
+}
+
+int threadsOfAShortLoop() {
+  return gpurt::parallelMax(64, [](std::size_t i) {
+    volatile double x = static_cast<double>(i);
+    for (int step = 0; step < 300; ++step) x = x / 3;
+    return omp_get_num_threads();
+  });
+}
+
+bool threadsBecome(int wanted) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  while (threadsOfAShortLoop() != wanted) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+  }
+  return true;
+}
+
+void confineAllThreads(const cpu_set_t& cores) {
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task"))
+    sched_setaffinity(std::stoi(task.path().filename()), sizeof cores, &cores);
+}
+
+// Two threads on one core wait for each other as they would for another program.
+void shareACore() {
+  cpu_set_t all, one;
+  sched_getaffinity(0, sizeof all, &all);
+  CPU_ZERO(&one);
+  CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
+  const bool started = threadsBecome(2);
+  confineAllThreads(one);
+  const bool adapted = threadsBecome(1);
+  confineAllThreads(all);
+  std::printf("started %d, adapted %d, recovered %d\n", started, adapted, threadsBecome(2));
+}
+
+// Each loop is long, so that it gets every thread however busy the machine is.
+void listThreadsAfterFork(int generations) {
+  std::set<long> threads;
+  std::set<long> numbers;
+  for (int loop = 0; loop < 3; ++loop) {
+    long seen[2][60];
+    gpurt::parallelFor(60, [to = seen](std::size_t i) {
+      nap(6000);
+      to[0][i] = syscall(SYS_gettid);
+      to[1][i] = omp_get_thread_num() + gpurt::parallelSum(100, [](std::size_t) { return 0; });
+    });
+    threads.insert(std::begin(seen[0]), std::end(seen[0]));
+    numbers.insert(std::begin(seen[1]), std::end(seen[1]));
+  }
+  std::printf("%zu threads with %zu numbers\n", threads.size(), numbers.size());
+  std::fflush(stdout);
+  if (generations > 0 && fork() == 0) {
+    alarm(60);
+    return listThreadsAfterFork(generations - 1);
+  }
+  wait(nullptr);
+}
+
+void copyOnThreads() {
+  const std::vector<char> sent(4 << 20, 7);
+  std::puts(gpurt::Buffer<char>(sent).download() == sent ? "copied" : "garbled");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string mode = argc > 1 ? argv[1] : "";
+  if (mode == "grow") growASum();
+  if (mode == "share") shareACore();
+  if (mode == "fork") listThreadsAfterFork(2);
+  if (mode == "copy") copyOnThreads();
+}
