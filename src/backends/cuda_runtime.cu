@@ -139,7 +139,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     return result;
   }
 
-  Status findCapture(Stream stream, std::optional<std::uint64_t>* capture) const {
+  Status findCapture(Stream stream, Capture* capture) const {
     CUstreamCaptureStatus quickly = CU_STREAM_CAPTURE_STATUS_NONE;
     if (isCapturing_(stream, &quickly) == CUDA_SUCCESS && quickly == CU_STREAM_CAPTURE_STATUS_NONE)
       return cudaSuccess;

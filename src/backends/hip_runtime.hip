@@ -11,9 +11,6 @@
 #define GPURT_QUOTE(text) #text
 #ifdef GPURT_HIP_ON_NVIDIA
 #define GPURT_BIND_AS(member, function) member = function;
-// HIP 5.2 does not wrap this one for NVIDIA.
-#define hipThreadExchangeStreamCaptureMode \
-  [](hipStreamCaptureMode* mode) { return hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(mode)); }
 #else
 #define GPURT_BIND_AS(member, function)                   \
   static_assert(sizeof(decltype((member) = (function)))); \
@@ -23,7 +20,17 @@
 namespace gpurt::core {
 namespace {
 
-#ifndef GPURT_HIP_ON_NVIDIA
+#ifdef GPURT_HIP_ON_NVIDIA
+// HIP 5.2 does not wrap these for a host compiler.
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
+  return hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(mode));
+}
+
+hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* state,
+                                   unsigned long long* id) {
+  return hipCUDAErrorTohipError(cudaStreamGetCaptureInfo(stream, state, id));
+}
+#else
 std::string runtimeName(int major) { return format("libamdhip64.so.%d", major); }
 
 // Struct layouts change between major versions, so only the one we were built against will do.
@@ -153,7 +160,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
 #endif
   }
 
-  Status findCapture(Stream stream, std::optional<std::uint64_t>* capture) const {
+  Status findCapture(Stream stream, Capture* capture) const {
     hipStreamCaptureStatus state = hipStreamCaptureStatusNone;
     unsigned long long id = 0;
     const Status result = getCapture_(stream, &state, &id);

@@ -34,15 +34,14 @@ void* obtainBlock(Backend& owner, const Allocation& wanted) {
 
 void* allocateFrom(Backend& owner, MemoryKind kind, int device, std::size_t bytes, std::size_t alignment) {
   requirePossibleSize(kind, bytes, alignment);
-  const Allocation wanted{nullptr, bytes, nullptr, bytes, kind, device};
-  if (alignment <= BaseAlignment && arenaFor(wanted) != NoArena) {
-    if (void* cached = takeFromCache(wanted, ImmediateStream)) return cached;
-    if (isOverfull(arenaFor(wanted))) {
+  if (const int arena = arenaFor(kind, device); alignment <= BaseAlignment && arena != NoArena) {
+    if (void* cached = takeFromCache(arena, kind, bytes, ImmediateStream)) return cached;
+    if (isOverfull(arena)) {
       waitForAllDevices(owner);
-      evict(arenaFor(wanted), false);
+      evict(arena, false);
     }
   }
-  return allocateAnew(owner, wanted, alignment);
+  return allocateAnew(owner, kind, device, bytes, alignment);
 }
 
 void waitForUsers(const Allocation& allocation) {
@@ -73,8 +72,8 @@ void releaseAfter(void* pointer, std::initializer_list<MemoryKind> accepted,
       kept = arena != NoArena && allocation.pointer == allocation.block &&
              allocation.capacity <= heap().limitOf(heap().arenas[arena]);
       // The entry goes first, because the vendor may hand the address to another thread at once.
-      kept ? putIdle(*entry) : heap().table.erase(pointer);
-      overfull = kept && heap().isOverfull(heap().arenas[arena]);
+      if (!kept) heap().table.erase(pointer);
+      overfull = kept && !putIdle(*entry);
     }
     if (overfull) evict(arena, false);
     if (kept) return;
@@ -97,7 +96,8 @@ void requirePossibleSize(MemoryKind kind, std::size_t bytes, std::size_t alignme
        bytes, kindName(kind));
 }
 
-void* allocateAnew(Backend& owner, Allocation wanted, std::size_t alignment) {
+void* allocateAnew(Backend& owner, MemoryKind kind, int device, std::size_t bytes, std::size_t alignment) {
+  Allocation wanted{nullptr, bytes, nullptr, bytes, kind, device};
   const int arena = arenaFor(wanted);
   if (arena != NoArena) openArena(owner, arena);
   if (alignment > BaseAlignment) {

@@ -41,31 +41,33 @@ void openArena(Backend& running, int arena) {
   opened.allowsCaching = running.memory.allowsCaching();
 }
 
-void* takeFromCache(const Allocation& wanted, StreamId stream) {
+void* takeFromCache(int index, MemoryKind kind, std::size_t bytes, StreamId stream) {
   const Lock lock(Mutex::Memory);
   Heap& state = heap();
-  const auto found = state.arenas.find(arenaFor(wanted));
+  const auto found = state.arenas.find(index);
   if (found == state.arenas.end()) return nullptr;
   Arena& arena = found->second;
-  Allocation* block = arena.cache.take(state.capacityFor(arena, wanted.bytes), stream);
+  Allocation* block = arena.cache.take(state.capacityFor(arena, bytes), stream);
   if (block == nullptr) return nullptr;
-  block->reuseFor(wanted.bytes, wanted.kind);
+  block->reuseFor(bytes, kind);
   arena.usedBytes += block->capacity;
   ++state.hits;
   return block->pointer;
 }
 
-void putIdle(Allocation& allocation) {
+bool putIdle(Allocation& allocation) {
   Arena& arena = heap().arenas[arenaFor(allocation)];
   arena.cache.putIdle(allocation);
   arena.usedBytes -= allocation.capacity;
+  return !heap().isOverfull(arena);
 }
 
-void putPending(Allocation& allocation, const StreamIdentity& stream) {
+bool putPending(Allocation& allocation, const StreamIdentity& stream) {
   Arena& arena = heap().arenas[arenaFor(allocation)];
   listenToProgress(settleFrees);
   arena.cache.putPending(allocation, stream, nextTicket());
   arena.usedBytes -= allocation.capacity;
+  return !heap().isOverfull(arena);
 }
 
 bool isOverfull(int arena) {

@@ -58,9 +58,12 @@ inline MemoryKind storageOf(MemoryKind kind) noexcept {
   return isPageLocked(kind) ? MemoryKind::Pinned : kind;
 }
 
+inline int arenaFor(MemoryKind kind, int device) noexcept {
+  if (isPageLocked(kind)) return PinnedArena;
+  return kind == MemoryKind::Device ? device : NoArena;
+}
 inline int arenaFor(const Allocation& allocation) noexcept {
-  if (isPageLocked(allocation.kind)) return PinnedArena;
-  return allocation.kind == MemoryKind::Device ? allocation.device : NoArena;
+  return arenaFor(allocation.kind, allocation.device);
 }
 
 // The host resource works without choosing a back end.
@@ -69,11 +72,11 @@ inline Backend& backendFor(MemoryKind kind) { return kind == MemoryKind::Host ? 
 // From cache.cpp.
 
 void openArena(Backend& running, int arena);
-// A kept block that fits `wanted` and that `stream` may use, or null.
-void* takeFromCache(const Allocation& wanted, StreamId stream);
-// The lock must be held for these two.
-void putIdle(Allocation& allocation);
-void putPending(Allocation& allocation, const StreamIdentity& stream);
+// A kept block that `stream` may use, or null.
+void* takeFromCache(int arena, MemoryKind kind, std::size_t bytes, StreamId stream);
+// These two need the lock, and tell whether the arena is still within its limit.
+bool putIdle(Allocation& allocation);
+bool putPending(Allocation& allocation, const StreamIdentity& stream);
 bool isOverfull(int arena);
 // Returns a block to the vendor.
 void giveBack(const Allocation& allocation);
@@ -84,7 +87,7 @@ void evict(int arena, bool everything);
 
 void requirePossibleSize(MemoryKind kind, std::size_t bytes, std::size_t alignment);
 // Gets a block from the vendor, and enters it in the table.
-void* allocateAnew(Backend& owner, Allocation wanted, std::size_t alignment);
+void* allocateAnew(Backend& owner, MemoryKind kind, int device, std::size_t bytes, std::size_t alignment);
 // Checks a free, and marks the allocation so that a second one is refused. The lock must be held.
 Allocation& claimForRelease(const void* pointer, std::initializer_list<MemoryKind> accepted);
 

@@ -4,16 +4,13 @@
 #include "memory/captured_blocks.hpp"
 #include "memory/fences.hpp"
 #include "memory/heap.hpp"
+#include "queue/streams.hpp"
 #include "queue/submit.hpp"
 
 namespace gpurt::core {
 namespace {
 
-// The functions here need the stream's device to be current.
-using Capture = std::optional<std::uint64_t>;
-
-void releaseInto(const Capture& capture, const Stream& stream, void* pointer) {
-  Backend& running = backend();
+void releaseInto(const Capture& capture, Backend& backend, const Stream& stream, void* pointer) {
   Allocation* block = nullptr;
   bool padded = false;
   {
@@ -25,43 +22,43 @@ void releaseInto(const Capture& capture, const Stream& stream, void* pointer) {
       fail(GPURT_ERROR_INVALID_VALUE, "%s is on device %d and the stream on device %d",
            block->description().c_str(), block->device, stream.device);
     }
-    if (!padded && !capture) {
-      putPending(*block, stream.identity);
-      if (!heap().isOverfull(heap().arenas[stream.device])) return;
-    }
+    if (!padded && !capture && putPending(*block, stream.identity)) return;
   }
   // A resource's block that was padded for its alignment cannot be kept.
   if (padded) return release(pointer, {MemoryKind::Device});
-  if (capture) return keepForCapture(running, stream, *capture, *block);
+  const DeviceScope scope(backend.devices, stream.device);
+  if (capture) return keepForCapture(backend, stream, *capture, *block);
   // The block is freed either way. Without the fence, it only stays in the cache for longer.
-  attempt([&] { placeFence(running, stream); });
+  attempt([&] { placeFence(backend, stream); });
 }
 
-void releaseMindingCapture(const Stream& stream, void* pointer, bool /*unused*/) {
-  releaseInto(backend().streams.captureOf(stream.native), stream, pointer);
+void releaseMindingCapture(Backend& backend, const Stream& stream, void* pointer, bool /*unused*/) {
+  releaseInto(captureOf(backend, stream), backend, stream, pointer);
 }
 
-void releasePlainly(const Stream& stream, void* pointer, bool unused) {
-  unused ? releaseUnused(pointer) : releaseInto(std::nullopt, stream, pointer);
+void releasePlainly(Backend& backend, const Stream& stream, void* pointer, bool unused) {
+  unused ? releaseUnused(pointer) : releaseInto(std::nullopt, backend, stream, pointer);
 }
 
-void* allocateFor(const Capture& capture, Backend& running, const Stream& stream, std::size_t bytes) {
+void* allocateFor(const Capture& capture, Backend& backend, const Stream& stream, std::size_t bytes) {
   requirePossibleSize(MemoryKind::Device, bytes, BaseAlignment);
-  const Allocation wanted{nullptr, bytes, nullptr, bytes, MemoryKind::Device, stream.device};
   if (capture) {
     if (void* reused = takeFromCapture(stream, *capture, bytes)) return reused;
   }
   // A graph can be launched anywhere, so it is not ordered after this stream's earlier work.
   const StreamId orderedAfter = capture ? ImmediateStream : stream.identity.id;
-  if (void* cached = takeFromCache(wanted, orderedAfter)) return cached;
+  const auto takeCached = [&] {
+    return takeFromCache(stream.device, MemoryKind::Device, bytes, orderedAfter);
+  };
+  if (void* cached = takeCached()) return cached;
 
-  const RelaxedCaptureScope relaxed(running.streams);
+  const RelaxedCaptureScope relaxed(backend.streams);
   if (!capture && isOverfull(stream.device)) {
-    collectFences(running, stream.device);
-    if (void* cached = takeFromCache(wanted, orderedAfter)) return cached;
+    collectFences(backend, stream.device);
+    if (void* cached = takeCached()) return cached;
     evict(stream.device, false);
   }
-  return allocateAnew(running, wanted, BaseAlignment);
+  return allocateAnew(backend, MemoryKind::Device, stream.device, bytes, BaseAlignment);
 }
 
 }  // namespace
@@ -69,8 +66,7 @@ void* allocateFor(const Capture& capture, Backend& running, const Stream& stream
 void* allocateInOrder(const Stream& stream, std::size_t bytes) {
   if (bytes == 0) return nullptr;
   Backend& running = backend();
-  const DeviceScope scope(running.devices, stream.device);
-  return allocateFor(running.streams.captureOf(stream.native), running, stream, bytes);
+  return allocateFor(captureOf(running, stream), running, stream, bytes);
 }
 
 void releaseInOrder(const Stream& stream, void* pointer) {
@@ -83,10 +79,11 @@ void releaseInOrder(const Stream& stream, void* pointer) {
 void* allocateScratch(Command& command, std::size_t bytes) {
   if (bytes == 0) return nullptr;
   Backend& running = backend();
-  const Capture capture = running.streams.captureOf(command.stream.native);
-  void* block = allocateFor(capture, running, command.stream, bytes);
-  command.addScratch({block, capture ? releaseMindingCapture : releasePlainly});
-  return block;
+  const Capture capture = captureOf(running, command.stream);
+  return command.addScratch([&] {
+    return Free{allocateFor(capture, running, command.stream, bytes),
+                capture ? releaseMindingCapture : releasePlainly};
+  });
 }
 
 }  // namespace gpurt::core

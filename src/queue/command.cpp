@@ -64,18 +64,17 @@ void Command::ownArguments() {
   ownedArguments_ = owned;
 }
 
-void Command::addScratch(const Free& block) {
-  if (scratchCount_ == MostScratch) {
-    block.release(stream, block.block, false);
+void* Command::addScratch(FunctionRef<Free()> allocate) {
+  if (scratchCount_ == MostScratch)
     fail(GPURT_ERROR_INVALID_VALUE, "a loop can take at most %u blocks of scratch memory", MostScratch);
-  }
-  scratch_[scratchCount_++] = block;
+  scratch_[scratchCount_] = allocate();
+  return scratch_[scratchCount_++].block;
 }
 
-void Command::releaseEachScratch(bool unused) noexcept {
+void Command::releaseEachScratch(Backend& backend, bool unused) noexcept {
   while (scratchCount_ != 0) {
     const Free& block = scratch_[--scratchCount_];
-    attempt([&] { block.release(stream, block.block, unused); });
+    attempt([&] { block.release(backend, stream, block.block, unused); });
   }
 }
 

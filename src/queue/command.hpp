@@ -6,7 +6,8 @@
 #include <memory>
 #include <variant>
 
-#include "backends/interface/work.hpp"
+#include "backends/backend.hpp"
+#include "base/function_ref.hpp"
 #include "queue/stream.hpp"
 
 namespace gpurt::core {
@@ -22,7 +23,7 @@ struct WaitForEvent {
 // Gives a block back to its allocator. Unless `unused` is set, the stream's earlier work may still need it.
 struct Free {
   void* block;
-  void (*release)(const Stream& stream, void* block, bool unused);
+  void (*release)(Backend& backend, const Stream& stream, void* block, bool unused);
 };
 
 // One piece of work for one stream. At first it borrows a loop from its caller, which costs no allocation.
@@ -42,10 +43,10 @@ class Command {
   // Copies a loop's description, functor, variants and names. The memory that it works on is not copied.
   void ownArguments();
 
-  // Takes over a block that the work uses. It is released after each run.
-  void addScratch(const Free& block);
-  void releaseScratch(bool unused) noexcept {
-    if (scratchCount_ != 0) releaseEachScratch(unused);
+  // Takes over the block that `allocate` gives, for the work to use. It is released after each run.
+  void* addScratch(FunctionRef<Free()> allocate);
+  void releaseScratch(Backend& backend, bool unused) noexcept {
+    if (scratchCount_ != 0) releaseEachScratch(backend, unused);
   }
 
   Stream stream;
@@ -57,7 +58,7 @@ class Command {
   // A reduction takes the most: one block for each pass.
   static constexpr unsigned MostScratch = 16;
 
-  void releaseEachScratch(bool unused) noexcept;
+  void releaseEachScratch(Backend& backend, bool unused) noexcept;
 
   unsigned scratchCount_ = 0;
   std::shared_ptr<const void> ownedArguments_;

@@ -33,7 +33,7 @@ class Runner {
   void queue(const Prefetch& prefetch) const { backend_.work.prefetch(prefetch, native()); }
   void queue(const RecordEvent& record) const { backend_.streams.recordEvent(record.event, native()); }
   void queue(const WaitForEvent& wait) const { backend_.streams.waitForEvent(native(), wait.event); }
-  void queue(const Free& free) const { free.release(command_.stream, free.block, false); }
+  void queue(const Free& /*free*/) const {}
 
   Backend& backend_;
   Command& command_;
@@ -43,16 +43,19 @@ class Runner {
 
 void submit(Backend& backend, Command& command) {
   showToObservers(command);
+  // A free gives the device nothing to do.
+  if (const Free* free = std::get_if<Free>(&command.action))
+    return free->release(backend, command.stream, free->block, false);
   const DeviceScope scope(backend.devices, command.stream.device);
   const Ticket before = lastTicket();
   Progress progress = Progress::Queued;
   try {
     progress = std::visit(Runner(backend, command), command.action);
   } catch (...) {
-    command.releaseScratch(false);
+    command.releaseScratch(backend, false);
     throw;
   }
-  command.releaseScratch(progress != Progress::Queued);
+  command.releaseScratch(backend, progress != Progress::Queued);
   if (progress == Progress::Queued) return noteQueued(command.stream);
   if (progress == Progress::Signalled) noteSignalled(command.stream);
   notePassed(command.stream.device, command.stream.identity.id, before);

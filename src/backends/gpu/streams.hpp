@@ -74,8 +74,8 @@ class GpuStreams final : public Streams {
     return static_cast<double>(milliseconds) / 1000;
   }
 
-  std::optional<std::uint64_t> captureOf(void* stream) override {
-    std::optional<std::uint64_t> capture;
+  Capture captureOf(void* stream) override {
+    Capture capture;
     // The default stream cannot be captured, and asking fails while another is.
     if (reinterpret_cast<std::uintptr_t>(stream) > LegacyHandle)
       GPURT_VENDOR_CALL(findCapture, native(stream), &capture);

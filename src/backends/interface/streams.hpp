@@ -19,6 +19,9 @@ struct StreamIdentity {
   bool perThread = false;
 };
 
+// The number of the capture that is turning a stream's work into a graph, if there is one.
+using Capture = std::optional<std::uint64_t>;
+
 // Internal streams do not wait for the default stream; those that applications get do.
 enum class StreamOrder { WithDefault, Independent };
 
@@ -43,9 +46,9 @@ class Streams {
   // Both events must have happened.
   virtual double secondsBetween(void* start, void* stop) = 0;
 
-  // The number of the capture that is turning the stream's work into a graph, if there is one.
-  virtual std::optional<std::uint64_t> captureOf(void* /*stream*/) { return std::nullopt; }
-  // Calls `finish`, on any thread, once that graph can never run again. A vendor that cannot tell never does.
+  virtual Capture captureOf(void* /*stream*/) { return std::nullopt; }
+  // Calls `finish`, on any thread, once the graph being captured can never run again. A vendor that cannot
+  // tell never does.
   virtual void afterCapturedGraph(void* /*stream*/, void (* /*finish*/)(void*), void* /*context*/) {}
   // Lets this thread allocate and query while a capture is open. Returns what restoreCaptureMode needs.
   virtual int relaxCaptureMode() { return 0; }
