@@ -87,13 +87,12 @@ typedef struct gpurt_abi_variant {
 } gpurt_abi_variant;
 
 enum gpurt_abi_loop_flags {
-  GPURT_ABI_LOOP_SAME_TYPE = 1,   /* in and out may be the very same array */
-  GPURT_ABI_LOOP_HOST_ARRAYS = 2, /* in and out are host memory, which the library stages */
-  GPURT_ABI_LOOP_WHOLE = 4,       /* launch is called once, and minds the grid limits itself */
-  GPURT_ABI_LOOP_CHECK_ONLY = 8,  /* the count and the arrays are checked, and nothing runs */
-  GPURT_ABI_LOOP_SIGNALS = 16,    /* the kernels heed launch->done */
-  GPURT_ABI_LOOP_FRESH_THREAD =
-      32 /* since 1.1: launch needs a thread whose vendor runtime has no last error */
+  GPURT_ABI_LOOP_SAME_TYPE = 1,    /* in and out may be the very same array */
+  GPURT_ABI_LOOP_HOST_ARRAYS = 2,  /* in and out are host memory, which the library stages */
+  GPURT_ABI_LOOP_WHOLE = 4,        /* launch is called once, and minds the grid limits itself */
+  GPURT_ABI_LOOP_CHECK_ONLY = 8,   /* the count and the arrays are checked, and nothing runs */
+  GPURT_ABI_LOOP_SIGNALS = 16,     /* the kernels heed launch->done */
+  GPURT_ABI_LOOP_FRESH_THREAD = 32 /* since 1.1: launch needs a thread that has no vendor error */
 };
 
 struct gpurt_abi_loop {

@@ -53,7 +53,7 @@ class GuardPageMemory final : public Memory {
   void unpin(void* pointer) override { host_.unpin(pointer); }
   void label(const void* address, const char* text) override { labelBetweenGuards(address, text); }
   Location locate(const void* pointer) override { return host_.locate(pointer); }
-  bool loopsMayReach(const void* /*pointer*/) override { return false; }
+  bool loopsMayReachUnknown() const noexcept override { return false; }
   bool isAcrossBus() const noexcept override { return host_.isAcrossBus(); }
   // Every block must have guards of its own.
   bool allowsCaching() const noexcept override { return false; }

@@ -47,9 +47,13 @@ Pointee locate(Backend& backend, const void* address) {
 }
 
 std::string whyLoopsCannotReach(Backend& backend, const void* address) {
-  const std::optional<Allocation> holder = findAllocation(address);
-  if (!holder)
-    return backend.memory.loopsMayReach(address) ? "" : format("ordinary host memory (%p)", address);
+  const Pointee pointee = locate(backend, address);
+  const std::optional<Allocation>& holder = pointee.allocation;
+  if (!holder) {
+    const bool reached = pointee.kind == MemoryKind::Unknown ? backend.memory.loopsMayReachUnknown()
+                                                             : loopsReach(pointee.kind);
+    return reached ? "" : format("ordinary host memory (%p)", address);
+  }
   if (!holder->live) return "in " + holder->description() + ", which has been freed";
   return loopsReach(holder->kind) ? "" : "in " + holder->description();
 }

@@ -19,18 +19,16 @@ namespace {
 
 void nap(int microseconds) { std::this_thread::sleep_for(std::chrono::microseconds(microseconds)); }
 
-// One call site. A slow call takes half a second on one thread, which is too long for sharing to matter.
-int threadsOfASum(std::size_t n, bool slow) {
-  return gpurt::parallelMax(n, [=](std::size_t i) {
-    if (!slow || i % (n / 256) != 0) return 1;
-    nap(2000);
-    return omp_get_num_threads();
-  });
+// One call site, so cheap that small calls run on one thread. Gives the mean number of threads.
+double threadsOfASum(std::size_t n) {
+  return gpurt::parallelSum(n, [](std::size_t) { return omp_get_num_threads(); }) / static_cast<double>(n);
 }
 
 void growASum() {
-  for (int call = 0; call < 20; ++call) threadsOfASum(512, false);
-  std::printf("%d threads\n", threadsOfASum(std::size_t{1} << 26, true));
+  for (int call = 0; call < 20; ++call) threadsOfASum(512);
+  // On a busy machine, the first call may have cost it its threads for up to a second.
+  nap(1500000);
+  std::printf("%.0f threads\n", threadsOfASum(std::size_t{1} << 26));
 }
 
 int threadsOfAShortLoop() {

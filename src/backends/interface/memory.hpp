@@ -43,9 +43,10 @@ class Memory {
   // Offers the name of the block that holds `address`, for the back end's own reports.
   virtual void label(const void* /*address*/, const char* /*text*/) {}
 
-  // These two are for pointers that gpurt did not allocate.
+  // For a pointer that gpurt did not allocate.
   virtual Location locate(const void* pointer) = 0;
-  virtual bool loopsMayReach(const void* pointer) { return locate(pointer).kind != MemoryKind::Host; }
+  // Whether loops are given the benefit of the doubt where that kind is Unknown.
+  virtual bool loopsMayReachUnknown() const noexcept { return true; }
 
   // Whether a bus lies between host and device, so that host arrays and results cross it in pinned memory.
   virtual bool isAcrossBus() const noexcept = 0;
