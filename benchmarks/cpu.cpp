@@ -80,14 +80,6 @@ void raceIteration(Race& race, std::size_t n, std::size_t chunk, int heavySteps,
   raceSchedules(race, chunk, Iterate{out.data(), n / 10, heavySteps, steps}, out);
 }
 
-#ifdef __x86_64__
-template <class F>
-__attribute__((target("avx2"))) void loopWithAvx2(std::size_t n, F f) {
-#pragma omp simd
-  for (std::size_t i = 0; i < n; ++i) f(i);
-}
-#endif
-
 // In the cache, so that a loop that is not vectorized shows.
 void raceVectorization(Race& race) {
   const auto in = randomBuffer<float>(2048);
@@ -104,11 +96,6 @@ void raceVectorization(Race& race) {
       benchmark::ClobberMemory();
     }
   });
-#ifdef __x86_64__
-  // gpurt picks AVX2 when it runs, and a peer can be written to do the same.
-  if (__builtin_cpu_supports("avx2"))
-    race.add("simd-avx2", [&] { loopWithAvx2(n, f); }).target("gpurt", {"simd-avx2"}, 0);
-#endif
   checkOutput(race, out);
   race.batch(1000).target("gpurt", {"scalar"}, 2).target("gpurt", {"simd"}, 0.95).run();
 }

@@ -66,17 +66,17 @@ struct BoxBody {
   };
   static constexpr unsigned ItemsPerThread = MarchOfLightFunctors;
 
-  GPURT_DETAIL_INLINED static void onHost(const gpurt_abi_loop& /*loop*/, const Functor& work,
-                                          std::size_t begin, std::size_t end) {
-    walkBoxOnHost<Rank>(work.box, begin, end,
-                        [&](std::int64_t first, std::int64_t last, std::int64_t j,
-                            [[maybe_unused]] std::int64_t k) GPURT_DETAIL_INLINED {
-                          if constexpr (Rank == 2) {
-                            forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j); });
-                          } else {
-                            forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j, k); });
-                          }
-                        });
+  static void onHost(const gpurt_abi_loop& /*loop*/, const Functor& work, std::size_t begin,
+                     std::size_t end) {
+    walkBoxOnHost<Rank>(
+        work.box, begin, end,
+        [&](std::int64_t first, std::int64_t last, std::int64_t j, [[maybe_unused]] std::int64_t k) {
+          if constexpr (Rank == 2) {
+            forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j); });
+          } else {
+            forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j, k); });
+          }
+        });
   }
 
 #ifdef GPURT_GPU_COMPILE

@@ -23,8 +23,7 @@ struct IndexBody {
   using Functor = F;
   static constexpr unsigned ItemsPerThread = ItemsOfLightFunctors;
 
-  GPURT_DETAIL_INLINED static void onHost(const gpurt_abi_loop& /*loop*/, const F& f, std::size_t begin,
-                                          std::size_t end) {
+  static void onHost(const gpurt_abi_loop& /*loop*/, const F& f, std::size_t begin, std::size_t end) {
     forEachIndex(begin, end, [&](std::size_t index) { callOnHost(f, index); });
   }
 

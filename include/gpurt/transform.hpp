@@ -23,8 +23,7 @@ struct TransformBody {
   using Functor = Query;
   static constexpr unsigned ItemsPerThread = Tiling<In, Out>::Items;
 
-  GPURT_DETAIL_INLINED static void onHost(const gpurt_abi_loop& loop, const Query& query, std::size_t begin,
-                                          std::size_t end) {
+  static void onHost(const gpurt_abi_loop& loop, const Query& query, std::size_t begin, std::size_t end) {
     const auto* in = static_cast<const In*>(loop.in);
     auto* out = static_cast<Out*>(loop.out);
     forEachIndex(begin, end, [&](std::size_t index) { out[index] = callOnHost(query, in[index]); });
@@ -65,8 +64,7 @@ struct PairBody {
   };
   static constexpr unsigned ItemsPerThread = loadsPerThread(sizeof(A) + sizeof(B), sizeof(Out));
 
-  GPURT_DETAIL_INLINED static void onHost(const gpurt_abi_loop& loop, const Functor& work, std::size_t begin,
-                                          std::size_t end) {
+  static void onHost(const gpurt_abi_loop& loop, const Functor& work, std::size_t begin, std::size_t end) {
     const auto* a = static_cast<const A*>(loop.in);
     auto* out = static_cast<Out*>(loop.out);
     forEachIndex(begin, end,

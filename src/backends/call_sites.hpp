@@ -15,9 +15,7 @@ struct CallSite {
     std::atomic<float> nanosPerIndex{0};
     // Calls with at most this many indices run serially, without being timed.
     std::atomic<std::uint64_t> trustedIndices{0};
-    std::atomic<long> tick{0};
     std::atomic<int> timingsOwed{0};
-    std::atomic<bool> erratic{false};
   };
 
   struct OnGpu {

@@ -17,11 +17,12 @@ inline std::uint64_t roughNanos() noexcept {
 #endif
 }
 
-// A number that changes every few milliseconds. It only reads memory, so it is cheaper still.
-inline long clockTick() noexcept {
+// It moves in ticks of a few milliseconds. Reading it only reads memory, which is cheaper still.
+constexpr std::uint64_t LongestTickNanos = 10000000;
+inline std::uint64_t coarseNanos() noexcept {
   timespec now;
   clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return now.tv_nsec;
+  return static_cast<std::uint64_t>(now.tv_sec * 1000000000 + now.tv_nsec);
 }
 
 // Polls until `condition` holds or `nanos` have passed, and tells whether it held.

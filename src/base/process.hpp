@@ -18,7 +18,6 @@ enum class Mutex {
   Memory,
   GuardPages,
   Devices,
-  Cores,
   Count
 };
 

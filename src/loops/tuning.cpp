@@ -11,6 +11,7 @@
 #include "backends/call_sites.hpp"
 #include "backends/choice.hpp"
 #include "base/process.hpp"
+#include "queue/streams.hpp"
 
 namespace gpurt::core {
 
@@ -78,7 +79,7 @@ std::map<ContestKey, Contest>& contests() { return immortal<std::map<ContestKey,
 TuningTrial::TuningTrial(Backend& backend, const gpurt_abi_loop& loop, const Stream& stream)
     : backend_(backend), action_{&loop, loop.result} {
   // In a graph, the events would never happen and the variant would be fixed.
-  const bool canTime = !backend.streams.captureOf(stream.native);
+  const bool canTime = !captureOf(backend, stream);
   const Lock lock(Mutex::Tuning);
   Contest& contest = contests()[{reinterpret_cast<std::uintptr_t>(loop.variants->launch),
                                  reinterpret_cast<std::uintptr_t>(loop.file), loop.line, stream.device,

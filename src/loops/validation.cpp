@@ -3,11 +3,12 @@
 #include <cinttypes>
 
 #include "base/error.hpp"
+#include "memory/pointers.hpp"
 
 namespace gpurt::core {
 namespace {
 
-void checkArrays(const gpurt_abi_loop& loop) {
+__attribute__((noinline)) void checkArrays(const gpurt_abi_loop& loop) {
   if (loop.count != loop.out_count) {
     fail(GPURT_ERROR_INVALID_VALUE,
          "the input has %" PRIu64 " elements and the output %" PRIu64 "; give them the same size", loop.count,
@@ -26,6 +27,11 @@ void checkArrays(const gpurt_abi_loop& loop) {
         "the input (%p) and the output (%p) overlap; use separate arrays, or the very same array of one type",
         loop.in, loop.out);
   }
+}
+
+__attribute__((noinline)) void checkReductionTarget(const gpurt_abi_loop& loop) {
+  if (const std::optional<Allocation> holder = findAllocation(loop.out))
+    requireInside(*holder, "result", loop.out, loop.value_bytes);
 }
 
 // A newer header's request must never be dropped in silence.
@@ -60,6 +66,7 @@ void validateLoop(const gpurt_abi_loop& loop) {
          loop.count, limit);
   }
   if (loop.in_element_bytes != 0) checkArrays(loop);
+  if (loop.reduce_range != nullptr && loop.result_bytes == 0) checkReductionTarget(loop);
 }
 
 }  // namespace gpurt::core

@@ -73,7 +73,7 @@ void releaseAfter(void* pointer, std::initializer_list<MemoryKind> accepted,
              allocation.capacity <= heap().limitOf(heap().arenas[arena]);
       // The entry goes first, because the vendor may hand the address to another thread at once.
       if (!kept) heap().table.erase(pointer);
-      overfull = kept && !putIdle(*entry);
+      overfull = kept && putIdle(*entry);
     }
     if (overfull) evict(arena, false);
     if (kept) return;

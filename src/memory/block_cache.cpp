@@ -22,7 +22,7 @@ void BlockCache::putPending(Allocation& block, const StreamIdentity& stream, Tic
   if (isFirst) pending.oldest = ticket;
   pending.precedesDefault = stream.precedesDefault;
   pending.lines[block.capacity].push_back({&block, ticket});
-  ++pendingBlocks_;
+  pendingBytes_ += block.capacity;
   bytes_ += block.capacity;
 }
 
@@ -30,7 +30,7 @@ Allocation* BlockCache::take(std::size_t capacity, StreamId stream) noexcept {
   const auto own = pending_.find(stream);
   Allocation* block = own != pending_.end() ? takeNewest(own->second.lines, capacity) : nullptr;
   if (block == nullptr) return takeNewest(idle_, capacity);
-  --pendingBlocks_;
+  pendingBytes_ -= capacity;
   return block;
 }
 
@@ -58,7 +58,7 @@ void BlockCache::settleLines(Pending& pending, Ticket ticket) {
     std::deque<Entry>& entries = line->second;
     for (; !entries.empty() && entries.front().age <= ticket; entries.pop_front()) {
       idle_[line->first].push_back({entries.front().block, ++idleArrivals_});
-      --pendingBlocks_;
+      pendingBytes_ -= line->first;
     }
     line = entries.empty() ? pending.lines.erase(line) : std::next(line);
   }

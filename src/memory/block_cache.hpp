@@ -29,7 +29,7 @@ class BlockCache {
   std::vector<Allocation*> shrinkTo(std::size_t limit);
 
   std::size_t bytes() const noexcept { return bytes_; }
-  bool hasPending() const noexcept { return pendingBlocks_ != 0; }
+  std::size_t pendingBytes() const noexcept { return pendingBytes_; }
 
  private:
   struct Entry {
@@ -51,7 +51,7 @@ class BlockCache {
   Lines idle_;
   std::map<StreamId, Pending> pending_;
   std::uint64_t idleArrivals_ = 0;
-  std::size_t pendingBlocks_ = 0;
+  std::size_t pendingBytes_ = 0;
   std::size_t bytes_ = 0;
 };
 

@@ -18,7 +18,7 @@ void settleFrees(int device, StreamId stream, Ticket ticket) {
     const auto arena = arenas.find(device);
     if (arena == arenas.end()) return;
     arena->second.cache.settle(stream, ticket);
-    const auto hasPending = [](const auto& any) { return any.second.cache.hasPending(); };
+    const auto hasPending = [](const auto& any) { return any.second.cache.pendingBytes() != 0; };
     if (std::none_of(arenas.begin(), arenas.end(), hasPending)) listenToProgress(nullptr);
     if (!heap().isOverfull(arena->second)) return;
   }
@@ -59,7 +59,7 @@ bool putIdle(Allocation& allocation) {
   Arena& arena = heap().arenas[arenaFor(allocation)];
   arena.cache.putIdle(allocation);
   arena.usedBytes -= allocation.capacity;
-  return !heap().isOverfull(arena);
+  return heap().isOverfull(arena);
 }
 
 bool putPending(Allocation& allocation, const StreamIdentity& stream) {
@@ -67,7 +67,8 @@ bool putPending(Allocation& allocation, const StreamIdentity& stream) {
   listenToProgress(settleFrees);
   arena.cache.putPending(allocation, stream, nextTicket());
   arena.usedBytes -= allocation.capacity;
-  return !heap().isOverfull(arena);
+  // Half, so that streams which nobody waits for again cannot fill the cache for good.
+  return heap().isOverfull(arena) || arena.cache.pendingBytes() > heap().limitOf(arena) / 2;
 }
 
 bool isOverfull(int arena) {

@@ -9,12 +9,12 @@ namespace gpurt::core {
 namespace {
 
 // A capture can span several streams, whose work is not ordered.
-using Key = std::tuple<std::uint64_t, int, StreamId>;
+using Key = std::tuple<std::uint64_t, int, StreamId, bool>;
 // Each capture's blocks by capacity. Under Mutex::Memory.
 using Captures = std::map<Key, std::multimap<std::size_t, Allocation*>>;
 
 Key keyOf(const Stream& stream, std::uint64_t capture) {
-  return {capture, stream.device, stream.identity.id};
+  return {capture, stream.device, stream.identity.id, stream.identity.precedesDefault};
 }
 
 // On a thread of the vendor's, which must not be called back.
@@ -22,7 +22,9 @@ void returnToCache(void* entry) {
   attempt([&] {
     const Lock lock(Mutex::Memory);
     const auto ended = immortal<Captures>().extract(static_cast<Captures::value_type*>(entry)->first);
-    for (const auto& [capacity, block] : ended.mapped()) putIdle(*block);
+    // Work from before the capture may still be using them.
+    const auto [capture, device, stream, precedesDefault] = ended.key();
+    for (const auto& [capacity, block] : ended.mapped()) putPending(*block, {stream, precedesDefault, false});
   });
 }
 

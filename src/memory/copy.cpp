@@ -25,14 +25,7 @@ class Side {
         pointer_(&required(static_cast<const char*>(pointer), name)),
         pointee_(locate(backend, pointer)) {
     const std::optional<Allocation>& holder = pointee_.allocation;
-    if (holder && !holder->live)
-      fail(GPURT_ERROR_INVALID_VALUE, "%s, which has been freed", description().c_str());
-    if (holder && holder->holds(pointer, bytes)) return;
-    // What was pinned in place is only a part of the application's array, whose end is not known.
-    if (holder && kind() != MemoryKind::Registered) {
-      fail(GPURT_ERROR_INVALID_VALUE, "%s, and %zu bytes from offset %zu run past its end",
-           description().c_str(), bytes, holder->offsetOf(pointer));
-    }
+    if (holder && requireInside(*holder, name, pointer, bytes)) return;
     if (bytes > PTRDIFF_MAX || addressOf(pointer) + bytes < bytes) {
       fail(GPURT_ERROR_INVALID_VALUE, "`%s` cannot hold %zu bytes; is the size negative?", name, bytes);
     }
@@ -113,6 +106,12 @@ Stream streamFor(Backend& backend, const gpurt_stream* handle, const Side& side)
                                               : streamOrDefault(backend, handle);
 }
 
+// For work on the host's own memory, whichever back end is running.
+template <class Action>
+void submitToCpu(const Action& action) {
+  submit(hostBackend(), {nullptr, {ImmediateStream, false, false}, 0, Stream::Origin::Implied}, action);
+}
+
 // Whether the CPU's threads must, or should, move the host's side of a copy.
 bool needsStaging(Backend& backend, const Stream& stream, const Rows& rows, const Side& dst,
                   const Side& src) {
@@ -128,7 +127,7 @@ void stageCopy(Backend& backend, const Stream& stream, const Rows& rows, const S
   if (!crosses || !stream.isImplied()) waitForStream(backend, stream);
   if (dst.onDevice()) return stagedUpload(backend, dst.device(), rows);
   if (src.onDevice()) return stagedDownload(backend, src.device(), rows);
-  hostBackend().work.copy(rows, nullptr);
+  submitToCpu(rows);
 }
 
 }  // namespace
@@ -181,7 +180,7 @@ void fillBytes(void* pointer, int value, std::size_t bytes, const gpurt_stream* 
   // The CPU fills its own memory faster, but only the device can do so in a stream's order.
   if (dst.pageable() || dst.partlyPinned() || (dst.hostOnly() && stream.isImplied())) {
     waitForStream(running, stream);
-    return hostBackend().work.fill(fill, nullptr);
+    return submitToCpu(fill);
   }
   dst.noteUseOn(stream);
   submit(running, stream, fill);

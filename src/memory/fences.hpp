@@ -1,5 +1,5 @@
 // The cache learns of a stream's progress from gpurt's own waits, and an application may do all its waiting
-// itself. So while the cache is over its limit, an event follows each stream-ordered free.
+// itself. So while the cache is close to its limit or over it, an event follows each stream-ordered free.
 #pragma once
 
 #include "backends/backend.hpp"

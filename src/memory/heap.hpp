@@ -74,8 +74,9 @@ inline Backend& backendFor(MemoryKind kind) { return kind == MemoryKind::Host ? 
 void openArena(Backend& running, int arena);
 // A kept block that `stream` may use, or null.
 void* takeFromCache(int arena, MemoryKind kind, std::size_t bytes, StreamId stream);
-// These two need the lock, and tell whether the arena is still within its limit.
+// Needs the lock. Tells whether the arena is now overfull.
 bool putIdle(Allocation& allocation);
+// Needs the lock. Tells whether so much is now waiting that the free should be followed by a fence.
 bool putPending(Allocation& allocation, const StreamIdentity& stream);
 bool isOverfull(int arena);
 // Returns a block to the vendor.

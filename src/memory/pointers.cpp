@@ -46,6 +46,16 @@ Pointee locate(Backend& backend, const void* address) {
   return {holder ? Location{holder->kind, holder->device} : backend.memory.locate(address), holder};
 }
 
+bool requireInside(const Allocation& holder, const char* name, const void* address, std::size_t bytes) {
+  if (!holder.live)
+    fail(GPURT_ERROR_INVALID_VALUE, "`%s` is in %s, which has been freed", name,
+         holder.description().c_str());
+  if (holder.holds(address, bytes)) return true;
+  if (holder.kind == MemoryKind::Registered) return false;
+  fail(GPURT_ERROR_INVALID_VALUE, "`%s` is in %s, and %zu bytes from offset %zu run past its end", name,
+       holder.description().c_str(), bytes, holder.offsetOf(address));
+}
+
 std::string whyLoopsCannotReach(Backend& backend, const void* address) {
   const Pointee pointee = locate(backend, address);
   const std::optional<Allocation>& holder = pointee.allocation;

@@ -19,6 +19,10 @@ struct Pointee : Location {
 // From gpurt's table, or else from the vendor.
 Pointee locate(Backend& backend, const void* address);
 
+// Refuses a range, called `name`, in a freed allocation or running past its end. False if it leaves memory
+// that was pinned in place, which may be only a part of the application's array.
+bool requireInside(const Allocation& holder, const char* name, const void* address, std::size_t bytes);
+
 // What `address` is, if a loop is known not to reach it; otherwise "".
 std::string whyLoopsCannotReach(Backend& backend, const void* address);
 // Whether it is one past the last byte of memory that loops reach.

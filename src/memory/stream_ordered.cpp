@@ -12,20 +12,23 @@ namespace {
 
 void releaseInto(const Capture& capture, Backend& backend, const Stream& stream, void* pointer) {
   Allocation* block = nullptr;
-  bool padded = false;
   {
     const Lock lock(Mutex::Memory);
-    block = &claimForRelease(pointer, {MemoryKind::Device});
-    padded = block->pointer != block->block;
-    block->live = padded || block->device != stream.device;
-    if (block->device != stream.device) {
+    Allocation& claimed = claimForRelease(pointer, {MemoryKind::Device});
+    if (claimed.device != stream.device) {
+      claimed.live = true;
       fail(GPURT_ERROR_INVALID_VALUE, "%s is on device %d and the stream on device %d",
-           block->description().c_str(), block->device, stream.device);
+           claimed.description().c_str(), claimed.device, stream.device);
     }
-    if (!padded && !capture && putPending(*block, stream.identity)) return;
+    if (claimed.pointer == claimed.block) {
+      block = &claimed;
+      if (!capture && !putPending(claimed, stream.identity)) return;
+    } else {
+      claimed.live = true;
+    }
   }
   // A resource's block that was padded for its alignment cannot be kept.
-  if (padded) return release(pointer, {MemoryKind::Device});
+  if (block == nullptr) return release(pointer, {MemoryKind::Device});
   const DeviceScope scope(backend.devices, stream.device);
   if (capture) return keepForCapture(backend, stream, *capture, *block);
   // The block is freed either way. Without the fence, it only stays in the cache for longer.
@@ -42,9 +45,6 @@ void releasePlainly(Backend& backend, const Stream& stream, void* pointer, bool 
 
 void* allocateFor(const Capture& capture, Backend& backend, const Stream& stream, std::size_t bytes) {
   requirePossibleSize(MemoryKind::Device, bytes, BaseAlignment);
-  if (capture) {
-    if (void* reused = takeFromCapture(stream, *capture, bytes)) return reused;
-  }
   // A graph can be launched anywhere, so it is not ordered after this stream's earlier work.
   const StreamId orderedAfter = capture ? ImmediateStream : stream.identity.id;
   const auto takeCached = [&] {
@@ -53,7 +53,7 @@ void* allocateFor(const Capture& capture, Backend& backend, const Stream& stream
   if (void* cached = takeCached()) return cached;
 
   const RelaxedCaptureScope relaxed(backend.streams);
-  if (!capture && isOverfull(stream.device)) {
+  if (!capture) {
     collectFences(backend, stream.device);
     if (void* cached = takeCached()) return cached;
     evict(stream.device, false);
@@ -81,8 +81,11 @@ void* allocateScratch(Command& command, std::size_t bytes) {
   Backend& running = backend();
   const Capture capture = captureOf(running, command.stream);
   return command.addScratch([&] {
-    return Free{allocateFor(capture, running, command.stream, bytes),
-                capture ? releaseMindingCapture : releasePlainly};
+    if (!capture) return Free{allocateFor(capture, running, command.stream, bytes), releasePlainly};
+    // Only scratch may reuse what the graph writes to. The application could keep a block beyond the capture.
+    void* reused = takeFromCapture(command.stream, *capture, bytes);
+    return Free{reused != nullptr ? reused : allocateFor(capture, running, command.stream, bytes),
+                releaseMindingCapture};
   });
 }
 

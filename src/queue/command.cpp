@@ -52,7 +52,10 @@ class OwnedLoop {
 
 bool Command::canOwnArguments() const noexcept {
   const Loop* loop = std::get_if<Loop>(&action);
-  return loop == nullptr || (loop->described->functor_bytes != 0 && loop->described->result_bytes == 0);
+  if (loop == nullptr) return true;
+  const gpurt_abi_loop& described = *loop->described;
+  return described.functor_bytes != 0 && described.result_bytes == 0 &&
+         (described.flags & GPURT_ABI_LOOP_HOST_ARRAYS) == 0;
 }
 
 void Command::ownArguments() {

@@ -37,8 +37,8 @@ class Command {
   Command(Command&&) noexcept = default;
   Command& operator=(Command&&) noexcept = default;
 
-  // False for a loop that gives its caller a result, or does not say how to copy its functor. One from the
-  // headers of release 1.0 does not.
+  // False for a loop that gives its caller a result, works on host arrays, or does not say how to copy its
+  // functor. One from the headers of release 1.0 does not.
   bool canOwnArguments() const noexcept;
   // Copies a loop's description, functor, variants and names. The memory that it works on is not copied.
   void ownArguments();
@@ -51,7 +51,7 @@ class Command {
 
   Stream stream;
   Action action;
-  // Whether submitting it waits for the stream.
+  // Whether submitting it waits for the stream. A Free never does.
   bool waits;
 
  private:

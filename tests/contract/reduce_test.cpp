@@ -151,4 +151,15 @@ TEST(Reduce, AnEmptyRangeGivesTheIdentityAndANegativeOneIsRefused) {
   EXPECT_REFUSED(gpurt::parallelMin(SIZE_MAX, nothing), "negative");
 }
 
+struct One {
+  GPURT_HOST_DEVICE double operator()(std::size_t /*i*/) const { return 1; }
+};
+
+TEST(ReduceInto, RefusesATargetThatIsTooSmall) {
+  gpurt::Buffer<float> small(1);
+  EXPECT_REFUSED(
+      gpurt::parallelReduceInto(reinterpret_cast<double*>(small.data()), 10, 0.0, gpurt::Plus{}, One{}),
+      "past its end");
+}
+
 }  // namespace reduce_test

@@ -171,6 +171,17 @@ TEST_P(Ordering, TheCacheStaysNearItsLimitWhenOnlyTheApplicationWaits) {
   EXPECT_EQ(fake::liveObjects(), 1U);
 }
 
+TEST_P(Ordering, StreamsThatAreGoneDoNotFillTheCache) {
+  const std::size_t bytes = test::cacheStats().device_limit_bytes / 8;
+  const Native streams[20];
+  const std::uint64_t misses = test::cacheStats().misses;
+  for (const Native& own : streams) {
+    freeBeforeAWrite(own.wrapped(), bytes);
+    own.synchronize();
+  }
+  EXPECT_LE(test::cacheStats().misses - misses, 5U);
+}
+
 TEST_P(Ordering, AnOverfullCacheStillKeepsPendingBlocksApart) {
   const gpurt::Stream first, second;
   freeBeforeAWrite(first, 2 * test::cacheStats().device_limit_bytes);
@@ -215,6 +226,8 @@ TEST(OrderingDeathTest, AGraphKeepsTheScratchMemoryThatItWasCapturedWith) {
     GPURT_CHECK(incrementBytes(cell.data(), 1, 0, stream, "tuned", true));
     GPURT_CHECK(incrementBytes(cell.data(), 1, 0, stream));
     const std::uint64_t captureMisses = test::cacheStats().misses - misses;
+    char* keptByApplication = allocateOn(stream);
+    *keptByApplication = 7;
     GPURT_CHECK(incrementBytes(cell.data(), 1, 0, gpurt::Stream::wrap(stream.native())));
     const std::vector<std::function<void()>> graph = fake::endCapture(stream.native());
     stream.synchronize();
@@ -224,10 +237,10 @@ TEST(OrderingDeathTest, AGraphKeepsTheScratchMemoryThatItWasCapturedWith) {
     const auto kept =
         std::count_if(later.begin(), later.end(), [](auto& buffer) { return *buffer.data() == 7; });
     std::fprintf(stderr, "cell %d, %d blocks, %d kept\n", *cell.data(), static_cast<int>(captureMisses),
-                 static_cast<int>(kept));
+                 static_cast<int>(kept) + (*keptByApplication == 7 ? 1 : 0));
     std::_Exit(0);
   };
-  EXPECT_EXIT(replay(), testing::ExitedWithCode(0), "cell 4, 1 blocks, 4 kept");
+  EXPECT_EXIT(replay(), testing::ExitedWithCode(0), "cell 4, 1 blocks, 5 kept");
 }
 
 // Its kernel has signalled by the time the launch returns, and has yet to retire.

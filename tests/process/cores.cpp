@@ -19,17 +19,29 @@ namespace {
 
 void nap(int microseconds) { std::this_thread::sleep_for(std::chrono::microseconds(microseconds)); }
 
-// One call site, so cheap that small calls run on one thread. Gives the mean number of threads.
-double threadsOfASum(std::size_t n) {
-  return gpurt::parallelSum(n, [](std::size_t) { return omp_get_num_threads(); }) / static_cast<double>(n);
+// One call site. Gives the threads that ran its last rows.
+int threadsForRows(std::size_t rows, int microsecondsEach) {
+  int threads = 0;
+  gpurt::parallelFor(rows, [=, last = &threads](std::size_t row) {
+    if (microsecondsEach != 0) nap(microsecondsEach);
+    if (row == rows - 1) *last = omp_get_num_threads();
+  });
+  return threads;
 }
 
-void growASum() {
-  for (int call = 0; call < 20; ++call) threadsOfASum(512);
-  // On a busy machine, the first call may have cost it its threads for up to a second.
-  nap(1500000);
-  std::printf("%.0f threads\n", threadsOfASum(std::size_t{1} << 26));
+// The expensive calls are long enough to get every thread however busy the machine is.
+void varyACallSite() {
+  const auto afterCheapCalls = [](std::size_t rows, int microsecondsEach) {
+    for (int call = 0; call < 2000; ++call) threadsForRows(16, 0);
+    return threadsForRows(rows, microsecondsEach);
+  };
+  const int grown = afterCheapCalls(128, 1000);
+  afterCheapCalls(16, 10000);
+  std::printf("more rows: %d threads, longer rows: %d\n", grown, afterCheapCalls(16, 10000));
 }
+
+int applicationsOwn = 0;
+#pragma omp threadprivate(applicationsOwn)
 
 int threadsOfAShortLoop() {
   return gpurt::parallelMax(64, [](std::size_t i) {
@@ -52,17 +64,24 @@ void confineAllThreads(const cpu_set_t& cores) {
     sched_setaffinity(std::stoi(task.path().filename()), sizeof cores, &cores);
 }
 
-// Two threads on one core wait for each other as they would for another program.
+// Threads on one core wait for each other as they would for another program.
 void shareACore() {
   cpu_set_t all, one;
   sched_getaffinity(0, sizeof all, &all);
   CPU_ZERO(&one);
   CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
-  const bool started = threadsBecome(2);
+  const int threads = omp_get_max_threads();
+#pragma omp parallel
+  applicationsOwn = 1;
+  const bool started = threadsBecome(threads);
   confineAllThreads(one);
   const bool adapted = threadsBecome(1);
   confineAllThreads(all);
-  std::printf("started %d, adapted %d, recovered %d\n", started, adapted, threadsBecome(2));
+  const bool recovered = threadsBecome(threads);
+  int kept = 0;
+#pragma omp parallel reduction(+ : kept)
+  kept += applicationsOwn;
+  std::printf("started %d, adapted %d, recovered %d, %d threads kept\n", started, adapted, recovered, kept);
 }
 
 // Each loop is long, so that it gets every thread however busy the machine is.
@@ -75,6 +94,8 @@ void listThreadsAfterFork(int generations) {
       nap(6000);
       to[0][i] = syscall(SYS_gettid);
       to[1][i] = omp_get_thread_num() + gpurt::parallelSum(100, [](std::size_t) { return 0; });
+#pragma omp parallel
+      nap(1);
     });
     threads.insert(std::begin(seen[0]), std::end(seen[0]));
     numbers.insert(std::begin(seen[1]), std::end(seen[1]));
@@ -88,6 +109,19 @@ void listThreadsAfterFork(int generations) {
   wait(nullptr);
 }
 
+// The child has no main thread, and ends with its last one.
+void forkFromAThread() {
+  std::thread([] {
+    threadsForRows(16, 10000);
+    if (fork() != 0) return;
+    alarm(60);
+    threadsForRows(16, 10000);
+  }).join();
+  int status = -1;
+  wait(&status);
+  std::printf("status %d\n", status);
+}
+
 void copyOnThreads() {
   const std::vector<char> sent(4 << 20, 7);
   std::puts(gpurt::Buffer<char>(sent).download() == sent ? "copied" : "garbled");
@@ -97,8 +131,9 @@ void copyOnThreads() {
 
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "";
-  if (mode == "grow") growASum();
+  if (mode == "vary") varyACallSite();
   if (mode == "share") shareACore();
   if (mode == "fork") listThreadsAfterFork(2);
+  if (mode == "fork-thread") forkFromAThread();
   if (mode == "copy") copyOnThreads();
 }

@@ -25,10 +25,12 @@ else
   expect "the host back end works after fork" 0 'child: 42' env OMP_NUM_THREADS=4 "$probe" fork
   expect "a child and a grandchild keep their threads from loop to loop" 0 '^(3 threads with 3 numbers ?){3}$' \
     env OMP_NUM_THREADS=3 "$folder/cores" fork
+  expect "and those end with the thread that they serve" 0 '^status 0$' env OMP_NUM_THREADS=3 "$folder/cores" fork-thread
 fi
-expect "a sum that was small gets every thread once it is large" 0 '^2 threads$' env OMP_NUM_THREADS=2 "$folder/cores" grow
+expect "a call site that was cheap gets every thread once it is not" 0 '^more rows: 2 threads, longer rows: 2$' \
+  env OMP_NUM_THREADS=2 "$folder/cores" vary
 if (($(nproc) > 1)); then
-  expect "threads that share a core give way, and come back" 0 '^started 1, adapted 1, recovered 1$' \
+  expect "threads that share a core give way, and come back" 0 '^started 1, adapted 1, recovered 1, 2 threads kept$' \
     env OMP_NUM_THREADS=2 "$folder/cores" share
 else
   skip "threads that share a core give way" "needs two cores"
@@ -38,6 +40,10 @@ if ldd "$probe" | grep -qE 'lib[at]san'; then
   skip "threads that the system refuses" "a sanitizer needs more address space"
 else
   expect "threads that the system refuses are left out" 0 '^gpurt: using [0-9]+ threads.* copied$' withLittleMemory OMP_NUM_THREADS=1024
+  forkWithThreadsThatJustFit() {
+    for threads in {20..60..4}; do (ulimit -v 400000 && OMP_NUM_THREADS=$threads "$folder/cores" fork-thread 2>&1); done | grep -v '^gpurt: using' | uniq
+  }
+  expect "also in a child of fork" 0 '^status 0$' forkWithThreadsThatJustFit
   expect "also where OpenMP's stacks are large" 0 '^gpurt: using [0-9]+ threads.* copied$' withLittleMemory OMP_NUM_THREADS=8 'OMP_STACKSIZE=200 M'
 fi
 expect "a pool outlives its plugin" 0 '^84 on host$' "$folder/plugin_host" early "$folder/plugin-host.so"

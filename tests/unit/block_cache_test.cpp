@@ -48,7 +48,7 @@ TEST_F(Blocks, APendingOneServesOnlyItsStreamWhichPrefersIt) {
     EXPECT_EQ(cache.take(256, other), nullptr);
   cache.putIdle(block());
   EXPECT_EQ(cache.take(256, First.id), &pending);
-  EXPECT_FALSE(cache.hasPending());
+  EXPECT_EQ(cache.pendingBytes(), 0U);
 }
 
 TEST_F(Blocks, AWaitSettlesItsOwnStreamUpToItsTicket) {
@@ -111,8 +111,9 @@ TEST_F(Blocks, MatchAPlainListUnderRandomUse) {
       ASSERT_EQ(found != list.end(), taken != nullptr) << now;
       if (taken != nullptr) list.erase(found);
     }
-    ASSERT_EQ(cache.hasPending(), std::any_of(list.begin(), list.end(),
-                                              [](const Listed& entry) { return entry.stream != nullptr; }));
+    ASSERT_EQ(cache.pendingBytes() != 0, std::any_of(list.begin(), list.end(), [](const Listed& entry) {
+                return entry.stream != nullptr;
+              }));
   }
 }
 

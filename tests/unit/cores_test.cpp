@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <climits>
 #include <filesystem>
 #include <fstream>
 
@@ -14,50 +15,46 @@ namespace {
 constexpr std::uint64_t Millisecond = 1000000;
 constexpr std::uint64_t TimeSlice = 4 * Millisecond;
 
-// Runs loops of 0.1 ms on a made-up clock. Each stalls if it has more threads than there are free cores.
+// Runs loops on a made-up clock. Each is 1.6 ms of work, which 16 threads do in 0.1 ms unless they stall.
 struct Machine {
-  // Returns the share of the time that was lost.
-  double run(int freeCores, std::uint64_t milliseconds) {
-    std::uint64_t lost = 0;
+  static constexpr std::uint64_t Work = 16 * Millisecond / 10;
+
+  // Returns the speed against one thread.
+  double run(int loopsPerStall, std::uint64_t milliseconds) {
     const std::uint64_t start = now;
-    for (; now < start + milliseconds * Millisecond; now += Millisecond / 10) {
-      threads = sharing.allowed(16, now);
-      if (threads <= freeCores) continue;
-      lost += TimeSlice;
-      sharing.noteStall(threads, TimeSlice, now += TimeSlice);
+    int loops = 0;
+    for (; now < start + milliseconds * Millisecond; ++loops) {
+      const bool serial = sharing.isPaused(now);
+      const std::uint64_t elapsed =
+          serial ? Work : Work / 16 + (++parallelLoops % loopsPerStall == 0 ? TimeSlice : 0);
+      now += elapsed;
+      if (!serial) sharing.record(Work, elapsed, now);
     }
-    return static_cast<double>(lost) / static_cast<double>(now - start);
+    return loops * static_cast<double>(Work) / static_cast<double>(now - start);
   }
 
-  CoreSharing sharing;
-  std::uint64_t now = 1000 * Millisecond;
-  int threads = 0;
-};
-
-TEST(CoreSharing, FindsTheFreeCoresAndLosesLittleInTrying) {
-  for (const int freeCores : {1, 4, 15}) {
-    Machine machine;
-    EXPECT_LT(machine.run(freeCores, 5000), 0.02) << freeCores;
-    EXPECT_GT(machine.threads, freeCores * 2 / 3);
-    EXPECT_LE(machine.threads, freeCores);
-  }
-}
-
-TEST(CoreSharing, RecoversWithinTwoSeconds) {
-  Machine machine;
-  machine.run(1, 60000);
-  machine.run(16, 2000);
-  EXPECT_EQ(machine.threads, 16);
-  EXPECT_FALSE(machine.sharing.isShared());
-}
-
-TEST(CoreSharing, IgnoresRareHiccupsButNotFrequentOnes) {
   CoreSharing sharing;
   std::uint64_t now = 0;
-  for (int hiccup = 0; hiccup < 1000; ++hiccup) sharing.noteStall(16, Millisecond, now += 20 * Millisecond);
-  EXPECT_EQ(sharing.allowed(16, now), 16);
-  for (int hiccup = 0; hiccup < 3; ++hiccup) sharing.noteStall(16, Millisecond, now += 2 * Millisecond);
-  EXPECT_EQ(sharing.allowed(16, now), 8);
+  int parallelLoops = 0;
+};
+
+TEST(CoreSharing, IsHardlySlowerThanOneThreadWhenEveryLoopStalls) { EXPECT_GT(Machine().run(1, 5000), 0.98); }
+
+TEST(CoreSharing, KeepsThreadsThatGainMoreThanTheyLose) { EXPECT_GT(Machine().run(40, 5000), 7.9); }
+
+TEST(CoreSharing, RecoversWithinASecondHoweverLongItWasPaused) {
+  Machine machine;
+  machine.run(1, 60000);
+  machine.run(INT_MAX, 1000);
+  EXPECT_GT(machine.run(INT_MAX, 100), 15.9);
+}
+
+TEST(CoreSharing, IgnoresWakeUpsButNotRepeatedShortStalls) {
+  CoreSharing sharing;
+  for (int loop = 0; loop < 1000; ++loop) sharing.record(10000, 100000, 0);
+  EXPECT_FALSE(sharing.isPaused(0));
+  for (int loop = 0; loop < 3; ++loop) sharing.record(10000, Millisecond, 0);
+  EXPECT_TRUE(sharing.isPaused(0));
 }
 
 std::optional<int> quotaWith(const char* groups,

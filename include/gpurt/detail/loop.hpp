@@ -110,8 +110,7 @@ struct CaughtException {
 
 // The body of each callback for the CPU.
 template <class Work>
-GPURT_DETAIL_INLINED inline int keepingException([[maybe_unused]] const gpurt_abi_loop* loop,
-                                                 const Work& work) noexcept {
+int keepingException([[maybe_unused]] const gpurt_abi_loop* loop, const Work& work) noexcept {
 #ifdef __cpp_exceptions
   try {
 #endif
@@ -129,34 +128,13 @@ GPURT_DETAIL_INLINED inline int keepingException([[maybe_unused]] const gpurt_ab
 }
 
 template <class Body>
-GPURT_DETAIL_INLINED inline int runRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept {
-  return keepingException(loop, [&]() GPURT_DETAIL_INLINED {
+int runRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept {
+  return keepingException(loop, [&] {
     // A copy of its own lets the compiler see that no store can change the functor's members.
     const typename Body::Functor functor = *static_cast<const typename Body::Functor*>(loop->functor);
     Body::onHost(*loop, functor, begin, end);
   });
 }
-
-// A build for every x86-64 processor has 16-byte vectors, so it gets a second copy of each loop with twice
-// that. AVX2 does not bring fused multiplication, so both give the same bits.
-#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__AVX__) && \
-    !defined(GPURT_GPU_COMPILE)
-template <class Body>
-__attribute__((target("avx2"))) int runRangeWithAvx2(const gpurt_abi_loop* loop, uint64_t begin,
-                                                     uint64_t end) noexcept {
-  return runRange<Body>(loop, begin, end);
-}
-
-template <class Body>
-auto fastestRunRange() noexcept {
-  return __builtin_cpu_supports("avx2") ? runRangeWithAvx2<Body> : runRange<Body>;
-}
-#else
-template <class Body>
-auto fastestRunRange() noexcept {
-  return runRange<Body>;
-}
-#endif
 
 template <class Body, class = void>
 constexpr bool HasHostPath = false;
@@ -201,7 +179,7 @@ void runLoop(gpurt_abi_loop&& loop, const typename Body::Functor& functor, const
              const LoopOptions& options) {
   static_assert(checkSetting<BlockSize, MinResidentThreads>());
   static_cast<void>(&announceCompiler<Body>);
-  if constexpr (HasHostPath<Body>) loop.run_range = fastestRunRange<Body>();
+  if constexpr (HasHostPath<Body>) loop.run_range = runRange<Body>;
   lendFunctor(loop, functor);
   if constexpr (BlockSize == Tuned) {
     // Register budgets of 168, 255, 128, 80, 64, 40 and 32, across the block sizes that suit them.

@@ -2,50 +2,37 @@
 
 #include <algorithm>
 
-#include "base/process.hpp"
-
 namespace gpurt::core {
 namespace {
 
-constexpr std::uint64_t Millisecond = 1000000;
-// Stalls may cost a tenth of the time, and this much at once. A time slice is longer.
-constexpr std::uint64_t ToleratedShare = 10;
-constexpr std::uint64_t ToleratedDebt = 2 * Millisecond;
+constexpr std::int64_t Millisecond = 1000000;
+// Shorter delays are ordinary wake-ups.
+constexpr std::int64_t ShortestStall = Millisecond / 4;
+// Enough to ride out a few time slices, where threads gain more in between.
+constexpr std::int64_t MostSavings = 20 * Millisecond;
+constexpr std::int64_t MostDebt = 2 * Millisecond;
 // A try that fails costs a stall or two, so the pause before it is a multiple of one.
-constexpr std::uint64_t PausePerStall = 32;
+constexpr std::uint64_t PausePerDebt = 32;
 constexpr std::uint64_t LongestPause = 1000 * Millisecond;
-constexpr std::uint64_t TrialLength = 100 * Millisecond;
+
+constexpr auto Relaxed = std::memory_order_relaxed;
 
 }  // namespace
 
-int CoreSharing::allowed(int limit, std::uint64_t now) {
-  if (isShared() && now >= growAt_) {
-    const Lock lock(Mutex::Cores);
-    if (isShared() && now >= growAt_) {
-      beforeGrowing_ = allowed_;
-      const int more = beforeGrowing_ + std::max(1, beforeGrowing_ / 2);
-      allowed_ = more < limit ? more : Unlimited;
-      growAt_ = trialEnd_ = now + TrialLength;
-    }
-  }
-  return std::min(limit, allowed_.load());
-}
+void CoreSharing::record(std::uint64_t work, std::uint64_t elapsed, std::uint64_t now) noexcept {
+  const auto saved = static_cast<std::int64_t>(work - elapsed);
+  const std::int64_t before = balance_.load(Relaxed);
+  if (saved < 0 ? saved > -ShortestStall : before == MostSavings) return;
+  const std::int64_t balance = std::min(before + saved, MostSavings);
+  const bool overdrawn = balance < -MostDebt;
+  balance_.store(overdrawn ? 0 : balance, Relaxed);
+  if (balance == MostSavings) pause_.store(0, Relaxed);
+  if (!overdrawn) return;
 
-void CoreSharing::noteStall(int threads, std::uint64_t lost, std::uint64_t now) {
-  const Lock lock(Mutex::Cores);
-  // Another caller's stall has already been answered.
-  if (threads > allowed_) return;
-  const std::uint64_t start = now - lost;
-  const std::uint64_t forgiven = start > lastStall_ ? (start - lastStall_) / ToleratedShare : 0;
-  debt_ = debt_ - std::min(debt_, forgiven) + lost;
-  lastStall_ = now;
-  if (debt_ < ToleratedDebt) return;
-
-  const bool trialFailed = start < trialEnd_;
-  allowed_ = trialFailed ? std::min(beforeGrowing_, threads - 1) : threads / 2;
-  pause_ = std::min(std::max(trialFailed ? 2 * pause_ : 0, PausePerStall * debt_), LongestPause);
-  growAt_ = now + pause_;
-  debt_ = trialEnd_ = 0;
+  const std::uint64_t forThisLoss = PausePerDebt * static_cast<std::uint64_t>(-balance);
+  const std::uint64_t pause = std::min(std::max(2 * pause_.load(Relaxed), forThisLoss), LongestPause);
+  pause_.store(pause, Relaxed);
+  pauseEnd_.store(now + pause, Relaxed);
 }
 
 }  // namespace gpurt::core

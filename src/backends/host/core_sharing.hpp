@@ -1,38 +1,29 @@
-// How many threads pay off while other programs want the same cores. OpenMP's threads spin for a partner
-// that the system has not scheduled, which costs a time slice for each loop.
+// Whether threads pay off while other programs want the same cores. OpenMP's threads spin for a partner that
+// the system has not scheduled, which costs a time slice for each loop.
 #pragma once
 
 #include <atomic>
-#include <climits>
 #include <cstdint>
 
 namespace gpurt::core {
 
-// Halves the threads when they keep stalling, and tries more again after a pause that grows with each failed
-// try. Times are in nanoseconds. Thread-safe.
+// Keeps account of the time that threads save or lose against one thread. Once they have lost enough, loops
+// run serially for a pause, which doubles each time that threads lose again. Times are in nanoseconds.
+// Thread-safe.
+//
+// A smaller number of threads is no option: OpenMP would end the others, and the application's threadprivate
+// data with them.
 class CoreSharing {
  public:
-  // Shorter delays are ordinary wake-ups.
-  static constexpr std::uint64_t ShortestStall = 250000;
-
-  bool isShared() const noexcept { return allowed_.load(std::memory_order_relaxed) != Unlimited; }
-  // How many of `limit` threads to use at the time `now`.
-  int allowed(int limit, std::uint64_t now);
-  // Reports that `threads` have just waited for each other `lost` longer than they worked.
-  void noteStall(int threads, std::uint64_t lost, std::uint64_t now);
+  bool isPaused(std::uint64_t now) const noexcept { return now < pauseEnd_.load(std::memory_order_relaxed); }
+  // Reports that threads have just taken `elapsed` for what one would have done in `work`.
+  void record(std::uint64_t work, std::uint64_t elapsed, std::uint64_t now) noexcept;
 
  private:
-  static constexpr int Unlimited = INT_MAX;
-
-  std::atomic<int> allowed_{Unlimited};
-  std::atomic<std::uint64_t> growAt_{0};
-
-  // Under Mutex::Cores.
-  int beforeGrowing_ = 1;
-  std::uint64_t trialEnd_ = 0;
-  std::uint64_t pause_ = 0;
-  std::uint64_t debt_ = 0;
-  std::uint64_t lastStall_ = 0;
+  std::atomic<std::uint64_t> pauseEnd_{0};
+  // Savings count up to a limit. Racing callers may lose an update, which only delays a decision.
+  std::atomic<std::int64_t> balance_{0};
+  std::atomic<std::uint64_t> pause_{0};
 };
 
 }  // namespace gpurt::core

@@ -14,14 +14,17 @@ namespace {
 // Less work than this is done before the threads would have gathered.
 constexpr float SerialNanos = 5000;
 // More than an interrupt explains.
-constexpr std::uint64_t ErraticNanos = 1000000;
+constexpr std::uint64_t LongCallNanos = 1000000;
 // The least work that is worth a share, or an atomic claim.
 constexpr float ChunkNanos = 2500;
 constexpr float LongestGrainNanos = 25000;
 constexpr std::uint64_t ChunksPerShare = 512;
 // The header layer's vectorized block.
 constexpr std::uint64_t ChunkMultiple = 16;
-constexpr int TimingsPerTick = 8;
+// How many calls are timed after one that may have been long, and after one that was. Timing them costs about
+// a hundredth of a tick, and about a tick.
+constexpr int TimingsAfterTick = 500;
+constexpr int TimingsAfterLongCall = 100000;
 
 constexpr auto Relaxed = std::memory_order_relaxed;
 
@@ -85,7 +88,7 @@ std::uint64_t startSerially(CallSite::OnHost& site, const Pieces& pieces, std::u
     const std::uint64_t end = done + std::min(step, pieces.count - done);
     const bool goOn = pieces.run(done, end);
     const std::uint64_t nanos = roughNanos() - start;
-    if (nanos > ErraticNanos) site.erratic.store(true, Relaxed);
+    if (nanos > LongCallNanos) site.timingsOwed.store(TimingsAfterLongCall, Relaxed);
     done = end;
     if (!goOn || done == pieces.count) return nanos;
     if (static_cast<float>(nanos) > SerialNanos)
@@ -125,21 +128,22 @@ __attribute__((noinline)) void runAndTime(CallSite::OnHost& site, const Pieces& 
 
   const int owed = std::max(0, site.timingsOwed.load(Relaxed) - 1);
   site.timingsOwed.store(owed, Relaxed);
-  const bool trusted =
-      owed == 0 && cost * static_cast<float>(indices) < SerialNanos && !site.erratic.load(Relaxed);
+  const bool trusted = owed == 0 && cost * static_cast<float>(indices) < SerialNanos;
   site.trustedIndices.store(trusted ? 2 * indices : 0, Relaxed);
-  if (trusted) site.tick.store(clockTick(), Relaxed);
 }
 
 }  // namespace
 
 void shareAmongThreads(CallSite::OnHost& site, const Pieces& pieces) {
   if (pieces.count * pieces.indicesEach > site.trustedIndices.load(Relaxed)) return runAndTime(site, pieces);
-  // Timing a tiny loop would double its cost. A tick may mean that it is tiny no longer.
+  // Timing a tiny loop would double its cost, and the coarse clock is enough to see that it is tiny no
+  // longer.
+  const std::uint64_t start = coarseNanos();
   pieces.run(0, pieces.count);
-  if (clockTick() == site.tick.load(Relaxed)) return;
+  const std::uint64_t nanos = coarseNanos() - start;
+  if (nanos == 0) return;
   site.trustedIndices.store(0, Relaxed);
-  site.timingsOwed.store(TimingsPerTick, Relaxed);
+  site.timingsOwed.store(nanos > LongestTickNanos ? TimingsAfterLongCall : TimingsAfterTick, Relaxed);
 }
 
 }  // namespace gpurt::core

@@ -19,9 +19,10 @@ void awaitWorkers(const Condition& condition) {
 }  // namespace
 
 // The helper does nothing in the region. It waits at the region's end, where OpenMP soon lets it sleep.
-StandingRegion::StandingRegion(int threads)
-    : threadsAskedFor_(threads), helper_([this, threads] {
-#pragma omp parallel num_threads(threads)
+StandingRegion::StandingRegion(int threads, int (*startable)(int))
+    : helper_([this, threads, startable] {
+        threads_ = startable(threads);
+#pragma omp parallel num_threads(threads_)
         serve(omp_get_thread_num(), omp_get_num_threads());
       }) {
   awaitWorkers([this] { return size_ != 0; });
@@ -35,7 +36,12 @@ StandingRegion::~StandingRegion() {
 void StandingRegion::run(const Member& member) {
   working_ = size_ - 1;
   announce(&member);
-  member(0, size_);
+  // As on the workers, a region inside the member must get no further threads.
+#pragma omp parallel num_threads(1)
+  {
+    omp_set_num_threads(1);
+    member(0, size_);
+  }
   awaitWorkers([this] { return working_ == 0; });
 }
 

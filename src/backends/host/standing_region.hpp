@@ -1,5 +1,5 @@
-// Workers for the thread that called fork. OpenMP would make it wait for workers that died in the fork, and
-// would let a new thread's workers sleep between loops, because it still counts the dead ones.
+// Workers for a caller that cannot use those that OpenMP keeps for it: after a fork they are dead, and a
+// region of another size would end some.
 #pragma once
 
 #include <atomic>
@@ -13,17 +13,20 @@
 namespace gpurt::core {
 
 // One parallel region that stays open on a helper thread. The helper sleeps, and the caller takes its place,
-// so every member still has an OpenMP thread number of its own. For one caller only.
+// so every member still has an OpenMP thread number of its own. It stays open because, after a fork,
+// OpenMP counts the dead workers too, and lets the living sleep between regions. For one caller only.
 class StandingRegion {
  public:
   using Member = FunctionRef<void(int index, int size)>;
 
-  explicit StandingRegion(int threads);
+  // `startable` lowers the number to what the system allows. The helper asks, since it takes memory itself.
+  StandingRegion(int threads, int (*startable)(int threads));
   ~StandingRegion();
   StandingRegion(const StandingRegion&) = delete;
   StandingRegion& operator=(const StandingRegion&) = delete;
 
-  int threadsAskedFor() const noexcept { return threadsAskedFor_; }
+  // What `startable` answered.
+  int threads() const noexcept { return threads_; }
   // `member` must not throw.
   void run(const Member& member);
 
@@ -31,7 +34,7 @@ class StandingRegion {
   void serve(int index, int size);
   void announce(const Member* member);
 
-  int threadsAskedFor_;
+  int threads_ = 0;
   std::atomic<int> size_{0};
   std::atomic<std::uint64_t> round_{0};
   const Member* member_ = nullptr;  // null in the round that ends the region

@@ -1,6 +1,7 @@
 #include "backends/host/threads.hpp"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <cfenv>
@@ -54,7 +55,7 @@ class FloatModes {
 
 constexpr int SeriousFlags = FE_ALL_EXCEPT & ~FE_INEXACT;
 
-// Beside this much work for each thread, a stall does not matter.
+// Beside this much work, a stall does not matter.
 constexpr float LongWorkNanos = 50e6;
 constexpr std::uint64_t ThreadStartNanos = 100000;
 
@@ -62,15 +63,19 @@ CoreSharing sharing;
 // Lowered when the system refuses a thread.
 std::atomic<int> systemLimit{INT_MAX};
 
-// OpenMP keeps workers for each thread that calls it.
+// Each calling thread has workers of its own.
 struct Workers {
-  int proven = 1;  // the largest number of threads that is known to start
-  int last = 1;
   int forks = 0;
-  bool inRegion = false;
-  StandingRegion* region = nullptr;  // kept until exit
+  int inPool = 1;  // the size of gpurt's last region on OpenMP's own workers
+  StandingRegion* region = nullptr;
 };
-thread_local Workers workers;
+thread_local Workers threadsWorkers;
+
+Workers& currentWorkers() noexcept {
+  // Those from before a fork no longer exist, so they cannot be ended either.
+  if (threadsWorkers.forks != forksSurvived()) threadsWorkers = {forksSurvived()};
+  return threadsWorkers;
+}
 
 struct Job {
   FunctionRef<void(int, int)> member;
@@ -78,17 +83,9 @@ struct Job {
   std::exception_ptr failure{};
   std::atomic<bool> failed{false};
   std::atomic<int> raised{0};
-  std::atomic<std::uint64_t> longestNanos{0};
+  std::atomic<std::uint64_t> workNanos{0};
   char start = 0;
   char finish = 0;
-
-  void noteWork(std::uint64_t nanos) noexcept {
-    // Short ones do not matter beside a stall, and would only fight over the cache line.
-    if (nanos < CoreSharing::ShortestStall / 4) return;
-    std::uint64_t longest = longestNanos.load();
-    while (nanos > longest && !longestNanos.compare_exchange_weak(longest, nanos)) {
-    }
-  }
 };
 
 __attribute__((noinline)) void takePart(Job& job, int index, int size) noexcept {
@@ -105,7 +102,7 @@ __attribute__((noinline)) void takePart(Job& job, int index, int size) noexcept 
   }
   if (const int raised = index != 0 ? std::fetestexcept(SeriousFlags) : 0) job.raised |= raised;
   ownModes.apply();
-  job.noteWork(roughNanos() - start);
+  job.workNanos.fetch_add(roughNanos() - start, std::memory_order_relaxed);
   announceDeparture(&job.finish);
 }
 
@@ -117,79 +114,105 @@ __attribute__((noinline, no_sanitize("thread"))) void runInNewRegion(Job& job, i
   announceArrival(&job.finish);
 }
 
-void runInStandingRegion(Job& job, int threads) {
-  if (workers.region == nullptr || workers.region->threadsAskedFor() != threads) {
-    delete std::exchange(workers.region, nullptr);
-    workers.region = new StandingRegion(threads);
+int settleFor(int threads) noexcept {
+  if (systemLimit.exchange(threads) == INT_MAX) {
+    warn(
+        "using %d threads, because the system refused more. Check ulimit -v and -u, OMP_NUM_THREADS and "
+        "OMP_STACKSIZE.",
+        threads);
   }
-  workers.inRegion = true;
-  workers.region->run([&](int index, int size) { takePart(job, index, size); });
-  workers.inRegion = false;
+  return threads;
 }
 
-// Lowers `threads` to what the system can start.
-int provenThreads(int threads) {
-  if (workers.forks != forksSurvived()) {
-    workers = {};
-    workers.forks = forksSurvived();
-  }
-  if (threads <= workers.proven) return threads;
-  const int helper = workers.forks != 0 ? 1 : 0;
-  const int missing = threads - workers.last + helper;
-  if (const int startable = startableThreads(missing); startable < missing) {
-    // Half, so that the application still has room for threads and memory of its own.
-    threads = workers.last + startable / 2;
-    if (systemLimit.exchange(threads) == INT_MAX) {
-      warn(
-          "using %d threads, because the system refused more. Check ulimit -v and -u, or lower "
-          "OMP_NUM_THREADS.",
-          threads);
-    }
-  }
-  return workers.proven = threads;
+// Lowers `threads` to what the system can start, given that `running` of them exist.
+int startable(int threads, int running) noexcept {
+  // One more, whose room OpenMP's own records may take.
+  const int needed = threads - running + 1;
+  int possible = 0;
+  attempt([&] { possible = startableThreads(needed); });
+  // Half, so that the application still has room for threads and memory of its own.
+  return possible == needed ? threads : settleFor(running + possible / 2);
 }
+
+// Unlike a thread_local's destructor, this does not run at exit, which a functor may have called.
+void endRegionWithThread() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, [](void*) { delete std::exchange(currentWorkers().region, nullptr); });
+    return made;
+  }();
+  pthread_setspecific(key, &threadsWorkers);
+}
+
+// OpenMP's own workers serve only at its own number: for another it would end some, and the application's
+// threadprivate data with them.
+bool fitsPool(const Workers& workers, int threads) noexcept {
+  return workers.forks == 0 && threads == omp_get_max_threads();
+}
+
+// Makes sure that workers exist or can be started, and returns for how many threads.
+int prepareWorkers(Workers& workers, int threads) {
+  if (fitsPool(workers, threads) && threads > workers.inPool) threads = startable(threads, workers.inPool);
+  if (threads <= 1 || fitsPool(workers, threads)) return threads;
+  if (workers.region != nullptr && workers.region->threads() == threads) return threads;
+  delete std::exchange(workers.region, nullptr);
+  const auto start = [&] {
+    workers.region = new StandingRegion(threads, [](int wanted) { return startable(wanted, 1); });
+  };
+  if (!attempt(start)) return settleFor(1);
+  endRegionWithThread();
+  return workers.region->threads();
+}
+
+struct Quota {
+  int threads = INT_MAX;
+  int openMpDefault = 0;
+};
 
 // A number that the user has set goes before the quota.
-int quotaLimit() noexcept {
-  int cores = INT_MAX;
-  attempt(
-      [&] { cores = environmentText("OMP_NUM_THREADS").empty() ? cpuQuota().value_or(INT_MAX) : INT_MAX; });
-  return cores;
+Quota readQuota() noexcept {
+  Quota quota;
+  attempt([&] {
+    if (environmentText("OMP_NUM_THREADS").empty())
+      quota = {cpuQuota().value_or(INT_MAX), omp_get_num_procs()};
+  });
+  return quota;
 }
 
 }  // namespace
 
 int threadLimit() noexcept {
-  if (workers.inRegion || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
-  static const int quota = quotaLimit();
-  return std::min({omp_get_max_threads(), quota, systemLimit.load(std::memory_order_relaxed)});
+  if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+  static const Quota quota = readQuota();
+  const int wanted = omp_get_max_threads();
+  return std::min({wanted, wanted == quota.openMpDefault ? quota.threads : INT_MAX,
+                   systemLimit.load(std::memory_order_relaxed)});
 }
 
 int processorCount() noexcept { return omp_get_num_procs(); }
 
-bool coresAreShared() noexcept { return sharing.isShared(); }
+bool coresAreShared() noexcept { return sharing.isPaused(roughNanos()); }
 
-int threadsFor(float serialNanos) {
-  const int limit = threadLimit();
-  if (limit == 1 || !sharing.isShared() || serialNanos > LongWorkNanos * static_cast<float>(limit))
-    return limit;
-  return sharing.allowed(limit, roughNanos());
+int threadsFor(float serialNanos) noexcept {
+  return serialNanos < LongWorkNanos && coresAreShared() ? 1 : threadLimit();
 }
 
 void runOnThreads(int threads, FunctionRef<void(int, int)> member) {
-  if (threads > 1) threads = provenThreads(threads);
+  Workers& workers = currentWorkers();
+  if (threads > 1) threads = prepareWorkers(workers, threads);
   if (threads <= 1) return member(0, 1);
-  const auto newThreads =
-      static_cast<std::uint64_t>(std::max(0, threads - std::exchange(workers.last, threads)));
   Job job{member};
-  const std::uint64_t start = roughNanos();
-  workers.forks != 0 ? runInStandingRegion(job, threads) : runInNewRegion(job, threads);
+  std::uint64_t start = roughNanos();
+  if (fitsPool(workers, threads)) {
+    // Starting threads is no stall.
+    start += static_cast<std::uint64_t>(std::max(0, threads - workers.inPool)) * ThreadStartNanos;
+    workers.inPool = threads;
+    runInNewRegion(job, threads);
+  } else {
+    workers.region->run([&](int index, int size) { takePart(job, index, size); });
+  }
   const std::uint64_t now = roughNanos();
-
-  // Half the threads would take twice as long, so only a delay beyond that is lost.
-  const std::uint64_t excused = 2 * job.longestNanos + newThreads * ThreadStartNanos;
-  if (now > start + excused + CoreSharing::ShortestStall)
-    sharing.noteStall(threads, now - start - excused, now);
+  if (now > start) sharing.record(job.workNanos, now - start, now);
 
   if (job.raised != 0) std::feraiseexcept(job.raised);
   if (job.failure) std::rethrow_exception(job.failure);

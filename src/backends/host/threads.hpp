@@ -14,14 +14,13 @@ int threadLimit() noexcept;
 int processorCount() noexcept;
 // Whether other programs have lately been found on the same cores.
 bool coresAreShared() noexcept;
-// The threads for work that would take one of them this long: the limit, or fewer while cores are shared.
-int threadsFor(float serialNanos);
+// The threads for work that would take one of them this long: the limit, or 1 while cores are shared.
+int threadsFor(float serialNanos) noexcept;
 // What one thread takes to copy or fill `bytes`, roughly.
 inline float nanosToMove(std::size_t bytes) noexcept { return static_cast<float>(bytes) / 10; }
 
 // Calls member(index, size) on each of at most `threads` threads, in the caller's floating-point environment,
-// and waits for all. The first exception is thrown again in the caller. Keep `threads` steady, because
-// libgomp ends and starts threads whenever it changes to anything but 1.
+// and waits for all. The first exception is thrown again in the caller.
 void runOnThreads(int threads, FunctionRef<void(int index, int size)> member);
 
 // Where share `index` of `count` items starts, when `shares` divide them evenly.

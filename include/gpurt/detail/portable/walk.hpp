@@ -63,10 +63,6 @@ __device__ __forceinline__ void walkBoxOnDevice(const BoxPart& part, const Visit
 #endif
 
 #ifndef GPURT_DETAIL_DEVICE_ONLY
-// For each step from a loop's callback to its functor, so that all of them get the callback's instruction
-// set.
-#define GPURT_DETAIL_INLINED __attribute__((always_inline))
-
 // g++ -O2 vectorizes only loops of a known length that need no overlap test. Indices are independent.
 // Unrolling then leaves one branch for a block of floats, where there would be five.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(GPURT_DEVICE_PASS)
@@ -81,7 +77,7 @@ __device__ __forceinline__ void walkBoxOnDevice(const BoxPart& part, const Visit
 #endif
 
 template <class Index, class Visit>
-GPURT_DETAIL_INLINED inline void forEachIndex(Index begin, Index end, const Visit& visit) {
+__attribute__((always_inline)) inline void forEachIndex(Index begin, Index end, const Visit& visit) {
 #ifndef __clang__
   constexpr Index Block = 16;
   for (; end - begin >= Block; begin += Block) {
@@ -98,8 +94,7 @@ GPURT_DETAIL_INLINED inline void forEachIndex(Index begin, Index end, const Visi
 
 // Calls row(iBegin, iEnd, j, k) for the points from `first` to `last`, counted with the first index fastest.
 template <int Rank, class Row>
-GPURT_DETAIL_INLINED inline void walkBoxOnHost(const Extents& box, uint64_t first, uint64_t last,
-                                               const Row& row) {
+void walkBoxOnHost(const Extents& box, uint64_t first, uint64_t last, const Row& row) {
   const auto at = [&](int axis, uint64_t offset) {
     return static_cast<int64_t>(static_cast<uint64_t>(box.begin[axis]) + offset);
   };
