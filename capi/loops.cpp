@@ -11,8 +11,8 @@ using namespace gpurt::core;
 gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop) {
   return atBoundary("", [&] {
     if (required(loop, "loop").size == sizeof *loop) return runLoop(*loop);
-    const std::optional<gpurt_abi_loop> resized = readSized(*loop);
-    resized ? runLoop(*resized) : refuseMalformedLoop();
+    gpurt_abi_loop resized;
+    readSized(*loop, resized) ? runLoop(resized) : refuseMalformedLoop();
   });
 }
 

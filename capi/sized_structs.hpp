@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <optional>
 
 #include "base/error.hpp"
 
@@ -36,18 +35,21 @@ std::size_t knownBytes(const Struct& argument) noexcept {
   return known;
 }
 
-// The caller's struct at today's size, with zero in the members that it lacks. Nothing if it has bytes that
+// Copies the caller's struct to `whole`, with zero in the members that it lacks. False if it has bytes that
 // are not understood and not zero, since a request must never be dropped in silence.
 template <class Struct>
-std::optional<Struct> readSized(const Struct& argument) noexcept {
-  const std::size_t known = knownBytes(argument);
-  const auto* bytes = reinterpret_cast<const unsigned char*>(&argument);
-  const auto isSet = [](unsigned char byte) { return byte != 0; };
-  if (known == 0 || std::any_of(bytes + known, bytes + argument.size, isSet)) return std::nullopt;
-  Struct whole{};
-  std::memcpy(&whole, bytes, known);
-  whole.size = sizeof whole;
-  return whole;
+bool readSized(const Struct& argument, Struct& whole) noexcept {
+  const auto* from = reinterpret_cast<const unsigned char*>(&argument);
+  auto* to = reinterpret_cast<unsigned char*>(&whole);
+  // The first release's size is the usual one here, and copying a constant length is several times faster.
+  constexpr std::size_t First = ReleasedSizes<Struct>::Bytes[0];
+  const std::size_t known = argument.size == First ? First : knownBytes(argument);
+  if (known == 0) return false;
+  std::memcpy(to, from, First);
+  std::memset(to + First, 0, sizeof whole - First);
+  if (argument.size == First) return true;
+  std::memcpy(to + First, from + First, known - First);
+  return std::all_of(from + known, from + argument.size, [](unsigned char byte) { return byte == 0; });
 }
 
 // Fills as much of the caller's struct as both sides know, and says in its `size` how much that was. If

@@ -34,7 +34,22 @@ struct CallSite {
 };
 
 // The record for a loop, known by the address of its code. It lasts as long as the process.
-CallSite& callSite(std::uintptr_t code, int device);
+CallSite& findOrAddCallSite(std::uintptr_t code, int device);
+
+// The same through a small table, without a lock.
+inline CallSite& callSite(std::uintptr_t code, int device) {
+  constexpr unsigned RecentBits = 12;
+  constexpr std::uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
+  static std::atomic<CallSite*> recent[1U << RecentBits];
+  std::atomic<CallSite*>& slot =
+      recent[(code + static_cast<unsigned>(device)) * GoldenRatio >> (64 - RecentBits)];
+  CallSite* site = slot.load(std::memory_order_acquire);
+  if (site == nullptr || site->code != code || site->device != device) {
+    site = &findOrAddCallSite(code, device);
+    slot.store(site, std::memory_order_release);
+  }
+  return *site;
+}
 
 template <class Callback>
 CallSite& callSite(const gpurt_abi_loop& loop, Callback* callback, int device) {

@@ -12,6 +12,7 @@ std::atomic<bool>& usedFlagOf(const Devices& devices, int device) {
   return flags[device];
 }
 
+std::atomic<int> firstDevice{-1};
 std::atomic<int> boundDevice{0};
 thread_local bool threadHasChosen = false;
 
@@ -25,6 +26,17 @@ std::uint64_t localRank() {
     fail(GPURT_ERROR_INVALID_VALUE, "%s is \"%s\"; it must be a rank, counted from 0", name, text.c_str());
   }
   return 0;
+}
+
+__attribute__((noinline)) int bindAndNoteUse(Devices& devices, int device) {
+  if (const int bound = boundDevice.load(std::memory_order_relaxed); bound != 0 && !threadHasChosen) {
+    if (device == 0) chooseDevice(devices, device = bound);
+    threadHasChosen = true;
+  }
+  std::atomic<bool>& used = usedFlagOf(devices, device);
+  if (!used.load()) used = true;
+  if (firstDevice.load() < 0) firstDevice = device;
+  return device;
 }
 
 }  // namespace
@@ -49,14 +61,12 @@ int bindLocalRank(Devices& devices) {
 }
 
 int useCurrentDevice(Devices& devices) {
-  int device = devices.current();
-  if (const int bound = boundDevice.load(std::memory_order_relaxed); bound != 0 && !threadHasChosen) {
-    if (device == 0) chooseDevice(devices, device = bound);
-    threadHasChosen = true;
-  }
-  std::atomic<bool>& used = usedFlagOf(devices, device);
-  if (!used.load()) used = true;
-  return device;
+  const int device = devices.current();
+  // The usual case: one device, and no rank that was bound to another.
+  return device == firstDevice.load(std::memory_order_relaxed) &&
+                 boundDevice.load(std::memory_order_relaxed) == 0
+             ? device
+             : bindAndNoteUse(devices, device);
 }
 
 std::vector<int> devicesInUse(const Devices& devices) {

@@ -18,7 +18,7 @@ namespace gpurt::core {
 namespace {
 
 // Each chunk of the arrays becomes a loop of its own.
-void submitInChunks(Backend& backend, const Stream& stream, const Loop& whole) {
+__attribute__((noinline)) void submitInChunks(Backend& backend, const Stream& stream, const Loop& whole) {
   const gpurt_abi_loop& loop = *whole.described;
   const auto record = [&](void* event) {
     if (event != nullptr) submit(backend, stream, RecordEvent{event});
@@ -40,7 +40,7 @@ void submitInChunks(Backend& backend, const Stream& stream, const Loop& whole) {
 }
 
 // The result, and a flag that announces it, cross the bus in mapped memory.
-void submitForResult(Backend& backend, Command& command) {
+__attribute__((noinline)) void submitForResult(Backend& backend, Command& command) {
   Loop& action = std::get<Loop>(command.action);
   const gpurt_abi_loop& loop = *action.described;
   const MappedScratch mapped(command.stream.device, BaseAlignment + loop.result_bytes);
@@ -50,7 +50,8 @@ void submitForResult(Backend& backend, Command& command) {
   std::memcpy(loop.result, action.result, loop.result_bytes);
 }
 
-void run(Backend& backend, Command& command, const gpurt_abi_loop& loop) {
+__attribute__((always_inline)) inline void run(Backend& backend, Command& command,
+                                               const gpurt_abi_loop& loop) {
   const bool touchesHostMemory = (loop.flags & GPURT_ABI_LOOP_HOST_ARRAYS) != 0 || loop.result_bytes != 0;
   if (touchesHostMemory) command.waits = true;
   if (!touchesHostMemory || !backend.memory.isAcrossBus()) return submit(backend, command);
@@ -58,7 +59,7 @@ void run(Backend& backend, Command& command, const gpurt_abi_loop& loop) {
   submitInChunks(backend, command.stream, std::get<Loop>(command.action));
 }
 
-void runTuned(Backend& backend, Command& command, const gpurt_abi_loop& loop) {
+__attribute__((noinline)) void runTuned(Backend& backend, Command& command, const gpurt_abi_loop& loop) {
   const DeviceScope scope(backend.devices, command.stream.device);
   TuningTrial trial(backend, loop, command.stream);
   command.action = trial.action();

@@ -7,7 +7,7 @@
 
 namespace gpurt::core {
 
-// The description has this release's size.
+// The description has every member of this release's, whatever its `size` says.
 void runLoop(const gpurt_abi_loop& loop);
 void* allocateLaunchScratch(const gpurt_abi_launch& launch, std::size_t bytes);
 

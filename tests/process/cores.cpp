@@ -106,13 +106,14 @@ void listThreadsAfterFork(int generations) {
     alarm(60);
     return listThreadsAfterFork(generations - 1);
   }
-  wait(nullptr);
+  int status = 0;
+  wait(&status);
+  if (status != 0) std::printf("a child failed\n");
 }
 
 // The child has no main thread, and ends with its last one.
 void forkFromAThread() {
   std::thread([] {
-    threadsForRows(16, 10000);
     if (fork() != 0) return;
     alarm(60);
     threadsForRows(16, 10000);
@@ -134,6 +135,7 @@ int main(int argc, char** argv) {
   if (mode == "vary") varyACallSite();
   if (mode == "share") shareACore();
   if (mode == "fork") listThreadsAfterFork(2);
+  if (mode == "fork-once") listThreadsAfterFork(1);
   if (mode == "fork-thread") forkFromAThread();
   if (mode == "copy") copyOnThreads();
 }

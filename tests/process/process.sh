@@ -40,10 +40,12 @@ if ldd "$probe" | grep -qE 'lib[at]san'; then
   skip "threads that the system refuses" "a sanitizer needs more address space"
 else
   expect "threads that the system refuses are left out" 0 '^gpurt: using [0-9]+ threads.* copied$' withLittleMemory OMP_NUM_THREADS=1024
-  forkWithThreadsThatJustFit() {
-    for threads in {20..60..4}; do (ulimit -v 400000 && OMP_NUM_THREADS=$threads "$folder/cores" fork-thread 2>&1); done | grep -v '^gpurt: using' | uniq
+  loopsThatEndAroundTheLimit() {
+    for threads in {32..50..2}; do
+      (ulimit -v 400000 && OMP_NUM_THREADS=$threads "$folder/cores" fork-once)
+    done 2>/dev/null | grep -c 'threads with'
   }
-  expect "also in a child of fork" 0 '^status 0$' forkWithThreadsThatJustFit
+  expect "also in a child of fork, whose parent's threads only just fit" 0 '^20$' loopsThatEndAroundTheLimit
   expect "also where OpenMP's stacks are large" 0 '^gpurt: using [0-9]+ threads.* copied$' withLittleMemory OMP_NUM_THREADS=8 'OMP_STACKSIZE=200 M'
 fi
 expect "a pool outlives its plugin" 0 '^84 on host$' "$folder/plugin_host" early "$folder/plugin-host.so"

@@ -21,15 +21,23 @@ void explainExitFromLoop() {
       runningLoop->file != nullptr ? runningLoop->file : "?", runningLoop->line);
 }
 
+void watchExit() { [[maybe_unused]] static const int registered = std::atexit(explainExitFromLoop); }
+
+template <class Callback, class... Arguments>
+__attribute__((noinline)) int callWatchingExit(const gpurt_abi_loop& loop, Callback* callback,
+                                               Arguments... arguments) {
+  watchExit();
+  const gpurt_abi_loop* outer = std::exchange(runningLoop, &loop);
+  const int status = callback(&loop, arguments...);
+  runningLoop = outer;
+  return status;
+}
+
 // Calls one of the loop's callbacks, and tells whether the loop may go on.
 template <class Callback, class... Arguments>
 bool call(const gpurt_abi_loop& loop, Callback* callback, Arguments... arguments) {
-  if (loop.compiled_for == GPURT_ABI_HOST) return callback(&loop, arguments...) == 0;
-  [[maybe_unused]] static const int registered = std::atexit(explainExitFromLoop);
-  const gpurt_abi_loop* outer = std::exchange(runningLoop, &loop);
-  const bool goOn = callback(&loop, arguments...) == 0;
-  runningLoop = outer;
-  return goOn;
+  return (loop.compiled_for == GPURT_ABI_HOST ? callback(&loop, arguments...)
+                                              : callWatchingExit(loop, callback, arguments...)) == 0;
 }
 
 __attribute__((noinline)) void reduce(const gpurt_abi_loop& loop, void* result, Schedule schedule) {

@@ -156,9 +156,10 @@ int prepareWorkers(Workers& workers, int threads) {
   if (threads <= 1 || fitsPool(workers, threads)) return threads;
   if (workers.region != nullptr && workers.region->threads() == threads) return threads;
   delete std::exchange(workers.region, nullptr);
-  const auto start = [&] {
-    workers.region = new StandingRegion(threads, [](int wanted) { return startable(wanted, 1); });
-  };
+  // Twice, because the first trial frees the stacks that a fork left, and malloc then takes much of that
+  // room.
+  const auto startableByHelper = [](int wanted) { return startable(startable(wanted, 1), 1); };
+  const auto start = [&] { workers.region = new StandingRegion(threads, startableByHelper); };
   if (!attempt(start)) return settleFor(1);
   endRegionWithThread();
   return workers.region->threads();
