@@ -146,7 +146,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     cudaStreamCaptureStatus state = cudaStreamCaptureStatusNone;
     unsigned long long id = 0;
     const Status result = cudaStreamGetCaptureInfo(stream, &state, &id);
-    if (state != cudaStreamCaptureStatusNone) *capture = id;
+    if (state != cudaStreamCaptureStatusNone) *capture = NoCapture + 1 + id;
     return result;
   }
 

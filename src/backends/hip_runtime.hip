@@ -164,7 +164,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     hipStreamCaptureStatus state = hipStreamCaptureStatusNone;
     unsigned long long id = 0;
     const Status result = getCapture_(stream, &state, &id);
-    if (state != hipStreamCaptureStatusNone) *capture = id;
+    if (state != hipStreamCaptureStatusNone) *capture = NoCapture + 1 + id;
     return result;
   }
 

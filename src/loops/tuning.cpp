@@ -79,7 +79,7 @@ std::map<ContestKey, Contest>& contests() { return immortal<std::map<ContestKey,
 TuningTrial::TuningTrial(Backend& backend, const gpurt_abi_loop& loop, const Stream& stream)
     : backend_(backend), action_{&loop, loop.result} {
   // In a graph, the events would never happen and the variant would be fixed.
-  const bool canTime = !captureOf(backend, stream);
+  const bool canTime = captureOf(backend, stream) == NoCapture;
   const Lock lock(Mutex::Tuning);
   Contest& contest = contests()[{reinterpret_cast<std::uintptr_t>(loop.variants->launch),
                                  reinterpret_cast<std::uintptr_t>(loop.file), loop.line, stream.device,

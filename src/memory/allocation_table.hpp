@@ -22,7 +22,11 @@ struct Allocation {
   char label[46] = {};
 
   void reuseFor(std::size_t newBytes, MemoryKind newKind) noexcept {
-    *this = {pointer, newBytes, block, capacity, newKind, device};
+    bytes = newBytes;
+    kind = newKind;
+    live = true;
+    usedByOtherDevice = false;
+    label[0] = 0;
   }
   void setLabel(const char* text) noexcept;
   std::size_t offsetOf(const void* address) const noexcept {

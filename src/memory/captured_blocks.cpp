@@ -9,11 +9,11 @@ namespace gpurt::core {
 namespace {
 
 // A capture can span several streams, whose work is not ordered.
-using Key = std::tuple<std::uint64_t, int, StreamId, bool>;
+using Key = std::tuple<Capture, int, StreamId, bool>;
 // Each capture's blocks by capacity. Under Mutex::Memory.
 using Captures = std::map<Key, std::multimap<std::size_t, Allocation*>>;
 
-Key keyOf(const Stream& stream, std::uint64_t capture) {
+Key keyOf(const Stream& stream, Capture capture) {
   return {capture, stream.device, stream.identity.id, stream.identity.precedesDefault};
 }
 
@@ -30,7 +30,7 @@ void returnToCache(void* entry) {
 
 }  // namespace
 
-void keepForCapture(Backend& backend, const Stream& stream, std::uint64_t capture, Allocation& block) {
+void keepForCapture(Backend& backend, const Stream& stream, Capture capture, Allocation& block) {
   Captures::value_type* entry = nullptr;
   {
     const Lock lock(Mutex::Memory);
@@ -42,7 +42,7 @@ void keepForCapture(Backend& backend, const Stream& stream, std::uint64_t captur
   backend.streams.afterCapturedGraph(stream.native, returnToCache, entry);
 }
 
-void* takeFromCapture(const Stream& stream, std::uint64_t capture, std::size_t bytes) {
+void* takeFromCapture(const Stream& stream, Capture capture, std::size_t bytes) {
   const Lock lock(Mutex::Memory);
   const auto found = immortal<Captures>().find(keyOf(stream, capture));
   if (found == immortal<Captures>().end()) return nullptr;

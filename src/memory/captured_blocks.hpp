@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 #include "memory/allocation_table.hpp"
 #include "queue/stream.hpp"
@@ -11,8 +10,8 @@
 namespace gpurt::core {
 
 // `block` has been claimed for release.
-void keepForCapture(Backend& backend, const Stream& stream, std::uint64_t capture, Allocation& block);
+void keepForCapture(Backend& backend, const Stream& stream, Capture capture, Allocation& block);
 // Null if the capture has freed no block that is large enough.
-void* takeFromCapture(const Stream& stream, std::uint64_t capture, std::size_t bytes);
+void* takeFromCapture(const Stream& stream, Capture capture, std::size_t bytes);
 
 }  // namespace gpurt::core

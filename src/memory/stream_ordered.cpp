@@ -10,7 +10,7 @@
 namespace gpurt::core {
 namespace {
 
-void releaseInto(const Capture& capture, Backend& backend, const Stream& stream, void* pointer) {
+void releaseInto(Capture capture, Backend& backend, const Stream& stream, void* pointer) {
   Allocation* block = nullptr;
   {
     const Lock lock(Mutex::Memory);
@@ -22,7 +22,7 @@ void releaseInto(const Capture& capture, Backend& backend, const Stream& stream,
     }
     if (claimed.pointer == claimed.block) {
       block = &claimed;
-      if (!capture && !putPending(claimed, stream.identity)) return;
+      if (capture == NoCapture && !putPending(claimed, stream.identity)) return;
     } else {
       claimed.live = true;
     }
@@ -30,7 +30,7 @@ void releaseInto(const Capture& capture, Backend& backend, const Stream& stream,
   // A resource's block that was padded for its alignment cannot be kept.
   if (block == nullptr) return release(pointer, {MemoryKind::Device});
   const DeviceScope scope(backend.devices, stream.device);
-  if (capture) return keepForCapture(backend, stream, *capture, *block);
+  if (capture != NoCapture) return keepForCapture(backend, stream, capture, *block);
   // The block is freed either way. Without the fence, it only stays in the cache for longer.
   attempt([&] { placeFence(backend, stream); });
 }
@@ -40,20 +40,20 @@ void releaseMindingCapture(Backend& backend, const Stream& stream, void* pointer
 }
 
 void releasePlainly(Backend& backend, const Stream& stream, void* pointer, bool unused) {
-  unused ? releaseUnused(pointer) : releaseInto(std::nullopt, backend, stream, pointer);
+  unused ? releaseUnused(pointer) : releaseInto(NoCapture, backend, stream, pointer);
 }
 
-void* allocateFor(const Capture& capture, Backend& backend, const Stream& stream, std::size_t bytes) {
+void* allocateFor(Capture capture, Backend& backend, const Stream& stream, std::size_t bytes) {
   requirePossibleSize(MemoryKind::Device, bytes, BaseAlignment);
   // A graph can be launched anywhere, so it is not ordered after this stream's earlier work.
-  const StreamId orderedAfter = capture ? ImmediateStream : stream.identity.id;
+  const StreamId orderedAfter = capture != NoCapture ? ImmediateStream : stream.identity.id;
   const auto takeCached = [&] {
     return takeFromCache(stream.device, MemoryKind::Device, bytes, orderedAfter);
   };
   if (void* cached = takeCached()) return cached;
 
   const RelaxedCaptureScope relaxed(backend.streams);
-  if (!capture) {
+  if (capture == NoCapture) {
     collectFences(backend, stream.device);
     if (void* cached = takeCached()) return cached;
     evict(stream.device, false);
@@ -81,9 +81,10 @@ void* allocateScratch(Command& command, std::size_t bytes) {
   Backend& running = backend();
   const Capture capture = captureOf(running, command.stream);
   return command.addScratch([&] {
-    if (!capture) return Free{allocateFor(capture, running, command.stream, bytes), releasePlainly};
+    if (capture == NoCapture)
+      return Free{allocateFor(capture, running, command.stream, bytes), releasePlainly};
     // Only scratch may reuse what the graph writes to. The application could keep a block beyond the capture.
-    void* reused = takeFromCapture(command.stream, *capture, bytes);
+    void* reused = takeFromCapture(command.stream, capture, bytes);
     return Free{reused != nullptr ? reused : allocateFor(capture, running, command.stream, bytes),
                 releaseMindingCapture};
   });

@@ -41,7 +41,12 @@ std::uint64_t nanosToRetire(StreamId stream) noexcept {
 
 }  // namespace
 
-Ticket nextTicket() noexcept { return ++tickets; }
+Ticket nextTicket() noexcept {
+  const Ticket next = tickets.load(Relaxed) + 1;
+  tickets.store(next, std::memory_order_release);
+  return next;
+}
+
 Ticket lastTicket() noexcept { return tickets.load(); }
 
 void listenToProgress(ProgressListener listener) noexcept {

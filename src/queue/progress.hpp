@@ -10,6 +10,7 @@ namespace gpurt::core {
 
 // Points in the streams' work are numbered, so that a wait vouches only for those that came before it.
 using Ticket = std::uint64_t;
+// For one thread at a time.
 Ticket nextTicket() noexcept;
 Ticket lastTicket() noexcept;
 

@@ -31,7 +31,7 @@ class GpuStreams final : public Streams {
       return {ofThisThread, false, true};
     }
     // Asking any more would end the capture. An id of its own only keeps the handle from sharing blocks.
-    if (captureOf(stream)) return {newId(), false, false};
+    if (captureOf(stream) != NoCapture) return {newId(), false, false};
     unsigned flags = 0;
     std::uint64_t number = 0;
     GPURT_VENDOR_CALL(StreamGetFlags, native(stream), &flags);
@@ -75,7 +75,7 @@ class GpuStreams final : public Streams {
   }
 
   Capture captureOf(void* stream) override {
-    Capture capture;
+    Capture capture = NoCapture;
     // The default stream cannot be captured, and asking fails while another is.
     if (reinterpret_cast<std::uintptr_t>(stream) > LegacyHandle)
       GPURT_VENDOR_CALL(findCapture, native(stream), &capture);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 namespace gpurt::core {
 
@@ -19,8 +18,9 @@ struct StreamIdentity {
   bool perThread = false;
 };
 
-// The number of the capture that is turning a stream's work into a graph, if there is one.
-using Capture = std::optional<std::uint64_t>;
+// The number of the capture that is turning a stream's work into a graph.
+using Capture = std::uint64_t;
+constexpr Capture NoCapture = 0;
 
 // Internal streams do not wait for the default stream; those that applications get do.
 enum class StreamOrder { WithDefault, Independent };
@@ -46,7 +46,7 @@ class Streams {
   // Both events must have happened.
   virtual double secondsBetween(void* start, void* stop) = 0;
 
-  virtual Capture captureOf(void* /*stream*/) { return std::nullopt; }
+  virtual Capture captureOf(void* /*stream*/) { return NoCapture; }
   // Calls `finish`, on any thread, once the graph being captured can never run again. A vendor that cannot
   // tell never does.
   virtual void afterCapturedGraph(void* /*stream*/, void (* /*finish*/)(void*), void* /*context*/) {}
