@@ -13,6 +13,7 @@ struct CallSite {
   struct OnHost {
     // 0 until measured.
     std::atomic<float> nanosPerIndex{0};
+    std::atomic<std::uint64_t> mostIndices{0};
     // Calls with at most this many indices run serially, without being timed.
     std::atomic<std::uint64_t> trustedIndices{0};
     std::atomic<int> timingsOwed{0};

@@ -33,7 +33,7 @@ GPURT_HOST_DEVICE inline void dawdleOnGpu([[maybe_unused]] long cycles) {
 struct Store {
   unsigned* cells;
   unsigned value;
-  long cyclesBefore;
+  int cyclesBefore;
   GPURT_HOST_DEVICE void operator()(std::size_t i) const {
     dawdleOnGpu(cyclesBefore);
     cells[i] = value;

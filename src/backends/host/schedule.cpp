@@ -119,16 +119,20 @@ std::uint64_t runInWholeGrains(CallSite::OnHost& site, const Pieces& pieces, flo
 
 __attribute__((noinline)) void runAndTime(CallSite::OnHost& site, const Pieces& pieces) {
   const std::uint64_t indices = pieces.count * pieces.indicesEach;
-  const float expected = site.nanosPerIndex.load(Relaxed);
+  // An estimate from much smaller calls must not be what keeps a loop on one thread.
+  const bool outgrown = indices / 2 > site.mostIndices.load(Relaxed);
+  if (outgrown) site.mostIndices.store(indices, Relaxed);
+  const float expected = outgrown && coresAreShared() ? 0 : site.nanosPerIndex.load(Relaxed);
   const std::uint64_t nanos =
       runInWholeGrains(site, pieces, expected * static_cast<float>(pieces.indicesEach));
+  const float measured = static_cast<float>(nanos + 1) / static_cast<float>(indices);
   // Slow to forget a high cost, since wrongly running serially loses far more than wrongly gathering threads.
-  const float cost = std::max(static_cast<float>(nanos + 1) / static_cast<float>(indices), expected / 4);
-  site.nanosPerIndex.store(cost, Relaxed);
+  const bool forgetting = measured < expected / 4;
+  site.nanosPerIndex.store(forgetting ? expected / 4 : measured, Relaxed);
 
   const int owed = std::max(0, site.timingsOwed.load(Relaxed) - 1);
   site.timingsOwed.store(owed, Relaxed);
-  const bool trusted = owed == 0 && cost * static_cast<float>(indices) < SerialNanos;
+  const bool trusted = owed == 0 && !forgetting && static_cast<float>(nanos) < SerialNanos;
   site.trustedIndices.store(trusted ? 2 * indices : 0, Relaxed);
 }
 
