@@ -184,8 +184,10 @@ TEST_P(Ordering, StreamsThatAreGoneDoNotFillTheCache) {
 
 TEST_P(Ordering, AnOverfullCacheStillKeepsPendingBlocksApart) {
   const gpurt::Stream first, second;
-  freeBeforeAWrite(first, 2 * test::cacheStats().device_limit_bytes);
+  char* large = allocateOn(first, 2 * test::cacheStats().device_limit_bytes);
   freeBeforeAWrite(first);
+  // This free overfills the cache, so a fence follows both blocks.
+  ASSERT_OK(gpurt::memFreeAsync(large, first));
   EXPECT_TRUE(aNewBlockKeepsItsValue(second));
 }
 
