@@ -374,7 +374,8 @@ enum gpurt_reduction_code {
 
 /** Combines what the function returns for the indices below `n`, with the same bits as the C++ reductions.
  * `type` is that of `*result`, in host memory, and must be the function's: an integer or a float of 32 or 64
- * bits. Waits, with a stream for that stream. */
+ * bits. Any other type is refused and leaves `*result` as it was, since its size is then unknown. Waits, with
+ * a stream for that stream. */
 GPURT_API gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                           gpurt_reduction reduction, void* result, gpurt_type type,
                                           gpurt_stream* stream);

@@ -167,7 +167,7 @@ void reduceAs(Job& job, std::size_t n, void* result) {
 }
 
 void checkAndReduce(const KernelCall& call, std::size_t n, gpurt_reduction reduction, void* result,
-                    gpurt_type type) {
+                    gpurt_type type, bool& typeIsRefused) {
   if (reduction < GPURT_REDUCE_SUM || reduction > GPURT_REDUCE_MAX) {
     fail(GPURT_ERROR_INVALID_VALUE, "`reduction` is %d, which is no GPURT_REDUCE_ constant", reduction);
   }
@@ -179,7 +179,8 @@ void checkAndReduce(const KernelCall& call, std::size_t n, gpurt_reduction reduc
     fail(GPURT_ERROR_INVALID_VALUE,
          "%s cannot be reduced; make it return an integer or a float of 32 or 64 bits", name);
   }
-  if (type != returned)
+  typeIsRefused = type != returned;
+  if (typeIsRefused)
     fail(GPURT_ERROR_INVALID_VALUE, "the result is %s, but %s returns %s", typeName(type), name,
          typeName(returned));
   if (locate(job.running, result).kind == MemoryKind::Device) {
@@ -239,11 +240,13 @@ void launchKernel(const KernelCall& call, int rank, const detail::Extents& box) 
 
 void reduceKernel(const KernelCall& call, std::size_t n, gpurt_reduction reduction, void* result,
                   gpurt_type type) {
+  bool typeIsRefused = false;
   try {
-    checkAndReduce(call, n, reduction, result, type);
+    checkAndReduce(call, n, reduction, result, type, typeIsRefused);
   } catch (...) {
     // Not beforehand: the kernel may read what the result replaces.
-    clearResult(result, type);
+    // A refused type may be wider than `*result`.
+    if (!typeIsRefused) clearResult(result, type);
     throw;
   }
 }

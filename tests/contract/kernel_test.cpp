@@ -192,10 +192,12 @@ TEST(Kernel, ReductionsCheckTheirResultAndGiveTheIdentityForNothing) {
   EXPECT_OK(
       gpurt_kernel_reduce(kernel.get(), 0, args + 1, 2, GPURT_REDUCE_MAX, &result, GPURT_TYPE_F32, nullptr));
   EXPECT_EQ(result, -INFINITY);
-  double wide = 1;
+  float pair[] = {1, 2};
   EXPECT_INVALID(
-      gpurt_kernel_reduce(kernel.get(), 0, args + 1, 2, GPURT_REDUCE_SUM, &wide, GPURT_TYPE_F64, nullptr),
+      gpurt_kernel_reduce(kernel.get(), 0, args + 1, 2, GPURT_REDUCE_SUM, pair, GPURT_TYPE_F64, nullptr),
       "returns float");
+  EXPECT_EQ(pair[0], 1);
+  EXPECT_EQ(pair[1], 2);
   EXPECT_INVALID(gpurt_kernel_reduce(kernel.get(), 0, args + 1, 2, 3, &result, GPURT_TYPE_F32, nullptr),
                  "`reduction` is 3");
   EXPECT_EQ(result, 0);
