@@ -23,9 +23,12 @@ if ldd "$probe" | grep -q libtsan; then
   skip "the host back end works after fork" "ThreadSanitizer cannot follow threads that start after a fork"
 else
   expect "the host back end works after fork" 0 'child: 42' env OMP_NUM_THREADS=4 "$probe" fork
+  # What OpenMP keeps for the parent's threads looks leaked in a child, which has lost them.
   expect "a child and a grandchild keep their threads from loop to loop" 0 '^(3 threads with 3 numbers ?){3}$' \
-    env OMP_NUM_THREADS=3 "$folder/cores" fork
-  expect "and those end with the thread that they serve" 0 '^status 0$' env OMP_NUM_THREADS=3 "$folder/cores" fork-thread
+    env OMP_NUM_THREADS=3 LSAN_OPTIONS=detect_leaks=0 "$folder/cores" fork
+  # LeakSanitizer remarks on the lost threads. A real leak still changes the status.
+  expect "and those end with the thread that they serve" 0 '^status 0$' \
+    env OMP_NUM_THREADS=3 "LSAN_OPTIONS=log_path=$work/leaks" "$folder/cores" fork-thread
 fi
 expect "a call site that was cheap gets every thread once it is not" 0 '^more rows: 2 threads, longer rows: 2$' \
   env OMP_NUM_THREADS=2 "$folder/cores" vary

@@ -52,7 +52,9 @@ buildGrownLibrary() {
     cat "$work"/grown/capi/gpurt/*.h | grep -c 'uint64_t later;'
 }
 expect "a library builds in which all six sized structs have grown" 0 '^6$' buildGrownLibrary
-expect "the programs of 1.0 pass on it too" 0 '' runTests '^(contract on host$|contract in checked|C interface|Fortran interface)'
+# One case poses as a later release, with a member of its own that it expects the library not to know.
+GTEST_FILTER=-Devices.PropertiesFitTheCallersStruct expect "the programs of 1.0 pass on it too" 0 '' \
+  runTests '^(contract on host$|contract in checked|C interface|Fortran interface)'
 
 strict=(-Wall -Wextra -Werror)
 for source in tests/contract/*.cpp examples/*.cpp examples/sdf/main.cpp; do
