@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
@@ -78,10 +79,12 @@ void shareACore() {
   const bool adapted = threadsBecome(1);
   confineAllThreads(all);
   const bool recovered = threadsBecome(threads);
-  int kept = 0;
-#pragma omp parallel reduction(+ : kept)
+  // No OpenMP reduction, whose barrier ThreadSanitizer cannot see.
+  static std::atomic<int> kept{0};
+#pragma omp parallel
   kept += applicationsOwn;
-  std::printf("started %d, adapted %d, recovered %d, %d threads kept\n", started, adapted, recovered, kept);
+  std::printf("started %d, adapted %d, recovered %d, %d threads kept\n", started, adapted, recovered,
+              kept.load());
 }
 
 // Each loop is long, so that it gets every thread however busy the machine is.

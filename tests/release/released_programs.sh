@@ -55,6 +55,16 @@ expect "a library builds in which all six sized structs have grown" 0 '^6$' buil
 # One case poses as a later release, with a member of its own that it expects the library not to know.
 GTEST_FILTER=-Devices.PropertiesFitTheCallersStruct expect "the programs of 1.0 pass on it too" 0 '' \
   runTests '^(contract on host$|contract in checked|C interface|Fortran interface)'
+askForProperties() {
+  cc -Icapi -x c - -Lbuild/src -lgpurt -o properties <<'C' && LD_LIBRARY_PATH=build/src GPURT_BACKEND=host ./properties
+#include <gpurt/gpurt.h>
+int main(void) {
+  struct { gpurt_device_properties known; int next; } asked = {{sizeof asked.known}, 7};
+  return gpurt_get_device_properties(&asked.known, 0) != GPURT_SUCCESS || asked.known.total_bytes == 0 || asked.next != 7;
+}
+C
+}
+expect "and it fills 1.0's device properties, and no more" 0 '' askForProperties
 
 strict=(-Wall -Wextra -Werror)
 for source in tests/contract/*.cpp examples/*.cpp examples/sdf/main.cpp; do
