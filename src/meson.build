@@ -1,4 +1,5 @@
 private_includes = [public_includes, include_directories('.')]
+subdir('kernels')
 # Each layer uses only those before it. tests/scripts/layers.sh holds the objects to that.
 layers = {
   'base': ['cpu_quota', 'environment', 'error', 'error_text', 'files', 'process', 'shared_library'],
@@ -9,29 +10,16 @@ layers = {
   'memory': ['allocation', 'allocation_table', 'block_cache', 'cache', 'captured_blocks', 'copy', 'fences', 'pointers',
              'staging', 'stream_ordered', 'streaming_copy'],
   'loops': ['loop', 'tuning', 'validation'],
-  'kernels': ['arguments', 'disk_cache', 'gpu_compiler', 'host_compiler', 'kernel', 'program', 'request'],
+  'kernels': kernel_sources,
   'checked': ['checked', 'discrete_device', 'guard_pages', 'loop_checks'],
 }
-core_sources = []
+core_sources = kernel_texts
 layer_names = []
 foreach layer, names : layers
   layer_names += layer
   foreach name : names
     core_sources += files(layer / name + '.cpp')
   endforeach
-endforeach
-
-# The text around a run-time kernel's source: the headers that C++ loops use too, and the entry points.
-portable = '../include/gpurt/detail/portable'
-kernel_texts = {
-  'prelude': ['kernels/text/platform.hpp', '../capi/gpurt/gpurt.h', portable / 'bits.hpp', portable / 'operations.hpp',
-              portable / 'atomic.hpp', portable / 'walk.hpp', portable / 'reduce_tree.hpp', 'kernels/signature.hpp',
-              'kernels/text/calls.hpp'],
-  'entry_points': ['kernels/text/entry_points.hpp'],
-}
-foreach name, parts : kernel_texts
-  core_sources += custom_target(input: parts, output: name + '.inc', capture: true,
-    command: [find_program('kernels/text/embed'), '@INPUT@'])
 endforeach
 
 gpu_backends = []

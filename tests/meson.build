@@ -19,7 +19,9 @@ test_env = {'ASAN_OPTIONS': 'allocator_may_return_null=1', 'TSAN_OPTIONS': 'allo
             'UBSAN_OPTIONS': 'halt_on_error=1', 'MALLOC_PERTURB_': '0',
             'GPURT_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
 
+subdir('checked')
 subdir('contract')
+subdir('kernels')
 subdir('manual')
 subdir('process')
 subdir('unit')
@@ -59,8 +61,6 @@ if get_option('b_sanitize') == 'none'
   if 'mpi-heat' in examples
     test('MPI', find_program('scripts/mpi.sh'), args: examples['mpi-heat'], env: test_env, protocol: 'tap', timeout: 300)
   endif
-  test('kernel cache', find_program('process/kernel_cache.sh'),
-    args: executable('kernel_probe', 'process/kernel_probe.c', dependencies: gpurt_dep), protocol: 'tap', timeout: 300)
   test('gpurt-c++', find_program('scripts/driver.sh'), args: meson.project_source_root() / 'tools/gpurt-c++.in', protocol: 'tap')
   if get_option('default_library') != 'static'
     test('layers', find_program('scripts/layers.sh'), args: [meson.project_build_root() / 'src', layer_names],
