@@ -18,7 +18,13 @@
 #elif defined(__CUDACC__)
 #define GPURT_DETAIL_CUDA_COMPILE
 #define GPURT_GPU_COMPILE
+// The two compilers register and launch kernels differently, so neither may get the other's copy of a
+// function.
+#ifdef __NVCC__
 #define GPURT_DETAIL_COMPILER by_nvcc_1_1
+#else
+#define GPURT_DETAIL_COMPILER by_cuda_clang_1_1
+#endif
 #define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_CUDA
 #define GPURT_DETAIL_VENDOR(name) cuda##name
 #else
@@ -38,7 +44,7 @@
 /// \endcond
 
 #ifdef GPURT_DETAIL_DOXYGEN
-/// Defined while nvcc or hipcc compiles the file.
+/// Defined while nvcc, hipcc or clang compiles the file for a GPU.
 #define GPURT_GPU_COMPILE
 /// Defined while it generates the GPU's code, rather than the CPU's.
 #define GPURT_DEVICE_PASS

@@ -34,7 +34,7 @@ constexpr size_t bytesOf(size_t count, size_t elementSize) noexcept {
 }  // namespace gpurt::detail
 
 // Reports bad input, described by a format and its arguments. In a kernel it traps.
-#if defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)
 #define GPURT_DETAIL_REFUSE(call, caller, ...) (static_cast<void>(caller), __trap())
 #elif defined(GPURT_DEVICE_PASS)
 #define GPURT_DETAIL_REFUSE(call, caller, ...) (static_cast<void>(caller), __builtin_trap())
