@@ -4,8 +4,8 @@ kernel_sources = ['arguments', 'disk_cache', 'gpu_compiler', 'host_compiler', 'k
 portable = '../../include/gpurt/detail/portable'
 parts_of_texts = {
   'prelude': ['text/platform.hpp', '../../capi/gpurt/gpurt.h', portable / 'bits.hpp', portable / 'operations.hpp',
-              portable / 'atomic.hpp', portable / 'walk.hpp', portable / 'reduce_tree.hpp', 'signature.hpp',
-              'text/calls.hpp'],
+              portable / 'atomic.hpp', portable / 'complex.hpp', portable / 'walk.hpp', portable / 'reduce_tree.hpp',
+              'signature.hpp', 'text/calls.hpp'],
   'entry_points': ['text/entry_points.hpp'],
 }
 kernel_texts = []

@@ -51,7 +51,7 @@ GPURT_KERNEL void everything(int i, Pair pair, gpurt::Complex<double> z, uint16_
   gpurt::Complex<double> w = 4.0 * z * z;
   w /= gpurt::Complex<double>{0, 2};
   w += -conj(z);
-  out[2] = w.re / 2 + w.im / 13;
+  out[2] = w.re / 2 + w.im / 13 + abs(log(pow(z, 0)));
 })";
 
 constexpr const char* Product =
@@ -91,6 +91,26 @@ TEST(Kernel, TakesEveryKindOfArgumentAndHasHelpersMathsAndAtomics) {
   EXPECT_EQ(out.download(), (std::vector<double>{111, 59999, 12, 999}));
   EXPECT_EQ(counter.download()[0], std::uint64_t{1000} << 40);
   EXPECT_INVALID(launch(kernel, (std::size_t{1} << 31) + 1, args), "index 1 of everything is int32_t");
+}
+
+TEST(Kernel, HasComplexFunctionsThatGiveWayToItsOwn) {
+  const Kernel kernel = compile(R"(
+    using Z = gpurt::Complex<double>;
+    template <class T> T norm(gpurt::Complex<T>) { return 100; }
+    template <class T> gpurt::Complex<T> operator-(gpurt::Complex<T>, T) { return {200, 0}; }
+    static Z operator+(double, Z) { return {300, 0}; }
+    static bool operator==(Z, Z) { return true; }
+    static Z exp(Z) { return {400, 0}; }
+    GPURT_KERNEL void use(int, double* out) {
+      const Z pair[] = {3, 4, -4, 0};
+      const Z z = pair[0];
+      *out++ = norm(z) + (z - 1.0).re + (1.0 + z).re + exp(z).re + (z == -z);
+      *out++ = abs(z) + sqrt(pair[1]).im + (z + 1).re + pow(z, 2).im + gpurt::polar(2, exp(0.0) - 1).re;
+    })",
+                                "use");
+  gpurt::Buffer<double> out(2);
+  ASSERT_OK(launch(kernel, 1, {gpurt_arg_ptr(out.data())}));
+  EXPECT_EQ(out.download(), (std::vector<double>{1001, 37}));
 }
 
 TEST(Kernel, RefusesWrongArgumentsByNumberAndChangesNothing) {

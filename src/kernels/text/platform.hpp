@@ -77,37 +77,5 @@ auto max(A a, B b) {
 #endif
 
 #define GPURT_DETAIL_COMPILER at_run_time
+#define GPURT_DETAIL_AT_RUN_TIME
 #define GPURT_KERNEL static inline
-
-namespace gpurt {
-
-// Laid out like C's and Fortran's complex numbers.
-template <class T>
-struct Complex {
-  T re, im;
-
-  GPURT_HOST_DEVICE Complex operator-() const { return {-re, -im}; }
-  GPURT_HOST_DEVICE Complex operator+(Complex b) const { return {re + b.re, im + b.im}; }
-  GPURT_HOST_DEVICE Complex operator-(Complex b) const { return {re - b.re, im - b.im}; }
-  GPURT_HOST_DEVICE Complex operator*(Complex b) const {
-    return {re * b.re - im * b.im, re * b.im + im * b.re};
-  }
-  GPURT_HOST_DEVICE Complex operator*(T scale) const { return {re * scale, im * scale}; }
-  GPURT_HOST_DEVICE Complex operator/(T scale) const { return {re / scale, im / scale}; }
-  // The divisor is scaled first, so that its square cannot overflow.
-  GPURT_HOST_DEVICE Complex operator/(Complex b) const {
-    const T size = (b.re < 0 ? -b.re : b.re) + (b.im < 0 ? -b.im : b.im);
-    const Complex unit = b / size;
-    return *this / size * conj(unit) / (unit.re * unit.re + unit.im * unit.im);
-  }
-  GPURT_HOST_DEVICE Complex& operator+=(Complex b) { return *this = *this + b; }
-  GPURT_HOST_DEVICE Complex& operator-=(Complex b) { return *this = *this - b; }
-  GPURT_HOST_DEVICE Complex& operator*=(Complex b) { return *this = *this * b; }
-  GPURT_HOST_DEVICE Complex& operator/=(Complex b) { return *this = *this / b; }
-  GPURT_HOST_DEVICE Complex& operator*=(T scale) { return *this = *this * scale; }
-  GPURT_HOST_DEVICE Complex& operator/=(T scale) { return *this = *this / scale; }
-  friend GPURT_HOST_DEVICE Complex operator*(T scale, Complex a) { return a * scale; }
-  friend GPURT_HOST_DEVICE Complex conj(Complex a) { return {a.re, -a.im}; }
-};
-
-}  // namespace gpurt

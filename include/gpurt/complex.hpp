@@ -1,0 +1,10 @@
+/// \file
+/// Complex numbers for loops, where `std::complex` does not work. They are plain values: nothing here owns
+/// memory, blocks or shares state. This header does not include `<complex>`.
+#pragma once
+
+// X11 has a macro of this name.
+#pragma push_macro("Complex")
+#undef Complex
+#include <gpurt/detail/portable/complex.hpp>
+#pragma pop_macro("Complex")
