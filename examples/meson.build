@@ -1,11 +1,11 @@
 # The same sources serve every back end, so each program is built once for each compiler: first-host, first-cuda...
 programs = {'first': {'source': files('first.cpp')}, 'poisson': {'source': files('poisson.cpp')}}
 
-obj_reader = dependency('tinyobjloader_double', required: get_option('examples'))
+geos = dependency('geos', version: '>=3.10', required: get_option('examples'), include_type: 'system')
 stb = dependency('stb', required: get_option('examples'), include_type: 'system')
-if obj_reader.found() and stb.found()
-  sdf_library = static_library('sdf', 'sdf/bvh.cpp', 'sdf/mesh.cpp', 'sdf/obj_reader.cpp', 'sdf/options.cpp', 'sdf/output.cpp',
-    cpp_args: '-DTINYOBJLOADER_USE_DOUBLE', dependencies: [gpurt_dep, obj_reader, stb])
+if geos.found() and stb.found()
+  sdf_library = static_library('sdf', 'sdf/bvh.cpp', 'sdf/closed.cpp', 'sdf/mesh.cpp', 'sdf/obj_reader.cpp', 'sdf/options.cpp',
+    'sdf/outline.cpp', 'sdf/output.cpp', 'sdf/survey.cpp', 'sdf/triangulate.cpp', dependencies: [gpurt_dep, geos, stb])
   sdf_dep = declare_dependency(link_with: sdf_library, include_directories: '.')
   programs += {'sdf': {'source': files('sdf/main.cpp'), 'dependencies': sdf_dep}}
 endif

@@ -40,6 +40,7 @@ foreach name, example : examples
   endif
 endforeach
 if 'sdf-host' in examples
+  subdir('demo')
   test('demo', find_program('scripts/demo.sh'), args: examples['sdf-host'], env: test_env, protocol: 'tap', timeout: 600)
 endif
 

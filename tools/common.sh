@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${GPURT_BUILD_DIR:-$root/build}
 
 # shellcheck disable=SC2034  # used by the scripts that read this file
-demo_packages=(g++ meson ninja-build pkg-config libtinyobjloader-dev libstb-dev)
+demo_packages=(g++ meson ninja-build pkg-config libgeos-dev libstb-dev)
 
 is_installed() {
   case $1 in

@@ -7,9 +7,15 @@ namespace {
 
 constexpr std::uint32_t LeafTriangles = 4;
 
-Node boxAround(const Triangle* triangles, std::uint32_t first, std::uint32_t count) {
-  Node box{triangles[first].a, first, triangles[first].a, count};
-  for (const Triangle& t : gpurt::PODSpan<const Triangle>(triangles + first, count)) {
+struct Placed {
+  Triangle triangle;
+  std::uint32_t face;
+};
+
+Node boxAround(const std::vector<Placed>& placed, std::uint32_t first, std::uint32_t count) {
+  Node box{placed[first].triangle.a, first, placed[first].triangle.a, count};
+  for (std::uint32_t i = first; i < first + count; ++i) {
+    const Triangle& t = placed[i].triangle;
     box.low = lowerCorner(lowerCorner(box.low, t.a), lowerCorner(t.b, t.c));
     box.high = upperCorner(upperCorner(box.high, t.a), upperCorner(t.b, t.c));
   }
@@ -21,7 +27,13 @@ int longestAxis(Vec3 extent) {
   return extent.y >= extent.z ? 1 : 2;
 }
 
-void addTriangles(const Mesh& mesh, Bvh& bvh) {
+Triangle longestEdgeFirst(Vec3 a, Vec3 b, Vec3 c) {
+  const float ab = dot(b - a, b - a), bc = dot(c - b, c - b), ca = dot(a - c, a - c);
+  if (ab >= bc && ab >= ca) return {a, b, c};
+  return bc >= ca ? Triangle{b, c, a} : Triangle{c, a, b};
+}
+
+std::vector<Placed> placeTriangles(const Mesh& mesh, Bvh& bvh) {
   Vec3d low = mesh.vertices[mesh.faces[0][0]];
   Vec3d high = low;
   for (const auto& face : mesh.faces) {
@@ -34,14 +46,16 @@ void addTriangles(const Mesh& mesh, Bvh& bvh) {
   bvh.meshCentre = low + half;
   bvh.meshUnitsPerUnit = std::max({half.x, half.y, half.z});
   const auto place = [&](Vec3d vertex) {
-    const Vec3d p = (vertex - bvh.meshCentre) * (1 / bvh.meshUnitsPerUnit);
-    return Vec3{static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)};
+    return narrow((vertex - bvh.meshCentre) * (1 / bvh.meshUnitsPerUnit));
   };
   bvh.halfExtent = place(high);
-  for (const auto& face : mesh.faces) {
-    bvh.triangles.push_back(bvh.pool.base(), {place(mesh.vertices[face[0]]), place(mesh.vertices[face[1]]),
-                                              place(mesh.vertices[face[2]])});
+  std::vector<Placed> placed;
+  for (const auto& [a, b, c] : mesh.faces) {
+    const Triangle triangle =
+        longestEdgeFirst(place(mesh.vertices[a]), place(mesh.vertices[b]), place(mesh.vertices[c]));
+    placed.push_back({triangle, static_cast<std::uint32_t>(placed.size())});
   }
+  return placed;
 }
 
 }  // namespace
@@ -52,11 +66,10 @@ Bvh buildBvh(const Mesh& mesh) {
   bvh.triangles.reserveFrom(bvh.pool, count);
   bvh.nodes.reserveFrom(bvh.pool, count);  // a split leaves at least two triangles on each side
   bvh.pool.freeze();
-  addTriangles(mesh, bvh);
+  std::vector<Placed> placed = placeTriangles(mesh, bvh);
 
   void* base = bvh.pool.base();
-  Triangle* triangles = bvh.triangles.data(base);
-  bvh.nodes.push_back(base, boxAround(triangles, 0, count));
+  bvh.nodes.push_back(base, boxAround(placed, 0, count));
   for (std::size_t next = 0; next < bvh.nodes.size(); ++next) {
     Node& node = bvh.nodes.at(base, next);
     if (node.triangles <= LeafTriangles) continue;
@@ -64,14 +77,18 @@ Bvh buildBvh(const Mesh& mesh) {
     const std::uint32_t left = node.triangles / 2;
     const std::uint32_t right = node.triangles - left;
     const int axis = longestAxis(node.high - node.low);
-    std::nth_element(triangles + first, triangles + first + left, triangles + first + left + right,
-                     [axis](const Triangle& s, const Triangle& t) {
-                       return (s.a + s.b + s.c)[axis] < (t.a + t.b + t.c)[axis];
-                     });
+    const auto along = [axis](const Triangle& t) { return (t.a + t.b + t.c)[axis]; };
+    const auto begin = placed.begin() + first;
+    std::nth_element(begin, begin + left, begin + left + right,
+                     [&](const Placed& s, const Placed& t) { return along(s.triangle) < along(t.triangle); });
     node.first = static_cast<std::uint32_t>(bvh.nodes.size());
     node.triangles = 0;
-    bvh.nodes.push_back(base, boxAround(triangles, first, left));
-    bvh.nodes.push_back(base, boxAround(triangles, first + left, right));
+    bvh.nodes.push_back(base, boxAround(placed, first, left));
+    bvh.nodes.push_back(base, boxAround(placed, first + left, right));
+  }
+  for (const auto& [triangle, face] : placed) {
+    bvh.triangles.push_back(base, triangle);
+    bvh.meshFaces.push_back(face);
   }
   return bvh;
 }

@@ -14,6 +14,7 @@ struct Bvh {
   gpurt::Pool pool{gpurt::hostMemoryResource()};
   gpurt::PODVector<Node> nodes;
   gpurt::PODVector<Triangle> triangles;
+  std::vector<std::uint32_t> meshFaces;  // the face that each triangle came from
   Vec3 halfExtent{};
   Vec3d meshCentre{};
   double meshUnitsPerUnit = 1;

@@ -9,6 +9,7 @@
 
 #include "options.hpp"
 #include "output.hpp"
+#include "survey.hpp"
 
 namespace sdf {
 
@@ -67,8 +68,26 @@ void printDevice() {
               gpurt::deviceAvailable() ? "multiprocessors" : "threads");
 }
 
+// Warns of what makes the mesh's distances doubtful, and describes it.
+Bvh loadMesh(const std::string& path) try {
+  const Mesh mesh = path.empty() ? trefoilKnot() : readObj(path);
+  Bvh bvh = buildBvh(mesh);
+  const Survey survey = surveySurface(mesh, bvh);
+  for (const auto& warnings : {mesh.warnings, survey.warnings}) {
+    for (const std::string& warning : warnings)
+      std::fprintf(stderr, "demo: warning: %s: %s\n", path.c_str(), warning.c_str());
+  }
+  std::printf("mesh: %s, %zu triangles", path.empty() ? "a trefoil knot" : path.c_str(), mesh.faces.size());
+  if (survey.volume) std::printf(" enclosing %.5g", *survey.volume);
+  std::printf("\n");
+  return bvh;
+} catch (const std::runtime_error& problem) {
+  throw std::runtime_error(path + ": " + problem.what());
+}
+
 void run(const Options& options) {
-  const Mesh mesh = options.mesh.empty() ? trefoilKnot() : readObj(options.mesh);
+  printDevice();
+  const Bvh bvh = loadMesh(options.mesh);
   const std::filesystem::path folder = options.output;
   std::error_code problem;
   std::filesystem::create_directories(folder, problem);
@@ -76,12 +95,8 @@ void run(const Options& options) {
     throw std::runtime_error("cannot make the output folder \"" + options.output +
                              "\": " + problem.message());
 
-  printDevice();
-  const Bvh bvh = buildBvh(mesh);
   const Grid grid = Grid::around(bvh.halfExtent, options.resolution);
-  std::printf("mesh: %s, %zu triangles enclosing %.5g\ngrid: %zu x %zu x %zu\n",
-              options.mesh.empty() ? "a trefoil knot" : options.mesh.c_str(), mesh.faces.size(),
-              enclosedVolume(mesh), grid.nx, grid.ny, grid.nz);
+  std::printf("grid: %zu x %zu x %zu\n", grid.nx, grid.ny, grid.nz);
   std::fflush(stdout);
 
   const gpurt::Pool onDevice = gpurt::Pool::mirror(bvh.pool, gpurt::memoryResource());

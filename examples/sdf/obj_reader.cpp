@@ -1,6 +1,4 @@
-// tinyobjloader reads what it does not understand as 0, or skips it, so the text is vetted first.
-#include <tiny_obj_loader.h>
-
+// Reads the vertices and faces of a Wavefront OBJ file, and refuses any that it would have to guess at.
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
@@ -11,7 +9,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "mesh.hpp"
+#include "findings.hpp"
+#include "polygons.hpp"
 
 namespace sdf {
 namespace {
@@ -29,104 +28,81 @@ std::string readText(const std::string& path) {
   return text;
 }
 
-bool isCoordinate(const std::string& word) {
-  char* end = nullptr;
-  const double value = std::strtod(word.c_str(), &end);
-  return *end == '\0' && std::isfinite(value) && word.find_first_of("xX") == std::string::npos;
-}
-
-// Such as 7, -1, 7/2 or 7//3.
-bool isCorner(const std::string& word, long verticesSoFar) {
-  char* end = nullptr;
-  const long index = std::strtol(word.c_str(), &end, 10);
-  return (*end == '\0' || *end == '/') && index != 0 && index >= -verticesSoFar && index <= INT32_MAX;
-}
-
-struct Geometry {
-  std::string text;  // the vertex and face statements, without texture and normal indices
-  long vertices = 0;
-  long largestIndex = 0;
-
-  void add(const std::string& statement, std::size_t line) {
-    std::istringstream words(statement.substr(0, statement.find('#')));
-    std::string keyword;
-    words >> keyword;
-    if (keyword != "v" && keyword != "f") return;
-    const bool isVertex = keyword == "v";
-    const auto refuse = [&](const std::string& problem) {
-      throw std::runtime_error("line " + std::to_string(line) + ": " + problem);
-    };
-    text += keyword;
-    int count = 0;
-    for (std::string word; words >> word; ++count) {
-      if (isVertex && !isCoordinate(word))
-        refuse('"' + word + "\" is not a coordinate; write numbers as in -1.25");
-      if (!isVertex && !isCorner(word, vertices))
-        refuse('"' + word + "\" is not a vertex number; they count from 1");
-      if (!isVertex) largestIndex = std::max(largestIndex, std::stol(word));
-      text += ' ' + word.substr(0, word.find('/'));
+Vec3d parseVertex(std::istream& words, std::size_t line) {
+  std::vector<double> values;  // a weight or a colour may follow the coordinates
+  for (std::string word; words >> word;) {
+    char* end = nullptr;
+    values.push_back(std::strtod(word.c_str(), &end));
+    if (*end != '\0' || !std::isfinite(values.back()) || word.find_first_of("xX") != std::string::npos) {
+      refuse(line, '"' + word + "\" is not a coordinate; write numbers as in -1.25");
     }
-    if (count < 3) refuse(isVertex ? "a vertex needs three coordinates" : "a face needs three vertices");
-    text += '\n';
-    vertices += isVertex ? 1 : 0;
   }
-};
+  if (values.size() < 3) refuse(line, "a vertex needs three coordinates");
+  return {values[0], values[1], values[2]};
+}
 
-std::string vettedGeometry(const std::string& text) {
-  Geometry geometry;
-  std::istringstream lines(text + '\n');
+// Its corners are such as 7, -1, 7/2 or 7//3.
+Polygon parseFace(std::istream& words, std::size_t line, long verticesSoFar) {
+  Polygon face{{}, line};
+  for (std::string word; words >> word;) {
+    char* end = nullptr;
+    const long index = std::strtol(word.c_str(), &end, 10);
+    if ((*end != '\0' && *end != '/') || index == 0 || index < -verticesSoFar || index > INT32_MAX) {
+      refuse(line, '"' + word + "\" is not a vertex number; they count from 1");
+    }
+    face.corners.push_back(static_cast<std::uint32_t>(index > 0 ? index - 1 : verticesSoFar + index));
+  }
+  if (face.corners.size() < 3) refuse(line, "a face needs three vertices");
+  return face;
+}
+
+void addStatement(const std::string& statement, std::size_t line, Polygons& polygons) {
+  std::istringstream words(statement.substr(0, statement.find('#')));
+  std::string keyword;
+  words >> keyword;
+  if (keyword == "v") polygons.vertices.push_back(parseVertex(words, line));
+  if (keyword == "f")
+    polygons.faces.push_back(parseFace(words, line, static_cast<long>(polygons.vertices.size())));
+}
+
+Polygons parseStatements(const std::string& text) {
+  Polygons polygons;
+  std::istringstream lines(text + "\n\n");
   std::string statement;
   std::size_t number = 0;
+  std::size_t start = 1;
   for (std::string line; std::getline(lines, line);) {
     ++number;
     statement += line.erase(line.find_last_not_of(" \t\r") + 1);
     if (!statement.empty() && statement.back() == '\\' && statement.find('#') == std::string::npos) {
       statement.back() = ' ';
     } else {
-      geometry.add(statement, number);
+      addStatement(statement, start, polygons);
       statement.clear();
+      start = number + 1;
     }
   }
-  if (geometry.largestIndex > geometry.vertices) {
-    throw std::runtime_error("a face uses vertex " + std::to_string(geometry.largestIndex) +
-                             ", but there are only " + std::to_string(geometry.vertices) +
-                             "; is the file cut short?");
-  }
-  if (geometry.largestIndex == 0 && geometry.text.find('f') == std::string::npos) {
+  if (polygons.faces.empty())
     throw std::runtime_error("the mesh is empty: it has no faces. Is this a Wavefront OBJ file?");
+  for (const auto& [corners, line] : polygons.faces) {
+    const std::uint32_t last = *std::max_element(corners.begin(), corners.end());
+    if (last < polygons.vertices.size()) continue;
+    refuse(line, "a face uses vertex " + std::to_string(last + 1) + ", but there are only " +
+                     std::to_string(polygons.vertices.size()) + "; is the file cut short?");
   }
-  return geometry.text;
-}
-
-Mesh parse(const std::string& text) {
-  tinyobj::ObjReader reader;
-  if (!reader.ParseFromString(text, "")) throw std::runtime_error(reader.Error());
-  Mesh mesh;
-  const auto& coordinates = reader.GetAttrib().vertices;
-  for (std::size_t i = 0; i + 2 < coordinates.size(); i += 3) {
-    mesh.vertices.push_back({coordinates[i], coordinates[i + 1], coordinates[i + 2]});
-  }
-  for (const tinyobj::shape_t& shape : reader.GetShapes()) {
-    const auto corner = [&](std::size_t i) {
-      return static_cast<std::uint32_t>(shape.mesh.indices[i].vertex_index);
-    };
-    for (std::size_t i = 0; i + 2 < shape.mesh.indices.size(); i += 3) {
-      mesh.faces.push_back({corner(i), corner(i + 1), corner(i + 2)});
-    }
-  }
-  return mesh;
+  return polygons;
 }
 
 }  // namespace
 
-Mesh readObj(const std::string& path) {
-  try {
-    Mesh mesh = parse(vettedGeometry(readText(path)));
-    weldAndCheckClosed(mesh);
-    return mesh;
-  } catch (const std::runtime_error& problem) {
-    throw std::runtime_error(path + ": " + problem.what());
-  }
+Mesh parseObj(const std::string& text) {
+  Polygons polygons = parseStatements(text);
+  weld(polygons);
+  const double allowance = roundingAllowance(polygons);
+  checkClosed(polygons, allowance);
+  return triangulate(polygons, allowance);
 }
+
+Mesh readObj(const std::string& path) { return parseObj(readText(path)); }
 
 }  // namespace sdf

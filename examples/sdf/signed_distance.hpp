@@ -9,6 +9,7 @@
 
 namespace sdf {
 
+// The edge from a to b is the longest.
 struct Triangle {
   Vec3 a, b, c;
 };
@@ -25,8 +26,12 @@ GPURT_HOST_DEVICE inline float squaredDistance(const Node& box, Vec3 p) {
   return dot(outside, outside);
 }
 
+GPURT_HOST_DEVICE inline Vec3 gapToEdge(Vec3 edge, Vec3 fromStart) {
+  return fromStart - edge * saturate(dot(edge, fromStart) / larger(dot(edge, edge), FLT_MIN));
+}
+
 GPURT_HOST_DEVICE inline float squaredDistanceToEdge(Vec3 edge, Vec3 fromStart) {
-  const Vec3 gap = fromStart - edge * saturate(dot(edge, fromStart) / larger(dot(edge, edge), FLT_MIN));
+  const Vec3 gap = gapToEdge(edge, fromStart);
   return dot(gap, gap);
 }
 
@@ -36,8 +41,8 @@ GPURT_HOST_DEVICE inline float squaredDistance(const Triangle& t, Vec3 p) {
   const Vec3 ap = p - t.a, bp = p - t.b, cp = p - t.c;
   const Vec3 normal = cross(ab, bc);
   if (dot(cross(normal, ab), ap) > 0 && dot(cross(normal, bc), bp) > 0 && dot(cross(normal, ca), cp) > 0) {
-    const float height = dot(normal, ap);
-    return height * height / dot(normal, normal);
+    // Seen along its longest edge, the face is a line. The normal will not do: a sliver's is mostly rounding.
+    return squaredDistanceToEdge(gapToEdge(ab, t.c - t.a), gapToEdge(ab, ap));
   }
   return smaller(squaredDistanceToEdge(ab, ap),
                  smaller(squaredDistanceToEdge(bc, bp), squaredDistanceToEdge(ca, cp)));

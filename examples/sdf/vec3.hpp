@@ -56,4 +56,18 @@ GPURT_HOST_DEVICE Vector3<T> normalized(Vector3<T> v) {
   return v * (1 / std::sqrt(dot(v, v)));
 }
 
+inline double length(Vec3d v) { return std::sqrt(dot(v, v)); }
+
+// A triangle's least height.
+inline double width(Vec3d a, Vec3d b, Vec3d c) {
+  const double longest = larger(length(b - a), larger(length(c - b), length(a - c)));
+  return longest > 0 ? length(cross(b - a, c - a)) / longest : 0;
+}
+
+inline Vec3d widen(Vec3 v) { return {v.x, v.y, v.z}; }
+
+inline Vec3 narrow(Vec3d v) {
+  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+}
+
 }  // namespace sdf

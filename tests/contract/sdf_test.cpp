@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "prism.hpp"
 #include "sdf/bvh.hpp"
 #include "support.hpp"
 
@@ -10,9 +11,6 @@ namespace sdf_test {
 
 using sdf::Vec3;
 using sdf::Vec3d;
-
-Vec3d widen(Vec3 v) { return {v.x, v.y, v.z}; }
-double length(Vec3d v) { return std::sqrt(dot(v, v)); }
 
 // By other means than the demo's: barycentric coordinates for the distance, and solid angles for the sign.
 double bruteForce(gpurt::PODSpan<const sdf::Triangle> triangles, Vec3 point) {
@@ -77,6 +75,30 @@ TEST(SignedDistance, WhereRaysPassExactlyThroughEdgesAndCorners) {
     lattice.push_back({coordinate(i), coordinate(i / 11), coordinate(i / 121)});
   }
   expectTrueDistances(octahedron, lattice, lattice.size());
+}
+
+// Each cap has three corners in a line, which make a sliver, and points lie over it and beyond its ends.
+TEST(SignedDistance, OfATiltedPrismWithSlivers) {
+  for (const double bulge : {1e-4, 1e-5, 1e-7, 0.0}) {
+    const mesh_test::Prism prism{
+        {{0, 0}, {0.4, -bulge}, {1, 0}, {0.5, 4}}, 0, 1, mesh_test::tilted({1e6, 0, 0})};
+    const mesh_test::Loaded loaded(prism.text());
+    std::vector<Vec3d> places;
+    std::vector<Vec3> points;
+    for (int step = -1000; step < 2000; ++step) {
+      for (const double z : {-0.5, -0.01, 0.0, 1.0, 1.01, 1.5}) {
+        places.push_back(prism.frame.place({step / 1000.0, -bulge / 4, z}));
+        points.push_back(loaded.inTree(places.back()));
+      }
+    }
+    const gpurt::Pool onDevice = gpurt::Pool::mirror(loaded.bvh.pool, gpurt::memoryResource());
+    std::vector<float> distances(points.size());
+    gpurt::transform(loaded.bvh.queryIn(onDevice), points, distances);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      ASSERT_NEAR(distances[i] * loaded.bvh.meshUnitsPerUnit, prism.distance(places[i]), 4e-6)
+          << bulge << ' ' << i;
+    }
+  }
 }
 
 }  // namespace sdf_test

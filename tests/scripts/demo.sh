@@ -55,13 +55,25 @@ accepts "texture indices, comments and a missing material" 8 < <(echo "mtllib no
 accepts "faces with vertices of their own" 8 < <(cube 2 0 | awk '/^v/ { v[++n] = $0 } /^f/ { for (i = 2; i <= 5; ++i) print v[$i]; print "f -4 -3 -2 -1" }')
 accepts "two separate parts" 16 < <(cube 2 0; cube 2 3 9)
 
+prism() {
+  printf 'v %s 0\n' "$@"
+  printf 'v %s 1\n' "$@"
+  echo "f $(seq -s ' ' $# -1 1)"
+  echo "f $(seq -s ' ' $(($# + 1)) $((2 * $#)))"
+  for ((i = 1; i <= $#; ++i)); do echo "f $i $((i % $# + 1)) $((i % $# + 1 + $#)) $((i + $#))"; done
+}
+accepts "concave faces" 17 < <(prism "0 0" "5 0" "5 4" "3 4" "3 1" "2 1" "2 4" "0 4")
+{ cube 2 0 && cube 2 1 9; } >"$work/mesh.obj"
+expect "warns of parts that overlap" 0 'warning: [^ ]*mesh.obj: line 10: .* inside on both sides' volume 15 demo "$work/mesh.obj"
+
 refuses "an empty file" 'the mesh is empty' </dev/null
 refuses "points without faces" 'the mesh is empty' < <(cube 2 0 | grep ^v)
 refuses "a hole" 'the mesh is open.* 4 edges' < <(cube 2 0 | sed '$d')
 refuses "a flipped face" 'the faces disagree' < <(cube 2 0 | sed '$s/.*/f 6 8 4 2/')
+refuses "two-sided faces" 'line 9: .* given twice' < <(cube 2 0 | awk '1; /^f/ { print "f", $5, $4, $3, $2 }')
 refuses "a decimal comma" 'line 2: "2,5" is not a coordinate' < <(cube 2 0 | sed '2s/2/2,5/')
 refuses "a coordinate that is NaN" 'line 1: "nan"' < <(cube 2 0 | sed '1s/0/nan/')
-refuses "a missing vertex" 'a face uses vertex 9' < <(cube 2 0 2)
+refuses "a missing vertex" 'line 10: a face uses vertex 9' < <(cube 2 0 2)
 refuses "a binary file" 'it is binary' < <(printf 'v\0')
 expect "a missing file" 1 'none.obj: cannot read it: No such file' demo "$work/none.obj"
 expect "a bad resolution" 2 'whole number from 16 to 2048' demo --resolution 1e3
