@@ -62,7 +62,18 @@ if get_option('b_sanitize') == 'none'
   if 'mpi-heat' in examples
     test('MPI', find_program('scripts/mpi.sh'), args: examples['mpi-heat'], env: test_env, protocol: 'tap', timeout: 300)
   endif
-  test('gpurt-c++', find_program('scripts/driver.sh'), args: meson.project_source_root() / 'tools/gpurt-c++.in', protocol: 'tap')
+  test('gpurt-c++', find_program('scripts/driver.sh'), args: meson.project_source_root() / 'tools/gpurt-c++.in', protocol: 'tap',
+    timeout: 300)
+  foreach name, compiler : loop_compilers + second_compilers
+    if name != 'hip' or not hip_on_nvidia
+      test('gpurt-c++ for ' + name, find_program('driver/command_lines.sh'), depends: gpurt_info, env: test_env,
+        args: [gpurt_cxx.full_path(), compiler.get('target', 'host').split(',')[0], compiler.get('cuda_compiler', 'nvcc')],
+        protocol: 'tap', timeout: 600)
+    endif
+  endforeach
+  if with_cuda
+    test('code that nvcc drops', find_program('driver/dropped_code.sh'), args: gpurt_cxx.full_path(), protocol: 'tap', timeout: 600)
+  endif
   if get_option('default_library') != 'static'
     test('layers', find_program('scripts/layers.sh'), args: [meson.project_build_root() / 'src', layer_names],
       depends: gpurt_info, protocol: 'tap')

@@ -10,6 +10,7 @@ driver_settings = {
 gpurt_cxx = find_program(configure_file(input: 'gpurt-c++.in', output: 'gpurt-c++', configuration: driver_settings + {
   'NVCC': nvcc.found() ? nvcc.full_path() : 'nvcc',
   'HIPCC': hipcc.found() ? hipcc.full_path() : 'hipcc',
+  'MODULE_FOLDER': meson.current_source_dir(),
   'INCLUDE_FOLDERS': ':'.join([meson.project_source_root() / 'include', meson.project_source_root() / 'capi']),
   'LIBRARY_FOLDER': meson.project_build_root() / 'src',
 }))
@@ -18,6 +19,8 @@ meson.override_find_program('gpurt-c++', gpurt_cxx)
 install_data(configure_file(input: 'gpurt-c++.in', output: 'gpurt-c++.installed', configuration: driver_settings + {
   'NVCC': 'nvcc',
   'HIPCC': 'hipcc',
+  'MODULE_FOLDER': to_prefix['bindir'] / get_option('datadir') / 'gpurt',
   'INCLUDE_FOLDERS': to_prefix['bindir'] / get_option('includedir'),
   'LIBRARY_FOLDER': to_prefix['bindir'] / get_option('libdir'),
 }), rename: 'gpurt-c++', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x', install_tag: 'devel')
+install_subdir('gpurt_cxx', install_dir: get_option('datadir') / 'gpurt', exclude_directories: '__pycache__', install_tag: 'devel')

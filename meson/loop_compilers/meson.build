@@ -4,6 +4,7 @@
 # and for a GPU also to
 #   generator:    turns a C++ source into an object
 #   target:       the architectures
+# second_compilers has the same for clang as CUDA's compiler, which builds only the contract suite.
 header_args = ['-I' + meson.project_source_root() / 'include', '-I' + meson.project_source_root() / 'capi']
 loop_compilers = {'host': {'command': [cpp.cmd_array(), '-std=c++17', header_args], 'dependencies': [gpurt_dep]}}
 
@@ -23,15 +24,28 @@ elif with_hip
 endif
 
 gpu_optimization = get_option('optimization') in ['0', 'g'] ? '-O0' : '-O2'
+if with_cuda and get_option('test_cuda_clang') != '' and get_option('b_sanitize') == 'none'
+  gpu_compilers += {'cuda-clang': on_cuda + {'cuda_compiler': get_option('test_cuda_clang'), 'optimization': '-O1'}}
+endif
+
+second_compilers = {}
 foreach name, compiler : gpu_compilers
   chosen = []
   foreach arch : get_option('test_arch')
     chosen += arch.startswith('gfx') == (compiler['vendor'] == 'hip') ? arch : []
   endforeach
-  target = run_command(gpurt_cxx, '--for=' + (chosen.length() == 0 ? compiler['vendor'] : ','.join(chosen)),
+  cuda_compiler = '--cuda-compiler=' + compiler.get('cuda_compiler', 'nvcc')
+  target = run_command(gpurt_cxx, '--for=' + (chosen.length() == 0 ? compiler['vendor'] : ','.join(chosen)), cuda_compiler,
     '--print-target', check: true).stdout().strip()
-  command = [gpurt_cxx.full_path(), '--for=' + target, '-Wall', '-Wextra', get_option('werror') ? '-Werror' : [], compiler['args']]
-  loop_compilers += {name: compiler + {'command': command, 'target': target, 'generator': generator(find_program('env'),
+  command = [gpurt_cxx.full_path(), '--for=' + target, cuda_compiler, '-Wall', '-Wextra', get_option('werror') ? '-Werror' : [],
+             compiler['args']]
+  entry = {name: compiler + {'command': command, 'target': target, 'generator': generator(find_program('env'),
     output: '@BASENAME@.' + name + '.o', depfile: '@BASENAME@.' + name + '.d',
-    arguments: [command, gpu_optimization, '@EXTRA_ARGS@', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])}}
+    arguments: [command, compiler.get('optimization', gpu_optimization), '@EXTRA_ARGS@', '-MD', '-MF', '@DEPFILE@',
+                '-c', '@INPUT@', '-o', '@OUTPUT@'])}}
+  if 'cuda_compiler' in compiler
+    second_compilers += entry
+  else
+    loop_compilers += entry
+  endif
 endforeach

@@ -1,0 +1,75 @@
+// nvcc drops something from each line that ends in a comment, which gpurt-c++'s message must match. Every
+// other line is right on a GPU, and must pass in silence.
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <complex>
+#include <gpurt/gpurt.hpp>
+#include <optional>
+
+namespace {
+
+struct Shape {
+  [[nodiscard]] GPURT_HOST_DEVICE virtual int corners() const = 0;
+};
+
+constexpr int positive(int x) {
+  assert(x > 0);
+  return x;
+}
+
+void right(int* out, const Shape* shape, int (*function)(int)) {
+  const std::array<int, 3> table{5, 6, 7};
+  const std::optional<int> given = 4;
+  gpurt::parallelFor(3, [=] GPURT_HOST_DEVICE(std::size_t i) {
+    std::array<int, 3> copy = table;
+    copy.at(i) = std::clamp(out[0], 1, std::max({out[1], out[2], 3}));
+    out[i] = table.at(i) + copy[i] + given.value() + positive(out[i]) + shape->corners() + function(2);
+  });
+}
+
+#ifdef WITH_MISTAKES
+int unmarked(int x) { return 3 * x; }
+int counter = 0;
+constexpr int primes[] = {2, 3, 5};
+
+template <class T>
+constexpr T callsUnmarked(T x) {
+  return unmarked(x);  // callsUnmarked<int>.*calls a function that only the CPU has.*mark the function
+}
+
+template <class T>
+constexpr T callsSometimes(T x) {
+  return x > 9 ? unmarked(x) : x;  // callsSometimes<int>.*calls a function.*note: called from here
+}
+
+constexpr int throws(int x) {
+  return x < 0 ? throw 1 : x;  // throws\(int\)' throws.*use assert
+}
+
+template <class T>
+constexpr T readsGlobal(T x) {
+  return counter + x;  // readsGlobal<int>.*uses a variable that only the CPU has.*as an argument
+}
+
+constexpr int readsTable(int i) {
+  return primes[i];  // readsTable\(int\)' uses a variable
+}
+
+void wrong(int* out, std::complex<double>* z) {
+  gpurt::parallelFor(3, [=] GPURT_HOST_DEVICE(std::size_t i) {
+    const int x = out[i];
+    out[i] = callsUnmarked(x) + callsSometimes(x) + throws(x) + readsGlobal(x) + readsTable(x);
+    z[i] = z[3] + z[4];
+  });
+}
+#endif
+
+}  // namespace
+
+void run(int* out, [[maybe_unused]] std::complex<double>* z, int (*function)(int)) {
+  right(out, nullptr, function);
+#ifdef WITH_MISTAKES
+  wrong(out, z);
+#endif
+}

@@ -1,0 +1,29 @@
+#!/bin/bash
+# gpurt-c++ reports what nvcc drops from a loop, and nothing else. Usage: dropped_code.sh DRIVER
+# shellcheck source=tests/scripts/tap.sh
+. "$(dirname "$0")/../scripts/tap.sh"
+source=$(realpath "$(dirname "$0")/dropped_code.cpp")
+compile=("$(realpath "$1")" --cuda-compiler=nvcc -O0 -c "$source" -o loops.o)
+cd "$work" || exit
+
+expect "right loops compile in silence" 0 '^$' "${compile[@]}" --for=sm_90 -Werror -D_GLIBCXX_ASSERTIONS
+
+# toLog COMMAND...
+toLog() { "$@" 2>log; }
+# messageFor LINE: from the first line of its message to the last.
+messageFor() { sed -n "\\|^$source:$1: warning|,\\|^$source:$1: note|p" log; }
+expect "a mistake is a warning, since the program is right on the CPU" 0 '' toLog "${compile[@]}" --for=sm_90 -std=c++20 -DWITH_MISTAKES
+mistakes=0
+while IFS=: read -r line text; do
+  expect "line $line is reported" 0 "${text#*// }" messageFor "$line"
+  mistakes=$((mistakes + 1))
+done < <(grep -n ';  // ' "$source")
+expect "std::complex is traced to the loop" 0 \
+  "operator\+=.*$source:$(grep -n 'z\[3\] + z\[4\]' "$source" | cut -d: -f1): note: called from here.*gpurt::Complex" cat log
+expect "nothing else is reported" 0 "^$((mistakes + 1))$" grep -c -e -Wdropped-code log
+
+# The newest architecture has another code generator.
+newest=$(nvcc --list-gpu-code | sort -V | tail -n 1)
+expect "-Werror refuses the same, for $newest" 1 "error: 'int .*callsUnmarked.*error: .*readsTable" \
+  "${compile[@]}" --for="$newest" -DWITH_MISTAKES -std=c++20 -Werror
+expect "and leaves no object" 1 '' test -e loops.o

@@ -1,0 +1,82 @@
+"""Describes the code that nvcc drops in silence.
+
+With --expt-relaxed-constexpr, a loop may call any constexpr function. Where that function goes on to use something
+that only the CPU has, nvcc writes a null pointer for its address, and the optimizer then deletes the path.
+"""
+import os
+import re
+from typing import List
+
+from .process import answer_of
+from .ptx import Call, Module, NullUse, Place
+
+SEVERITY = '\0severity\0'  # stands where the caller puts "warning" or "error"
+MOST_CALLERS = 8
+# A right program never fails one of the standard library's own checks, such as that of std::array::at.
+LIBRARY_CHECK = re.compile(r'\b(__throw_\w+|__glibcxx_(assert|requires_)\w*|_GLIBCXX_THROW\w*|_LIBCPP_ASSERT\w*)\b')
+LIBRARY_FUNCTION = re.compile(r'_ZZ?N?[KVRO]*(St|9__gnu_cxx)')
+
+CALL = 'calls a function that only the CPU has. nvcc drops it and the code around it, so a GPU gives wrong results'
+CALL_REMEDY = 'mark the function that is called here GPURT_HOST_DEVICE, or keep the call out of loops'
+THROW = 'throws, which a GPU cannot. nvcc drops that branch, so a GPU goes on with wrong results'
+THROW_REMEDY = 'use assert, or make the check before the loop'
+COMPLEX = 'needs code that only the CPU has. nvcc drops it and the code around it, so a GPU gives wrong results'
+COMPLEX_REMEDY = 'use gpurt::Complex in loops, or compile with --cuda-compiler=clang'
+LIBRARY_REMEDY = 'keep this library function out of loops, and write one that is marked GPURT_HOST_DEVICE'
+VARIABLE = 'uses a variable that only the CPU has. nvcc puts a null pointer in its place, so the loop fails on a GPU'
+VARIABLE_REMEDY = 'pass the value as an argument, or make it a local constexpr variable of the function'
+
+
+def _lines_from(place: Place) -> List[str]:
+    try:
+        with open(place.file, 'rb') as file:
+            return os.fsdecode(file.read()).split('\n')[place.line - 1:] or ['']
+    except OSError:
+        return ['']
+
+
+def _statement(place: Place) -> str:
+    return ' '.join(_lines_from(place)[:8]).partition(';')[0]
+
+
+def _readable(symbol: str) -> str:
+    return re.sub(r'_INTERNAL_\w+::', '', answer_of(['c++filt', symbol]).strip() or symbol)
+
+
+def _way_out_of_library(module: Module, function: str) -> List[Call]:
+    """The calls that lead to a function, back to the first that the program itself makes."""
+    calls: List[Call] = []
+    while function in module.calls_of and len(calls) < MOST_CALLERS:
+        calls.append(module.calls_of[function][0])
+        function = calls[-1].caller
+        if not LIBRARY_FUNCTION.match(function):
+            break
+    return calls
+
+
+def _describe(module: Module, use: NullUse) -> str:
+    name = _readable(use.function)
+    if not use.is_call:
+        cause, remedy = VARIABLE, VARIABLE_REMEDY
+    elif 'std::complex<' in name and LIBRARY_FUNCTION.match(use.function):
+        cause, remedy = COMPLEX, COMPLEX_REMEDY
+    elif LIBRARY_FUNCTION.match(use.function):
+        cause, remedy = CALL, LIBRARY_REMEDY
+    elif re.search(r'\bthrow\b', _statement(use.place)):
+        cause, remedy = THROW, THROW_REMEDY
+    else:
+        cause, remedy = CALL, CALL_REMEDY
+    where = f'{use.place.file}:{use.place.line}'
+    lines = [f"{where}: {SEVERITY}: '{name}' {cause} [-Wdropped-code]",
+             f'{use.place.line:5} | {_lines_from(use.place)[0].rstrip()}']
+    lines += [f'{call.place.file}:{call.place.line}: note: called from here'
+              for call in _way_out_of_library(module, use.function)]
+    return '\n'.join(lines + [f'{where}: note: {remedy}'])
+
+
+def find(ptx: str) -> List[str]:
+    """One message for each line of source in which something is dropped."""
+    module = Module(ptx)
+    first_uses = {use.place: use for use in reversed(module.null_uses)}
+    return [_describe(module, use) for place, use in sorted(first_uses.items())
+            if not LIBRARY_CHECK.search(_statement(place))]
