@@ -6,15 +6,18 @@ with_loops = files('algorithm_test.cpp', 'async_test.cpp', 'complex_test.cpp', '
   'portability_test.cpp', 'reduce_test.cpp', 'stream_order_test.cpp', 'transform_test.cpp', 'vendor_test.cpp')
 with_loops += sdf_dep.found() ? files('sdf_test.cpp') : []
 
+# clang refuses whatever nvcc would drop, so the slower search for that is needless where both build the suite.
+gpu_args = test_include_args + ('cuda-clang' in second_compilers ? ['-Wno-dropped-code'] : [])
+
 contract = {}
-foreach backend, compiler : loop_compilers
-  contract += {backend: executable('contract-' + backend,
-    backend == 'host' ? with_loops : compiler['generator'].process(with_loops, extra_args: test_include_args),
+foreach name, compiler : loop_compilers + second_compilers
+  contract += {name: executable('contract-' + name,
+    name == 'host' ? with_loops : compiler['generator'].process(with_loops, extra_args: gpu_args),
     link_whole: without_loops, dependencies: [compiler['dependencies'], support, sdf_dep])}
-  test('contract on ' + backend, contract[backend], env: test_env + {'GPURT_BACKEND': backend},
+  test('contract on ' + name, contract[name], env: test_env + {'GPURT_BACKEND': name.split('-')[0]},
     protocol: 'gtest', timeout: 600, is_parallel: false)
-  if backend != 'host'
-    test('contract on host, compiled for ' + backend, contract[backend],
+  if name != 'host'
+    test('contract on host, compiled for ' + name, contract[name],
       env: test_env + {'GPURT_BACKEND': 'host', 'GPURT_TEST_SMALL': '1', 'OMP_NUM_THREADS': '3'},
       protocol: 'gtest', timeout: 600)
   endif
