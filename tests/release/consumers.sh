@@ -44,6 +44,7 @@ expect "no other page has C or Fortran" 0 '^3$' grep -cE '^```(c|fortran)$' <(ca
 # withCMake BACKEND OPTIONS...
 withCMake() { installed cmake -S . -B "build-$1" "${@:2}" && cmake --build "build-$1" && ranFor "$1" "build-$1/first"; }
 withMeson() { GPURT_COMPILE_FOR=$2 "${@:3}" meson setup "build-$1" && ninja -C "build-$1" && ranFor "$1" "build-$1/first"; }
+withClang() { "$@" && grep -aom 1 by_cuda_clang build-cuda/first; }
 declare -A targets=([host]=host [cuda]=sm_90 [hip]=gfx90a)
 
 newProject
@@ -54,6 +55,30 @@ for backend in host cuda hip; do
   rm -rf "build-$backend"
   expect "Meson, for $backend" 0 "$sum" withMeson $backend "${targets[$backend]}" installed
 done
+
+# Calls across files, where CMake has them in a static library, with response files, a precompiled header and coverage.
+newProject
+cp "$root/tests/driver/caller.cpp" solver.cpp
+cp "$root/tests/driver/callee.cpp" flux.cpp
+block building cmake | sed '$d' >CMakeLists.txt
+cat >>CMakeLists.txt <<'END'
+add_library(flux STATIC)
+gpurt_target_sources(flux CROSS_FILE_CALLS flux.cpp)
+gpurt_target_sources(first CROSS_FILE_CALLS solver.cpp)
+target_link_libraries(first flux)
+target_precompile_headers(first PRIVATE <cstddef>)
+END
+block building meson | sed "/^executable/,\$d; s/arguments: \[target,/& '--cuda-compiler=clang',/" >meson.build
+block building meson 2 >>meson.build
+block building meson | sed -n '/^executable/,$ { s/loops.process.*/joined,/; p }' >>meson.build
+for backend in host cuda hip; do
+  CMAKE_NINJA_FORCE_RESPONSE_FILE=1 expect "CMake calls across files, for $backend" 0 '0 3 6 on' withCMake $backend -G Ninja \
+    -DGPURT_COMPILE_FOR="${targets[$backend]}" -DCMAKE_CXX_FLAGS=--coverage
+done
+expect "CMake changes to clang" 0 '0 3 6 on.*by_cuda_clang' withClang withCMake cuda -DGPURT_CUDA_COMPILER=clang
+rm -rf build-*
+expect "Meson calls across files, with clang" 0 '0 3 6 on.*by_cuda_clang' withClang withMeson cuda sm_90 installed
+expect "and for hip" 0 '0 3 6 on' withMeson hip gfx90a installed
 
 newProject
 block building cmake 2 >CMakeLists.txt
