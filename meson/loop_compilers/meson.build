@@ -25,6 +25,7 @@ endif
 
 gpu_optimization = get_option('optimization') in ['0', 'g'] ? '-O0' : '-O2'
 if with_cuda and get_option('test_cuda_clang') != '' and get_option('b_sanitize') == 'none'
+  # -O0 takes twice as long, because ptxas then has far more code to read.
   gpu_compilers += {'cuda-clang': on_cuda + {'cuda_compiler': get_option('test_cuda_clang'), 'optimization': '-O1'}}
 endif
 

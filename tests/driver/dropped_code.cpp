@@ -18,6 +18,15 @@ constexpr int positive(int x) {
   return x;
 }
 
+struct Doubled {
+  constexpr int operator()(int x) const { return 2 * x; }
+};
+constexpr Doubled doubled;
+constexpr int largest = 9;
+
+constexpr int orZero(const int* given, std::size_t count) { return count > 0 ? *given : 0; }
+constexpr int usesConstants(int x) { return doubled(x) + largest + orZero(nullptr, 0); }
+
 void right(int* out, const Shape* shape, int (*function)(int)) {
   const std::array<int, 3> table{5, 6, 7};
   const std::optional<int> given = 4;
@@ -25,6 +34,7 @@ void right(int* out, const Shape* shape, int (*function)(int)) {
     std::array<int, 3> copy = table;
     copy.at(i) = std::clamp(out[0], 1, std::max({out[1], out[2], 3}));
     out[i] = table.at(i) + copy[i] + given.value() + positive(out[i]) + shape->corners() + function(2);
+    out[i] += usesConstants(out[i]);
   });
 }
 
@@ -32,6 +42,7 @@ void right(int* out, const Shape* shape, int (*function)(int)) {
 int unmarked(int x) { return 3 * x; }
 int counter = 0;
 constexpr int primes[] = {2, 3, 5};
+constexpr std::array<int, 3> weights{1, 2, 1};
 
 template <class T>
 constexpr T callsUnmarked(T x) {
@@ -56,10 +67,19 @@ constexpr int readsTable(int i) {
   return primes[i];  // readsTable\(int\)' uses a variable
 }
 
+constexpr int readsArray(std::size_t i) {
+  return weights[i];  // readsArray.*uses a variable
+}
+
+constexpr int bindsReference(int x) {
+  return std::min(x, largest);  // bindsReference.*uses a variable
+}
+
 void wrong(int* out, std::complex<double>* z) {
   gpurt::parallelFor(3, [=] GPURT_HOST_DEVICE(std::size_t i) {
     const int x = out[i];
     out[i] = callsUnmarked(x) + callsSometimes(x) + throws(x) + readsGlobal(x) + readsTable(x);
+    out[i] += readsArray(i) + bindsReference(x);
     z[i] = z[3] + z[4];
   });
 }

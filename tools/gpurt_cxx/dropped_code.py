@@ -7,11 +7,10 @@ import os
 import re
 from typing import List
 
-from .process import answer_of
-from .ptx import Call, Module, NullUse, Place
+from . import symbols
+from .ptx import Module, NullUse, Place
 
 SEVERITY = '\0severity\0'  # stands where the caller puts "warning" or "error"
-MOST_CALLERS = 8
 # A right program never fails one of the standard library's own checks, such as that of std::array::at.
 LIBRARY_CHECK = re.compile(r'\b(__throw_\w+|__glibcxx_(assert|requires_)\w*|_GLIBCXX_THROW\w*|_LIBCPP_ASSERT\w*)\b')
 LIBRARY_FUNCTION = re.compile(r'_ZZ?N?[KVRO]*(St|9__gnu_cxx)')
@@ -22,7 +21,7 @@ THROW = 'throws, which a GPU cannot. nvcc drops that branch, so a GPU goes on wi
 THROW_REMEDY = 'use assert, or make the check before the loop'
 COMPLEX = 'needs code that only the CPU has. nvcc drops it and the code around it, so a GPU gives wrong results'
 COMPLEX_REMEDY = 'use gpurt::Complex in loops, or compile with --cuda-compiler=clang'
-LIBRARY_REMEDY = 'keep this library function out of loops, and write one that is marked GPURT_HOST_DEVICE'
+LIBRARY_REMEDY = 'write a function that is marked GPURT_HOST_DEVICE in its place, or try --cuda-compiler=clang'
 VARIABLE = 'uses a variable that only the CPU has. nvcc puts a null pointer in its place, so the loop fails on a GPU'
 VARIABLE_REMEDY = 'pass the value as an argument, or make it a local constexpr variable of the function'
 
@@ -39,23 +38,25 @@ def _statement(place: Place) -> str:
     return ' '.join(_lines_from(place)[:8]).partition(';')[0]
 
 
-def _readable(symbol: str) -> str:
-    return re.sub(r'_INTERNAL_\w+::', '', answer_of(['c++filt', symbol]).strip() or symbol)
+def _quoted(place: Place) -> str:
+    return f'{place.line:5} | {_lines_from(place)[0].rstrip()}'
 
 
-def _way_out_of_library(module: Module, function: str) -> List[Call]:
-    """The calls that lead to a function, back to the first that the program itself makes."""
-    calls: List[Call] = []
-    while function in module.calls_of and len(calls) < MOST_CALLERS:
-        calls.append(module.calls_of[function][0])
-        function = calls[-1].caller
-        if not LIBRARY_FUNCTION.match(function):
-            break
-    return calls
+def _call_by_program(module: Module, function: str) -> List[str]:
+    """A note on a call that leads to the function from outside the standard library."""
+    waiting, seen = [function], {function}
+    for callee in waiting:
+        for caller, place in module.calls_of.get(callee, []):
+            if not LIBRARY_FUNCTION.match(caller):
+                return [f'{place.file}:{place.line}: note: called from here', _quoted(place)]
+            if caller not in seen:
+                seen.add(caller)
+                waiting.append(caller)
+    return []
 
 
 def _describe(module: Module, use: NullUse) -> str:
-    name = _readable(use.function)
+    name = symbols.demangled([use.function])[use.function]
     if not use.is_call:
         cause, remedy = VARIABLE, VARIABLE_REMEDY
     elif 'std::complex<' in name and LIBRARY_FUNCTION.match(use.function):
@@ -67,11 +68,8 @@ def _describe(module: Module, use: NullUse) -> str:
     else:
         cause, remedy = CALL, CALL_REMEDY
     where = f'{use.place.file}:{use.place.line}'
-    lines = [f"{where}: {SEVERITY}: '{name}' {cause} [-Wdropped-code]",
-             f'{use.place.line:5} | {_lines_from(use.place)[0].rstrip()}']
-    lines += [f'{call.place.file}:{call.place.line}: note: called from here'
-              for call in _way_out_of_library(module, use.function)]
-    return '\n'.join(lines + [f'{where}: note: {remedy}'])
+    return '\n'.join([f"{where}: {SEVERITY}: '{name}' {cause} [-Wdropped-code]", _quoted(use.place)]
+                     + _call_by_program(module, use.function) + [f'{where}: note: {remedy}'])
 
 
 def find(ptx: str) -> List[str]:

@@ -1,0 +1,42 @@
+"""What a mangled name tells of its function."""
+import re
+from typing import Dict, List, Optional
+
+from .process import answer_of
+
+NAMES_PER_COMMAND = 50
+
+
+def demangled(symbols: List[str]) -> Dict[str, str]:
+    names = []
+    for start in range(0, len(symbols), NAMES_PER_COMMAND):
+        batch = symbols[start:start + NAMES_PER_COMMAND]
+        names += answer_of(['c++filt'] + batch).splitlines() or batch
+    # nvcc puts a file's private functions in a namespace of its own.
+    return {symbol: re.sub(r'_INTERNAL_\w+::', '', name) for symbol, name in zip(symbols, names)}
+
+
+def parameter_types(name: str) -> Optional[List[str]]:
+    """Those in a demangled name, or None if it does not end in a list that can be read."""
+    text = re.sub(r'( const| volatile| &&?)*$', '', name)
+    if not text.endswith(')'):
+        return None
+    types: List[str] = []
+    depth, end = 0, len(text) - 1
+    for index in reversed(range(len(text))):
+        depth += (text[index] in ')>]}') - (text[index] in '(<[{')
+        if depth == 0 or (depth == 1 and text[index] == ','):
+            types.insert(0, text[index + 1:end].strip())
+            end = index
+        if depth == 0:
+            return [each for each in types if each] if text[index] == '(' else None
+    return None
+
+
+def is_reference(name: str, index: int, count: int) -> bool:
+    """Whether a function that has `count` parameters in machine code has a reference or `this` as that one."""
+    types = parameter_types(name)
+    if types is None or not 0 <= count - len(types) <= 2:
+        return False
+    hidden = count - len(types)  # `this`, and the place for the result
+    return index < hidden or bool(re.search(r'&$|\(&\) ?\[', types[index - hidden]))
