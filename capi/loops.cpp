@@ -22,6 +22,11 @@ void gpurt_abi_examine_functor(const void* functor, size_t bytes, const char* fi
   if (functor != nullptr && file != nullptr) attempt([&] { warnOfHostPointers(functor, bytes, file, line); });
 }
 
+void gpurt_abi_examine_box(int rank, const int64_t* begin, const int64_t* end, const char* file, int line) {
+  if (begin != nullptr && end != nullptr && file != nullptr)
+    attempt([&] { warnOfCorners(rank, begin, end, file, line); });
+}
+
 gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, size_t bytes) {
   return atBoundary("", [&] {
     produce(pointer, "pointer", [&] { return allocateLaunchScratch(required(launch, "launch"), bytes); });

@@ -128,7 +128,8 @@ struct gpurt_abi_loop {
   void (*destroy_functor)(void* functor);          /* may be null */
 
   /* Since 1.1. A reduction has these in place of run_range. Its value goes to `result`, or to `out` if
-   * result_bytes is 0. Values are unaligned, and nonzero abandons the loop. */
+   * result_bytes is 0. Values are unaligned, and nonzero abandons the loop. Any other loop that writes one
+   * value to `out` may give its size too, for checked mode. */
   uint64_t value_bytes;
   int (*reduce_range)(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end, void* value);
   int (*combine)(const gpurt_abi_loop* loop, void* left, const void* right);
@@ -139,6 +140,9 @@ GPURT_API gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop);
 /* Nonzero in checked mode, in which the header layer shows the library each functor's bytes. */
 GPURT_API int gpurt_abi_checked(void);
 GPURT_API void gpurt_abi_examine_functor(const void* functor, size_t bytes, const char* file, int line);
+/* Since 1.1. In checked mode it is also shown each box, as `rank` beginnings and ends. */
+GPURT_API void gpurt_abi_examine_box(int rank, const int64_t* begin, const int64_t* end, const char* file,
+                                     int line);
 /* Device memory for the work that a launch callback queues. The library frees it in stream order. */
 GPURT_API gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, size_t bytes);
 

@@ -151,10 +151,10 @@ void labelBetweenGuards(const void* pointer, const char* label) {
   if (Block* block = blocks().around(pointer)) block->allocation.setLabel(label);
 }
 
-bool liesBetweenGuards(const void* address) {
+std::optional<Allocation> allocationBetweenGuards(const void* address) {
   const Lock lock(Mutex::GuardPages);
   const Block* block = blocks().around(address);
-  return block != nullptr && block->allocation.live;
+  return block != nullptr ? std::optional<Allocation>(block->allocation) : std::nullopt;
 }
 
 DeviceAccess::DeviceAccess() {

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "backends/backend.hpp"
+#include "memory/allocation_table.hpp"
 
 namespace gpurt::core {
 
@@ -13,8 +15,8 @@ void* allocateBetweenGuards(MemoryKind kind, std::size_t bytes);
 // The addresses stay reserved for a while, so that a later use is caught.
 void releaseBetweenGuards(void* pointer);
 void labelBetweenGuards(const void* pointer, const char* label);
-// Also true of guard pages.
-bool liesBetweenGuards(const void* address);
+// The block, live or freed, whose pages or guards hold the address.
+std::optional<Allocation> allocationBetweenGuards(const void* address);
 
 // Opens device memory, to all threads, while any of these exists.
 class DeviceAccess {

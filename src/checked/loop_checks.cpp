@@ -5,9 +5,10 @@
 
 #include <cinttypes>
 #include <cstring>
+#include <optional>
 #include <set>
 #include <string>
-#include <utility>
+#include <tuple>
 
 #include "backends/choice.hpp"
 #include "base/environment.hpp"
@@ -18,7 +19,19 @@
 namespace gpurt::core {
 namespace {
 
+// The emulated device remembers a freed block for longer than the allocation table does.
+std::optional<Allocation> lastAllocationAt(const void* address) {
+  const std::optional<Allocation> holder = findAllocation(address);
+  return holder ? holder : allocationBetweenGuards(address);
+}
+
 void checkArray(Backend& backend, const char* role, const void* array, std::uint64_t bytes) {
+  const std::optional<Allocation> last = lastAllocationAt(array);
+  if (last && !last->live) {
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "the %s is in %s, which has been freed; keep its owner alive until the last use", role,
+         last->description().c_str());
+  }
   const std::string problem = whyLoopsCannotReach(backend, array);
   if (!problem.empty()) {
     fail(GPURT_ERROR_INVALID_VALUE, "the %s is %s, which a GPU cannot reach; put it in a Buffer", role,
@@ -31,15 +44,37 @@ void checkArray(Backend& backend, const char* role, const void* array, std::uint
   }
 }
 
-bool seemsHostPointer(Backend& backend, std::uintptr_t word) {
+// What the word points to and what to do about that, if it seems to be a pointer that a GPU cannot follow.
+// Otherwise "".
+std::string objectionTo(Backend& backend, std::uintptr_t word) {
   // Below 4 GiB it is far more likely a count.
-  if (word >> 32 == 0 || word >> 48 != 0) return false;
+  if (word >> 32 == 0 || word >> 48 != 0) return "";
   const auto* address = reinterpret_cast<const char*>(word);
   const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
   const bool mapped = msync(reinterpret_cast<void*>(word / page * page), 1, MS_ASYNC) == 0;
   // The end of an array is one past its last byte.
-  return mapped && !liesBetweenGuards(address) && !whyLoopsCannotReach(backend, address).empty() &&
-         !whyLoopsCannotReach(backend, address - 1).empty();
+  if (!mapped || whyLoopsCannotReach(backend, address).empty() ||
+      whyLoopsCannotReach(backend, address - 1).empty())
+    return "";
+  const std::optional<Allocation> last = lastAllocationAt(address);
+  if (last && !last->live)
+    return "freed memory, " + last->description() + ". Keep its owner alive until the last use";
+  if (!last || last->kind == MemoryKind::Host)
+    return "host memory. Capture by value, and keep arrays in a Buffer";
+  if (last->kind == MemoryKind::Pinned || last->kind == MemoryKind::Registered) {
+    return "pinned host memory, " + last->description() +
+           ". That is only for copies, and loops reach mappedMemoryResource()";
+  }
+  // Just outside an array, as the origin of one whose indices do not start at 0 may be.
+  return "";
+}
+
+enum class Subject { Functor, Box };
+
+// True once for each subject and call site.
+bool isFirstMention(Subject subject, const char* file, int line) {
+  const Lock lock(Mutex::Sites);
+  return immortal<std::set<std::tuple<Subject, std::string, int>>>().emplace(subject, file, line).second;
 }
 
 }  // namespace
@@ -49,6 +84,8 @@ void LoopChecker::beforeSubmit(Command& command) {
   if (action == nullptr) return;
   command.waits = true;
   const gpurt_abi_loop& loop = *action->described;
+  if (loop.value_bytes != 0 && loop.result_bytes == 0)
+    checkArray(backend(), "result", loop.out, loop.value_bytes);
   if (loop.in_element_bytes == 0 || (loop.flags & GPURT_ABI_LOOP_HOST_ARRAYS) != 0) return;
   checkArray(backend(), "input", loop.in, loop.count * loop.in_element_bytes);
   checkArray(backend(), "output", loop.out, loop.count * loop.out_element_bytes);
@@ -60,14 +97,30 @@ void warnOfHostPointers(const void* functor, std::size_t bytes, const char* file
        offset += sizeof(std::uintptr_t)) {
     std::uintptr_t word = 0;
     std::memcpy(&word, static_cast<const char*>(functor) + offset, sizeof word);
-    if (!seemsHostPointer(backend(), word)) continue;
-    const Lock lock(Mutex::Sites);
-    if (!immortal<std::set<std::pair<std::string, int>>>().emplace(file, line).second) return;
+    const std::string objection = objectionTo(backend(), word);
+    if (objection.empty()) continue;
+    if (!isFirstMention(Subject::Functor, file, line)) return;
     return warn(
-        "the functor of the loop at %s:%d seems to point to host memory, at its byte %zu. Capture by value, "
-        "and keep arrays in a Buffer. GPURT_CHECKED_FUNCTORS=0 silences this.",
-        file, line, offset);
+        "the functor of the loop at %s:%d seems to point to %s. The pointer is at its byte %zu. "
+        "GPURT_CHECKED_FUNCTORS=0 silences this.",
+        file, line, objection.c_str(), offset);
   }
+}
+
+void warnOfCorners(int rank, const std::int64_t* begin, const std::int64_t* end, const char* file, int line) {
+  // Only a Box2 compiles when it is given corners.
+  if (rank != 2) return;
+  const bool empty = begin[0] >= end[0] || begin[1] >= end[1];
+  const bool fullAsCorners = begin[0] < begin[1] && end[0] < end[1];
+  // A lower corner, such as {1, 1} or {0, 1}, makes at most one index of a range.
+  const bool startsWithCorner = begin[0] >= end[0] || begin[0] + 1 == end[0];
+  if (empty && !(fullAsCorners && startsWithCorner)) return;
+  // A call site that has run indices knows the form, and stays silent from then on.
+  if (!isFirstMention(Subject::Box, file, line) || !empty) return;
+  warn("the loop at %s:%d runs no index, since Box2{{%" PRId64 ", %" PRId64 "}, {%" PRId64 ", %" PRId64
+       "}} is empty. A box takes {begin, end} for each index. If those are corners, write Box2{{%" PRId64
+       ", %" PRId64 "}, {%" PRId64 ", %" PRId64 "}}.",
+       file, line, begin[0], end[0], begin[1], end[1], begin[0], begin[1], end[0], end[1]);
 }
 
 }  // namespace gpurt::core

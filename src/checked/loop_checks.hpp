@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "queue/submit.hpp"
 
@@ -14,6 +15,9 @@ class LoopChecker final : public Observer {
   void beforeSubmit(Command& command) override;
 };
 
+// Each of these warns at most once for a call site.
 void warnOfHostPointers(const void* functor, std::size_t bytes, const char* file, int line);
+// Of a box that is empty, and would not be if its ranges were taken as two corners.
+void warnOfCorners(int rank, const std::int64_t* begin, const std::int64_t* end, const char* file, int line);
 
 }  // namespace gpurt::core
