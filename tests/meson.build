@@ -21,6 +21,7 @@ test_env = {'ASAN_OPTIONS': 'allocator_may_return_null=1', 'TSAN_OPTIONS': 'allo
 
 subdir('checked')
 subdir('contract')
+subdir('headers')
 subdir('kernels')
 subdir('manual')
 subdir('process')

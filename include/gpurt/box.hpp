@@ -9,6 +9,13 @@
 
 namespace gpurt {
 
+/// \cond
+namespace detail {
+// Compilers that show no reason for a deleted function do show its parameters.
+struct ABoxTakesARangeForEachIndexAndNotTwoCorners {};
+}  // namespace detail
+/// \endcond
+
 /// The indices from `begin` up to but not including `end`. Either may be negative.
 struct Range {
   /// From any integers. It is empty unless `first < last`.
@@ -16,6 +23,10 @@ struct Range {
             std::enable_if_t<std::is_integral_v<First> && std::is_integral_v<Last>, int> = 0>
   constexpr Range(First first, Last last) noexcept
       : begin(static_cast<std::int64_t>(first)), end(static_cast<std::int64_t>(last)) {}
+  /// \cond
+  Range(std::int64_t, std::int64_t, std::int64_t, detail::ABoxTakesARangeForEachIndexAndNotTwoCorners = {}) =
+      GPURT_DETAIL_DELETE("gpurt: a box takes {begin, end} for each index, and not two corners");
+  /// \endcond
 
   /// The number of indices.
   constexpr std::uint64_t size() const noexcept {
@@ -26,7 +37,7 @@ struct Range {
   std::int64_t end;    ///< One past the last.
 };
 
-/// A rectangle of indices, as in `Box2{{-1, nx + 1}, {0, ny}}`.
+/// A rectangle of indices, as in `Box2{{-1, nx + 1}, {0, ny}}`. Those are two ranges, and not two corners.
 struct Box2 {
   Range i;  ///< The first index, which runs fastest.
   Range j;  ///< The second.
@@ -100,13 +111,17 @@ struct BoxBody {
 template <unsigned BlockSize, unsigned MinResidentThreads, class F, class... Ranges>
 void runBox(const F& f, const LoopOptions& options, const Ranges&... ranges) {
   constexpr int Rank = sizeof...(Ranges);
-  static_assert(checkFunctor<F>());
-  examineFunctor(f, options);
-  const std::int64_t begin[] = {ranges.begin...};
-  const std::int64_t end[] = {ranges.end...};
-  const Extents box = extentsOf(Rank, begin, end);
-  runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(loopOver(pointsIn(box), GPURT_ABI_LOOP_WHOLE),
-                                                           {f, box}, "parallelFor", options);
+  if constexpr (checkLoopFunctor<F, decltype(Ranges::begin)...>()) {
+    const std::int64_t begin[] = {ranges.begin...};
+    const std::int64_t end[] = {ranges.end...};
+    if (gpurt_abi_checked() != 0) {
+      showFunctor(f, options.caller);
+      gpurt_abi_examine_box(Rank, begin, end, options.caller.file, options.caller.line);
+    }
+    const Extents box = extentsOf(Rank, begin, end);
+    runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(loopOver(pointsIn(box), GPURT_ABI_LOOP_WHOLE),
+                                                             {f, box}, "parallelFor", options);
+  }
 }
 
 }  // namespace GPURT_DETAIL_COMPILER

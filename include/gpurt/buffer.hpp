@@ -13,7 +13,17 @@ namespace gpurt {
 /// \cond
 namespace detail {
 struct OrderAccess;
+// Compilers that show no reason for a deleted function do show its parameters.
+struct ABufferCannotBeCopiedSoCaptureItsSpan {};
+
+// For the elements of vectors.
+template <class... Elements>
+constexpr bool checkNotPacked() {
+  constexpr bool HasBool = (std::is_same_v<Elements, bool> || ...);
+  static_assert(!HasBool, "gpurt: std::vector<bool> packs its bits; use std::uint8_t elements");
+  return !HasBool;
 }
+}  // namespace detail
 /// \endcond
 
 /// A move-only array on any resource. Functors take its span() or data(). Copies without a stream are
@@ -37,6 +47,14 @@ class Buffer {
       : Buffer(values.size(), resource, caller) {
     upload(values, nullptr, caller);
   }
+  /// Leaves the other buffer empty.
+  Buffer(Buffer&&) noexcept = default;
+  /// Frees this buffer's memory, and leaves the other empty.
+  Buffer& operator=(Buffer&&) noexcept = default;
+  /// \cond
+  Buffer(const Buffer&, detail::ABufferCannotBeCopiedSoCaptureItsSpan = {}) =
+      GPURT_DETAIL_DELETE("gpurt: a Buffer cannot be copied; capture its span() or data(), or move it");
+  /// \endcond
 
   /// Overwrites the buffer from an array of the same size.
   void upload(const T* source, std::size_t count, gpurt_stream* stream = nullptr,
@@ -47,7 +65,7 @@ class Buffer {
   template <class Allocator>
   void upload(const std::vector<T, Allocator>& source, gpurt_stream* stream = nullptr,
               detail::Caller caller = {}) {
-    upload(source.data(), source.size(), stream, caller);
+    if constexpr (detail::checkNotPacked<T>()) upload(source.data(), source.size(), stream, caller);
   }
   /// Copies the buffer to an array of the same size.
   void download(T* target, std::size_t count, gpurt_stream* stream = nullptr,
@@ -58,13 +76,19 @@ class Buffer {
   template <class Allocator>
   void download(std::vector<T, Allocator>& target, gpurt_stream* stream = nullptr,
                 detail::Caller caller = {}) const {
-    download(target.data(), target.size(), stream, caller);
+    if constexpr (detail::checkNotPacked<T>()) download(target.data(), target.size(), stream, caller);
   }
   /// The elements as a new vector.
   std::vector<T> download(detail::Caller caller = {}) const {
-    std::vector<T> values(size());
-    download(values, nullptr, caller);
-    return values;
+    static_assert(std::is_default_constructible_v<T>,
+                  "gpurt: download() needs a default constructor; pass it a vector of the right size");
+    if constexpr (std::is_default_constructible_v<T>) {
+      std::vector<T> values(size());
+      download(values, nullptr, caller);
+      return values;
+    } else {
+      return {};
+    }
   }
 
   /// The first element's address, in the resource's memory.
@@ -127,6 +151,12 @@ template <class T>
 PODSpan<T> loopSpan(Buffer<T>& buffer, const char* call, Caller caller) {
   loopSpan(static_cast<const Buffer<T>&>(buffer), call, caller);
   return buffer.span();
+}
+
+template <class T, class Allocator>
+PODSpan<T> loopSpan(const std::vector<T, Allocator>& /*vector*/, const char* /*call*/, Caller /*caller*/) {
+  static_assert(sizeof(T) == 0, "gpurt: a GPU cannot reach a std::vector; copy it into a Buffer");
+  return {};
 }
 
 template <class Array>

@@ -41,6 +41,15 @@
 #else
 #define GPURT_DETAIL_COPY_BYTES __builtin_memcpy
 #endif
+
+// Deletes a function, with the reason in the error where the compiler can show it.
+#if defined(__clang__) && __clang_major__ >= 19 && !defined(__NVCC__)
+#define GPURT_DETAIL_DELETE(reason)                                                                    \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc++26-extensions\"") delete ( \
+      reason)_Pragma("clang diagnostic pop")
+#else
+#define GPURT_DETAIL_DELETE(reason) delete
+#endif
 /// \endcond
 
 #ifdef GPURT_DETAIL_DOXYGEN

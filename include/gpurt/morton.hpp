@@ -4,7 +4,7 @@
 
 #include <array>
 #include <cstdint>
-#include <gpurt/config.hpp>
+#include <gpurt/operations.hpp>
 #include <type_traits>
 
 namespace gpurt {
@@ -49,7 +49,7 @@ class MortonAxis {
   template <class Point>
   GPURT_HOST_DEVICE std::uint32_t cellOf(const Point& point) const {
     const double cell = (coordinate<Axis>(point) - low_) * cellsPerUnit_;
-    if (!(cell > 0)) return 0;
+    if (!isNumber(cell) || cell <= 0) return 0;
     return cell < Cells ? static_cast<std::uint32_t>(cell) : Cells - 1;
   }
 

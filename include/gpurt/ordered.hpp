@@ -44,13 +44,6 @@ constexpr std::size_t OrderStretch = std::size_t{1} << 30;
 
 inline namespace GPURT_DETAIL_COMPILER {
 
-// The two functors below call the user's from the side that they run on.
-#ifdef GPURT_DEVICE_PASS
-#define GPURT_CALL_HERE callOnDevice
-#else
-#define GPURT_CALL_HERE callOnHost
-#endif
-
 template <class Key, class In>
 struct MakeKeys {
   Key key;
@@ -59,7 +52,7 @@ struct MakeKeys {
   std::uint32_t* places;
 
   GPURT_HOST_DEVICE void operator()(std::size_t i) const {
-    keys[i] = GPURT_CALL_HERE(key, in[i]);
+    keys[i] = GPURT_DETAIL_CALL_HERE(key, in[i]);
     places[i] = static_cast<std::uint32_t>(i);
   }
 };
@@ -73,25 +66,37 @@ struct QueryInOrder {
 
   GPURT_HOST_DEVICE void operator()(std::size_t visit) const {
     const std::size_t i = visit / OrderStretch * OrderStretch + places[visit];
-    out[i] = GPURT_CALL_HERE(query, in[i]);
+    out[i] = GPURT_DETAIL_CALL_HERE(query, in[i]);
   }
 };
 
-#undef GPURT_CALL_HERE
+template <class Key, class In>
+constexpr bool checkKey() {
+  if constexpr (checkFunctor<Key>()) {
+    constexpr bool Callable = IsCallable<Key, In>;
+    static_assert(Callable, "gpurt: the key's functor must take one element, by value or const reference");
+    constexpr bool Matches = std::is_same_v<ResultOf<Key, In>, std::uint32_t>;
+    static_assert(Matches || !Callable,
+                  "gpurt: the key must be a std::uint32_t; convert it in the key's functor");
+    return Matches && checkNoLongDouble<In>();
+  } else {
+    return false;
+  }
+}
 
 template <class Key, class In>
 void computeOrder(const Key& key, PODSpan<In> in, std::uint32_t* places, const char* call,
                   const LoopOptions& options) {
-  static_assert(checkFunctor<Key>());
-  static_assert(std::is_same_v<std::decay_t<std::invoke_result_t<Key&, const In&>>, std::uint32_t>,
-                "gpurt: the key must be a std::uint32_t; convert it in the key's functor");
-  using Make = MakeKeys<Key, std::remove_const_t<In>>;
-  for (std::size_t first = 0; first < in.size(); first += OrderStretch) {
-    const std::size_t count = in.size() - first < OrderStretch ? in.size() - first : OrderStretch;
-    const Scratch<std::uint32_t> keys(count, call, options);
-    runLoop<DefaultBlockSize, DefaultMinResidentThreads, IndexBody<Make>>(
-        loopOver(count), {key, in.data() + first, keys.data(), places + first}, call, options);
-    sortByKey(keys.span(), PODSpan<std::uint32_t>(places + first, count), options);
+  if constexpr (checkKey<Key, In>()) {
+    examineFunctor(key, options);
+    using Make = MakeKeys<Key, std::remove_const_t<In>>;
+    for (std::size_t first = 0; first < in.size(); first += OrderStretch) {
+      const std::size_t count = in.size() - first < OrderStretch ? in.size() - first : OrderStretch;
+      const Scratch<std::uint32_t> keys(count, call, options);
+      runLoop<DefaultBlockSize, DefaultMinResidentThreads, IndexBody<Make>>(
+          loopOver(count), {key, in.data() + first, keys.data(), places + first}, call, options);
+      sortByKey(keys.span(), PODSpan<std::uint32_t>(places + first, count), options);
+    }
   }
 }
 
@@ -117,8 +122,7 @@ template <class Key, class Input>
 Order makeOrder(const Key& key, const Input& in, const LoopOptions& options = {}) {
   constexpr const char* Call = "makeOrder";
   const auto points = detail::loopSpan(in, Call, options.caller);
-  if (points.data() == nullptr && !points.empty())
-    GPURT_DETAIL_REFUSE(Call, options.caller, "the input is null");
+  detail::checkInput(points, Call, options);
   Order order;
   std::uint32_t* places = detail::OrderAccess::allocatePlaces(order, points.size(), Call, options);
   detail::computeOrder(key, points, places, Call, options);

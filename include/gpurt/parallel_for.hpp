@@ -58,10 +58,11 @@ inline namespace GPURT_DETAIL_COMPILER {
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 void parallelFor(std::size_t n, const F& f, const LoopOptions& options = {}) {
-  static_assert(detail::checkFunctor<F>());
-  detail::examineFunctor(f, options);
-  detail::runLoop<BlockSize, MinResidentThreads, detail::IndexBody<F>>(detail::loopOver(n), f, "parallelFor",
-                                                                       options);
+  if constexpr (detail::checkLoopFunctor<F, std::size_t>()) {
+    detail::examineFunctor(f, options);
+    detail::runLoop<BlockSize, MinResidentThreads, detail::IndexBody<F>>(detail::loopOver(n), f,
+                                                                         "parallelFor", options);
+  }
 }
 
 }  // namespace GPURT_DETAIL_COMPILER

@@ -8,6 +8,13 @@
 
 namespace gpurt {
 
+/// \cond
+namespace detail {
+// Compilers that show no reason for a deleted function do show its parameters.
+struct APoolCannotBeCopiedSoCaptureItsBase {};
+}  // namespace detail
+/// \endcond
+
 /// A move-only arena in one block, which it owns. Only its const members are thread-safe. Growing, mirroring
 /// and destroying wait for the device, unless only ordinary host memory is involved.
 class Pool {
@@ -27,6 +34,10 @@ class Pool {
     frozen_ = std::exchange(other.frozen_, false);
     return *this;
   }
+  /// \cond
+  Pool(const Pool&, detail::APoolCannotBeCopiedSoCaptureItsBase = {}) = GPURT_DETAIL_DELETE(
+      "gpurt: a Pool cannot be copied; capture its base() or a rebasedView(), or mirror it");
+  /// \endcond
 
   /// Sets aside `count` uninitialized elements and returns their offset. The block may move, with its
   /// contents, so read base() again afterwards.

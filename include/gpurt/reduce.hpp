@@ -25,8 +25,18 @@ struct Indexed {
 /// \cond
 namespace detail {
 
+// A functor that gives no value gets a stand-in, so that the call is chosen and can say what is wrong.
 template <class F>
-using ValueOf = std::decay_t<std::invoke_result_t<F&, std::size_t>>;
+using ValueOf =
+    std::conditional_t<std::is_void_v<ResultOf<F, std::size_t>>, double, ResultOf<F, std::size_t>>;
+
+// Whether an identity of type T has fewer bits than the functor's values. A bool only asks whether they are
+// zero, and the cases that checkReduction refuses need no warning.
+template <class T, class F>
+constexpr bool IsNarrowIdentity =
+    std::is_arithmetic_v<T> && std::is_arithmetic_v<ResultOf<F, std::size_t>> &&
+    std::is_integral_v<T> == std::is_integral_v<ValueOf<F>> && sizeof(T) < sizeof(ValueOf<F>) &&
+    !std::is_same_v<T, bool> && !std::is_same_v<T, int>;
 
 template <class Extreme>
 struct ByValue {
@@ -141,34 +151,54 @@ struct ReduceBody {
 #endif
 };
 
+template <class T, class Combine, class F, bool WithIndex>
+constexpr bool checkReduction() {
+  if constexpr (!checkFunctor<F>()) {
+    return false;
+  } else if constexpr (std::is_void_v<ResultOf<F, std::size_t>>) {
+    static_assert(
+        sizeof(F) == 0,
+        "gpurt: a reduction's functor must take one index and return its value, not add it to an argument");
+    return false;
+  } else {
+    using Value = ValueOf<F>;
+    constexpr bool Converts = WithIndex || CastsTo<const Value&, T>;
+    static_assert(Converts, "gpurt: the functor's result must convert to the identity's type");
+    static_assert(std::is_trivially_copyable_v<T>,
+                  "gpurt: a reduction's value must be trivially copyable; use plain values");
+    static_assert(
+        !std::is_integral_v<T> || !std::is_floating_point_v<Value>,
+        "gpurt: an integer identity would truncate every value; write it as a floating-point number");
+    static_assert(!std::is_same_v<T, int> || !std::is_integral_v<Value> || sizeof(Value) <= sizeof(int),
+                  "gpurt: an int identity would cut 64-bit values short; give it the functor's result type");
+    static_assert(sizeof(T) <= 1024,
+                  "gpurt: a reduction's value is limited to 1,024 bytes; reduce its parts one by one");
+    static_assert(
+        sizeof(T) > 1024 || sizeof(Reduction<T, Combine, F, WithIndex>) <= LargestFunctor,
+        "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
+    return Converts && std::is_trivially_copyable_v<T> && checkOperation<Combine, T>() &&
+           checkNoLongDouble<T, Value>();
+  }
+}
+
 // Writes to *onDevice if that is not null, and otherwise waits and returns the result.
 template <unsigned BlockSize, unsigned MinResidentThreads, bool WithIndex, class T, class Combine, class F>
 T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDevice,
          const LoopOptions& options) {
-  static_assert(checkFunctor<F>() && checkFunctor<Combine>());
-  static_assert(std::is_trivially_copyable_v<T>,
-                "gpurt: a reduction's value must be trivially copyable; use plain values");
-  static_assert(!std::is_integral_v<T> || !std::is_floating_point_v<ValueOf<F>>,
-                "gpurt: an integer identity would truncate every value; write it as a floating-point number");
-  static_assert(
-      !std::is_same_v<T, int> || !std::is_integral_v<ValueOf<F>> || sizeof(ValueOf<F>) <= sizeof(int),
-      "gpurt: an int identity would cut 64-bit values short; give it the functor's result type");
-  static_assert(sizeof(T) <= 1024,
-                "gpurt: a reduction's value is limited to 1,024 bytes; reduce its parts one by one");
-  using Body = ReduceBody<T, Combine, F, WithIndex>;
-  static_assert(
-      sizeof(typename Body::Functor) <= LargestFunctor,
-      "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
-  examineFunctor(f, options);
-  gpurt_abi_loop loop = loopOver(n, GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_SIGNALS);
-  loop.out = onDevice;
-  loop.result = &identity;
-  loop.result_bytes = onDevice == nullptr ? sizeof(T) : 0;
-  loop.value_bytes = sizeof(T);
-  loop.reduce_range = Body::reduceRange;
-  loop.combine = Body::combine;
-  runLoop<BlockSize, MinResidentThreads, Body>(std::move(loop), {{identity, combine, f}}, "parallelReduce",
-                                               options);
+  if constexpr (checkReduction<T, Combine, F, WithIndex>()) {
+    using Body = ReduceBody<T, Combine, F, WithIndex>;
+    examineFunctor(f, options);
+    examineFunctor(combine, options);
+    gpurt_abi_loop loop = loopOver(n, GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_SIGNALS);
+    loop.out = onDevice;
+    loop.result = &identity;
+    loop.result_bytes = onDevice == nullptr ? sizeof(T) : 0;
+    loop.value_bytes = sizeof(T);
+    loop.reduce_range = Body::reduceRange;
+    loop.combine = Body::combine;
+    runLoop<BlockSize, MinResidentThreads, Body>(std::move(loop), {{identity, combine, f}}, "parallelReduce",
+                                                 options);
+  }
   return identity;
 }
 
@@ -179,6 +209,22 @@ struct StoreValue {
   GPURT_HOST_DEVICE void operator()(std::size_t index) const { target[index] = value; }
 };
 
+template <unsigned BlockSize, unsigned MinResidentThreads, class T, class Combine, class F>
+void reduceInto(T* result, std::size_t n, const T& identity, const Combine& combine, const F& f,
+                const LoopOptions& options) {
+  constexpr const char* Call = "parallelReduceInto";
+  if (result == nullptr) GPURT_DETAIL_REFUSE(Call, options.caller, "`result` is null");
+  if (n != 0) {
+    reduce<BlockSize, MinResidentThreads, false>(n, identity, combine, f, result, options);
+  } else if constexpr (std::is_trivially_copyable_v<T>) {
+    gpurt_abi_loop loop = loopOver(1);
+    loop.out = result;
+    loop.value_bytes = sizeof(T);
+    runLoop<DefaultBlockSize, DefaultMinResidentThreads, IndexBody<StoreValue<T>>>(
+        std::move(loop), {result, identity}, Call, options);
+  }
+}
+
 }  // namespace GPURT_DETAIL_COMPILER
 }  // namespace detail
 /// \endcond
@@ -188,7 +234,7 @@ inline namespace GPURT_DETAIL_COMPILER {
 /// Combines `f(0)` to `f(n - 1)`, each called once. `combine` must be associative, and need not commute.
 /// `identity` gives the value's type, and is the result when `n` is 0. Waits, with a stream for that stream.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
-          class T, class Combine, class F>
+          class T, class Combine, class F, std::enable_if_t<!detail::IsNarrowIdentity<T, F>, int> = 0>
 T parallelReduce(std::size_t n, T identity, const Combine& combine, const F& f,
                  const LoopOptions& options = {}) {
   return detail::reduce<BlockSize, MinResidentThreads, false, T>(n, identity, combine, f, nullptr, options);
@@ -196,13 +242,38 @@ T parallelReduce(std::size_t n, T identity, const Combine& combine, const F& f,
 
 /// The same, into memory that loops can reach. With a stream it does not wait.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
-          class T, class Combine, class F>
+          class T, class Combine, class F, std::enable_if_t<!detail::IsNarrowIdentity<T, F>, int> = 0>
 void parallelReduceInto(T* result, std::size_t n, T identity, const Combine& combine, const F& f,
                         const LoopOptions& options = {}) {
-  if (result == nullptr) GPURT_DETAIL_REFUSE("parallelReduceInto", options.caller, "`result` is null");
-  if (n == 0) return parallelFor(1, detail::StoreValue<T>{result, identity}, options);
-  detail::reduce<BlockSize, MinResidentThreads, false>(n, identity, combine, f, result, options);
+  detail::reduceInto<BlockSize, MinResidentThreads>(result, n, identity, combine, f, options);
 }
+
+/// \cond
+// Overloads put the warning at the user's call. One inside a system header would not be shown.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class T, class Combine, class F, std::enable_if_t<detail::IsNarrowIdentity<T, F>, int> = 0>
+[[deprecated("gpurt: the identity is narrower than the values; give it the functor's result type")]]
+T parallelReduce(std::size_t n, T identity, const Combine& combine, const F& f,
+                 const LoopOptions& options = {}) {
+  return detail::reduce<BlockSize, MinResidentThreads, false, T>(n, identity, combine, f, nullptr, options);
+}
+
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class T, class Combine, class F, std::enable_if_t<detail::IsNarrowIdentity<T, F>, int> = 0>
+[[deprecated("gpurt: the identity is narrower than the values; give it the functor's result type")]]
+void parallelReduceInto(T* result, std::size_t n, T identity, const Combine& combine, const F& f,
+                        const LoopOptions& options = {}) {
+  detail::reduceInto<BlockSize, MinResidentThreads>(result, n, identity, combine, f, options);
+}
+
+// The arguments of Kokkos's parallel_reduce.
+template <class F, class Result>
+void parallelReduce(std::size_t /*n*/, const F& /*f*/, const Result& /*result*/) {
+  static_assert(
+      sizeof(F) == 0,
+      "gpurt: write result = parallelReduce(n, identity, combine, f), where f(i) returns its value");
+}
+/// \endcond
 
 /// The sum of `f(i)`, in `f`'s result type.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,

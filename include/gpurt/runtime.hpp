@@ -6,6 +6,10 @@
 #include <cstddef>
 #include <gpurt/config.hpp>
 
+// X11 makes this name a macro, of the same value.
+#pragma push_macro("Success")
+#undef Success
+
 /// Write a loop once, and run it on NVIDIA, AMD or CPU cores.
 namespace gpurt {
 
@@ -167,3 +171,5 @@ inline std::size_t tuningReport(char* text, std::size_t capacity) noexcept {
 }
 
 }  // namespace gpurt
+
+#pragma pop_macro("Success")

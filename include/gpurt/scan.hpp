@@ -1,15 +1,20 @@
 /// \file
 /// Running totals, over a PODSpan or Buffer into another of the same size and type, or in place.
 ///
-/// The operation must be associative, and need not commute. Floating-point results can differ in the last
-/// bits between back ends, and on a GPU between runs. Both wait unless given a stream, and are thread-safe.
+/// The operation must be associative, and need not commute. It is only given neighbouring elements and
+/// totals, in their order. Floating-point results can differ in the last bits between back ends, and on a GPU
+/// between runs. Both wait unless given a stream, and are thread-safe.
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <gpurt/detail/scan_kernel.hpp>
 #include <gpurt/detail/vendor_algorithm.hpp>
 #include <gpurt/operations.hpp>
 #include <numeric>
 
+// Applications may have macros of names that the vendors use.
+#include <gpurt/detail/hide_macros.hpp>
 #if defined(__HIP__)
 #include <iostream>  // rocPRIM 5 uses it without including it
 #include <rocprim/device/device_scan.hpp>
@@ -17,6 +22,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cuda/std/functional>
 #endif
+#include <gpurt/detail/restore_macros.hpp>
 
 /// \cond
 namespace gpurt::detail {
@@ -27,6 +33,22 @@ template <class Operation>
 constexpr bool IsOperation =
     !std::is_same_v<Operation, LoopOptions> && !std::is_convertible_v<const Operation&, const char*> &&
     !std::is_convertible_v<const Operation&, gpurt_stream*>;
+
+// The vendors' scans also combine values that were never in the input, and then discard the result. That is
+// harmless only with an operation that is known to accept anything.
+template <class T, class Operation>
+constexpr bool SuitsVendor =
+    std::is_arithmetic_v<T> &&
+    (std::is_same_v<Operation, Plus> || std::is_same_v<Operation, Min> || std::is_same_v<Operation, Max> ||
+     std::is_same_v<Operation, std::plus<>> || std::is_same_v<Operation, std::plus<T>>);
+
+// Whether totals of type T would lose what an initial value's type promises. An int is how any small number
+// is written.
+template <class T, class Initial>
+constexpr bool NarrowsInitial =
+    std::is_integral_v<T> &&
+    (std::is_floating_point_v<Initial> ||
+     (std::is_integral_v<Initial> && sizeof(Initial) > sizeof(int) && sizeof(Initial) > sizeof(T)));
 
 template <bool Exclusive, class T, class Operation>
 struct Scan {
@@ -47,7 +69,7 @@ struct Scan {
 #elif defined(__CUDACC__)
   // CUB has tuned settings for the addition that it knows by type.
   auto forCub() const {
-    if constexpr (std::is_same_v<Operation, Plus> && std::is_arithmetic_v<T>) {
+    if constexpr (std::is_same_v<Operation, Plus>) {
       return ::cuda::std::plus<>{};
     } else {
       return ForVendor<T, Operation>{operation};
@@ -79,9 +101,12 @@ struct Scan {
     runEachOnHost(pieces.count() - 1, call, options, [&](std::size_t piece) {
       before[piece + 1].value = std::accumulate(from(piece) + 1, from(piece + 1), *from(piece), combine);
     });
-    for (std::size_t piece = Exclusive ? 1 : 2; piece < before.size(); ++piece) {
-      before[piece].value = combine(before[piece - 1].value, before[piece].value);
-    }
+    // As a loop too, since only loops may follow the operation's pointers.
+    runEachOnHost(pieces.count() > 1 ? 1 : 0, call, options, [&](std::size_t /*only*/) {
+      for (std::size_t piece = Exclusive ? 1 : 2; piece < before.size(); ++piece) {
+        before[piece].value = combine(before[piece - 1].value, before[piece].value);
+      }
+    });
     runEachOnHost(pieces.count(), call, options, [&](std::size_t piece) {
       const T* first = from(piece);
       T* target = out + pieces.start(piece);
@@ -99,15 +124,28 @@ struct Scan {
   }
 };
 
+template <bool Exclusive, class T, class Operation>
+void scanOnGpu(gpurt_abi_loop loop, const Scan<Exclusive, T, Operation>& algorithm, const char* call,
+               const LoopOptions& options) {
+  if constexpr (SuitsVendor<T, Operation>) {
+    runVendorAlgorithm(loop, algorithm, call, options);
+  } else {
+    loop.flags |= GPURT_ABI_LOOP_WHOLE;
+    runLoop<DefaultBlockSize, DefaultMinResidentThreads, ScanBody<Exclusive, T, Operation>>(
+        std::move(loop), {algorithm.operation, algorithm.initial}, call, options);
+  }
+}
+
 template <bool Exclusive, class In, class T, class Operation>
-void scan(PODSpan<In> in, PODSpan<T> out, const T& initial, const Operation& operation, const char* call,
+void scan(PODSpan<In> in, PODSpan<T> out, const T* initial, const Operation& operation, const char* call,
           const LoopOptions& options) {
-  static_assert(checkSameElements<In, T>() && checkFunctor<Operation>());
-  const Scan<Exclusive, T, Operation> algorithm{in, out.data(), initial, operation};
-  if (in.empty() || !runsOnHost())
-    return runVendorAlgorithm(loopOverArrays(in, out), algorithm, call, options);
-  checkLoop(loopOverArrays(in, out), call, options);
-  algorithm.runOnHost(call, options);
+  if constexpr (checkSameElements<In, T>() && checkOperation<Operation, T>()) {
+    examineFunctor(operation, options);
+    const Scan<Exclusive, T, Operation> algorithm{in, out.data(), Exclusive ? *initial : T{}, operation};
+    if (in.empty() || !runsOnHost()) return scanOnGpu(loopOverArrays(in, out), algorithm, call, options);
+    checkLoop(loopOverArrays(in, out), call, options);
+    algorithm.runOnHost(call, options);
+  }
 }
 
 }  // namespace GPURT_DETAIL_COMPILER
@@ -124,7 +162,7 @@ void inclusiveScan(const Input& in, Output&& out, const Operation& operation,
                    const LoopOptions& options = {}) {
   constexpr const char* Call = "inclusiveScan";
   detail::scan<false>(detail::loopSpan(in, Call, options.caller), detail::loopSpan(out, Call, options.caller),
-                      detail::ElementOf<Output>{}, operation, Call, options);
+                      static_cast<const detail::ElementOf<Output>*>(nullptr), operation, Call, options);
 }
 
 /// `out[i]` becomes the sum of `in[0]` to `in[i]`.
@@ -140,7 +178,7 @@ void exclusiveScan(const Input& in, Output&& out, const detail::ElementOf<Output
                    const Operation& operation, const LoopOptions& options = {}) {
   constexpr const char* Call = "exclusiveScan";
   detail::scan<true>(detail::loopSpan(in, Call, options.caller), detail::loopSpan(out, Call, options.caller),
-                     initial, operation, Call, options);
+                     __builtin_addressof(initial), operation, Call, options);
 }
 
 /// `out[i]` becomes the sum of `initial` and `in[0]` to `in[i - 1]`.
@@ -149,6 +187,26 @@ void exclusiveScan(const Input& in, Output&& out, const detail::ElementOf<Output
                    const LoopOptions& options = {}) {
   exclusiveScan(in, out, initial, Plus{}, options);
 }
+
+/// \cond
+// In std::exclusive_scan the initial value sets the totals' type, so a wider one may be meant to do so here.
+template <class Input, class Output, class Initial, class Operation,
+          std::enable_if_t<detail::IsOperation<Operation> &&
+                               detail::NarrowsInitial<detail::ElementOf<Output>, Initial>,
+                           int> = 0>
+[[deprecated("gpurt: the elements are narrower than the initial value, and totals have their type")]]
+void exclusiveScan(const Input& in, Output&& out, const Initial& initial, const Operation& operation,
+                   const LoopOptions& options = {}) {
+  exclusiveScan(in, out, static_cast<detail::ElementOf<Output>>(initial), operation, options);
+}
+
+template <class Input, class Output, class Initial,
+          std::enable_if_t<detail::NarrowsInitial<detail::ElementOf<Output>, Initial>, int> = 0>
+[[deprecated("gpurt: the elements are narrower than the initial value, and totals have their type")]]
+void exclusiveScan(const Input& in, Output&& out, const Initial& initial, const LoopOptions& options = {}) {
+  exclusiveScan(in, out, static_cast<detail::ElementOf<Output>>(initial), options);
+}
+/// \endcond
 
 }  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

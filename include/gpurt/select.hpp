@@ -3,16 +3,20 @@
 #pragma once
 
 #include <cstddef>
+#include <gpurt/detail/gather.hpp>
 #include <gpurt/detail/vendor_algorithm.hpp>
 #include <numeric>
 #include <vector>
 
+// Applications may have macros of names that the vendors use.
+#include <gpurt/detail/hide_macros.hpp>
 #if defined(__HIP__)
 #include <iostream>  // rocPRIM 5 uses it without including it
 #include <rocprim/device/device_select.hpp>
 #elif defined(__CUDACC__)
 #include <cub/device/device_select.cuh>
 #endif
+#include <gpurt/detail/restore_macros.hpp>
 
 /// \cond
 namespace gpurt::detail {
@@ -65,6 +69,56 @@ struct Select {
   }
 };
 
+template <class T, class Predicate>
+struct HoldsAtPlace {
+  Predicate predicate;
+  const T* in;
+  GPURT_HOST_DEVICE bool operator()(std::size_t place) const {
+    return static_cast<bool>(GPURT_DETAIL_CALL_HERE(predicate, in[place]));
+  }
+};
+
+template <class T, class Predicate>
+std::size_t select(const Predicate& predicate, PODSpan<const T> in, T* out, const char* call,
+                   const LoopOptions& options) {
+  gpurt_abi_loop loop = loopOverArrays(in, PODSpan<T>(out, in.size()));
+  loop.flags = 0;  // not in place
+  std::size_t kept = 0;
+  if constexpr (IsBulky<T>) {
+    checkLoop(loop, call, options);
+    if (in.empty()) return 0;
+    const Scratch<std::size_t> all(in.size(), call, options);
+    const Scratch<std::size_t> chosen(in.size(), call, options);
+    numberPlaces(all.span(), call, options);
+    kept = select<std::size_t>(HoldsAtPlace<T, Predicate>{predicate, in.data()}, all.span(), chosen.data(),
+                               call, options);
+    gather<T>(in.data(), chosen.span().subspan(0, kept), out, call, options);
+    if (options.stream != nullptr) check(gpurt_stream_synchronize(options.stream), call, options.caller);
+  } else {
+    const Select<T, Predicate> algorithm{in, out, predicate};
+    if (!in.empty() && runsOnHost()) {
+      checkLoop(loop, call, options);
+      return algorithm.runOnHost(call, options);
+    }
+    loop.result = &kept;
+    loop.result_bytes = sizeof kept;
+    runVendorAlgorithm(loop, algorithm, call, options);
+  }
+  return kept;
+}
+
+template <class Predicate, class T>
+constexpr bool checkPredicate() {
+  if constexpr (checkFunctor<Predicate>()) {
+    constexpr bool Fits = CastsTo<ResultOf<Predicate, T>, bool>;
+    static_assert(
+        Fits, "gpurt: the predicate must take one element, by value or const reference, and return a bool");
+    return Fits;
+  } else {
+    return false;
+  }
+}
+
 }  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
 /// \endcond
@@ -79,29 +133,21 @@ template <class Predicate, class Input, class Output>
 std::size_t selectIf(const Predicate& predicate, const Input& in, Output&& out,
                      const LoopOptions& options = {}) {
   using T = detail::ElementOf<Output>;
-  static_assert(detail::checkSameElements<detail::ElementOf<Input>, T>() &&
-                detail::checkFunctor<Predicate>());
-  constexpr const char* Call = "selectIf";
-  detail::examineFunctor(predicate, options);
-  const PODSpan<const T> source = detail::loopSpan(in, Call, options.caller);
-  const PODSpan<T> room = detail::loopSpan(out, Call, options.caller);
-  if (room.size() < source.size()) {
-    GPURT_DETAIL_REFUSE(Call, options.caller,
-                        "the output has %zu elements; it needs room for all %zu of the input", room.size(),
-                        source.size());
+  if constexpr (detail::checkSameElements<detail::ElementOf<Input>, T>() &&
+                detail::checkPredicate<Predicate, T>()) {
+    constexpr const char* Call = "selectIf";
+    detail::examineFunctor(predicate, options);
+    const PODSpan<const T> source = detail::loopSpan(in, Call, options.caller);
+    const PODSpan<T> room = detail::loopSpan(out, Call, options.caller);
+    if (room.size() < source.size()) {
+      GPURT_DETAIL_REFUSE(Call, options.caller,
+                          "the output has %zu elements; it needs room for all %zu of the input", room.size(),
+                          source.size());
+    }
+    return detail::select(predicate, source, room.data(), Call, options);
+  } else {
+    return 0;
   }
-  gpurt_abi_loop loop = detail::loopOverArrays(source, PODSpan<T>(room.data(), source.size()));
-  loop.flags = 0;  // not in place
-  const detail::Select<T, Predicate> algorithm{source, room.data(), predicate};
-  if (!source.empty() && detail::runsOnHost()) {
-    detail::checkLoop(loop, Call, options);
-    return algorithm.runOnHost(Call, options);
-  }
-  std::size_t kept = 0;
-  loop.result = &kept;
-  loop.result_bytes = sizeof kept;
-  detail::runVendorAlgorithm(loop, algorithm, Call, options);
-  return kept;
 }
 
 }  // namespace GPURT_DETAIL_COMPILER

@@ -5,30 +5,39 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <gpurt/detail/gather.hpp>
+#include <gpurt/detail/portable/bits.hpp>
 #include <gpurt/detail/vendor_algorithm.hpp>
 #include <utility>
 
+// Applications may have macros of names that the vendors use.
+#include <gpurt/detail/hide_macros.hpp>
 #if defined(__HIP__)
 #include <iostream>  // rocPRIM 5 uses it without including it
 #include <rocprim/device/device_radix_sort.hpp>
-#elif defined(__CUDACC__)
+#elif defined(__NVCC__)
 #include <cub/device/device_radix_sort.cuh>
+#elif defined(__CUDACC__)
+// CUB asks to unroll loops whose length is not known.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"
+#include <cub/device/device_radix_sort.cuh>
+#pragma clang diagnostic pop
 #endif
+#include <gpurt/detail/restore_macros.hpp>
 
 /// \cond
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
-// The order of a GPU's radix sort, in which a NaN lies beyond the infinity of its sign.
+// The order of a GPU's radix sort.
 template <class Key>
 bool sortsBefore(Key a, Key b) {
-  if constexpr (std::is_floating_point_v<Key>) {
-    if (std::isnan(a) || std::isnan(b)) {
-      const auto side = [](Key key) { return std::isnan(key) ? (std::signbit(key) ? -1 : 1) : 0; };
-      return side(a) < side(b);
-    }
+  if constexpr (std::is_same_v<Key, float> || std::is_same_v<Key, double>) {
+    return rankOf(a) < rankOf(b);
+  } else {
+    return a < b;
   }
-  return a < b;
 }
 
 template <class Key, class Value>
@@ -114,6 +123,29 @@ struct Sort {
   }
 };
 
+template <class Key, class Value>
+void sort(PODSpan<Key> keys, PODSpan<Value> values, const char* call, const LoopOptions& options) {
+  gpurt_abi_loop loop = loopOverArrays(keys, values);
+  loop.flags = 0;  // the keys cannot be the values
+  if constexpr (IsBulky<Value>) {
+    checkLoop(loop, call, options);
+    if (keys.empty()) return;
+    const Scratch<std::size_t> places(keys.size(), call, options);
+    const Scratch<WordOf<Value>> sorted(keys.size() * WordsIn<Value>, call, options);
+    numberPlaces(places.span(), call, options);
+    sort(keys, places.span(), call, options);
+    gather<Value>(values.data(), places.span(), sorted.data(), call, options);
+    check(gpurt_memcpy_async(values.data(), sorted.data(), values.size() * sizeof(Value),
+                             GPURT_MEMCPY_DEFAULT, options.stream),
+          call, options.caller);
+  } else {
+    const Sort<Key, Value> algorithm{keys.data(), values.data(), keys.size()};
+    if (keys.empty() || !runsOnHost()) return runVendorAlgorithm(loop, algorithm, call, options);
+    checkLoop(loop, call, options);
+    algorithm.runOnHost(call, options);
+  }
+}
+
 }  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
 /// \endcond
@@ -122,25 +154,20 @@ namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
 /// Sorts a PODSpan or Buffer of integer or floating-point keys in place, ascending, and moves the values with
-/// them. Equal keys keep their order, and a NaN goes beyond the infinity of its sign. Waits unless given a
-/// stream. Thread-safe.
+/// them. Equal keys keep their order, and the two zeros are equal. A NaN goes beyond the infinity of its
+/// sign, and further the larger its payload is. Waits unless given a stream. Thread-safe.
 template <class Keys, class Values>
 void sortByKey(Keys&& keys, Values&& values, const LoopOptions& options = {}) {
   using Key = detail::ElementOf<Keys>;
   using Value = detail::ElementOf<Values>;
-  static_assert(std::is_arithmetic_v<Key> && sizeof(Key) <= 8,
-                "gpurt: sort keys must be integers, float or double");
-  static_assert(detail::checkSameElements<Key, Key>() && detail::checkSameElements<Value, Value>());
-  constexpr const char* Call = "sortByKey";
-  const PODSpan<Key> keySpan = detail::loopSpan(keys, Call, options.caller);
-  const PODSpan<Value> valueSpan = detail::loopSpan(values, Call, options.caller);
-  gpurt_abi_loop loop = detail::loopOverArrays(keySpan, valueSpan);
-  loop.flags = 0;  // the keys cannot be the values
-  const detail::Sort<Key, Value> algorithm{keySpan.data(), valueSpan.data(), keySpan.size()};
-  if (keySpan.empty() || !detail::runsOnHost())
-    return detail::runVendorAlgorithm(loop, algorithm, Call, options);
-  detail::checkLoop(loop, Call, options);
-  algorithm.runOnHost(Call, options);
+  constexpr bool IsNumber = std::is_arithmetic_v<Key> && sizeof(Key) <= 8;
+  static_assert(IsNumber, "gpurt: sort keys must be integers, float or double");
+  if constexpr (IsNumber && detail::checkSameElements<Key, Key>() &&
+                detail::checkSameElements<Value, Value>()) {
+    constexpr const char* Call = "sortByKey";
+    detail::sort(detail::loopSpan(keys, Call, options.caller), detail::loopSpan(values, Call, options.caller),
+                 Call, options);
+  }
 }
 
 }  // namespace GPURT_DETAIL_COMPILER

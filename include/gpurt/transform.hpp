@@ -90,18 +90,22 @@ struct PairBody {
 #endif
 };
 
-// False after a static_assert has fired, so that the caller can keep further errors from burying it.
 template <class Query, class Out, class... In>
 constexpr bool checkQuery() {
-  static_assert(checkFunctor<Query>());
-  static_assert((std::is_trivially_copyable_v<In> && ...) && std::is_trivially_copyable_v<Out>,
-                "gpurt: element types must be trivially copyable; use plain values, not containers");
-  static_assert(!std::is_const_v<Out>, "gpurt: the output is const; pass a writable span or buffer");
-  constexpr bool Matches =
-      std::is_same_v<std::decay_t<std::invoke_result_t<Query&, const In&...>>, std::remove_const_t<Out>>;
-  static_assert(Matches,
-                "gpurt: the output's element type must be the query's result type; convert in the query");
-  return Matches && !std::is_const_v<Out>;
+  if constexpr (checkFunctor<Query>()) {
+    constexpr bool Plain = (std::is_trivially_copyable_v<In> && ...) && std::is_trivially_copyable_v<Out>;
+    static_assert(Plain, "gpurt: element types must be trivially copyable; use plain values, not containers");
+    static_assert(!std::is_const_v<Out>, "gpurt: the output is const; pass a writable span or buffer");
+    constexpr bool Callable = IsCallable<Query, In...>;
+    static_assert(Callable,
+                  "gpurt: the query must take one element of each input, by value or const reference");
+    constexpr bool Matches = std::is_same_v<ResultOf<Query, In...>, std::remove_const_t<Out>>;
+    static_assert(Matches || !Callable,
+                  "gpurt: the output's element type must be the query's result type; convert in the query");
+    return Plain && Matches && !std::is_const_v<Out> && checkNoLongDouble<Out, In...>();
+  } else {
+    return false;
+  }
 }
 
 template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
@@ -172,9 +176,7 @@ template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = D
           class Query, class In, class InAllocator, class Out, class OutAllocator>
 void transform(const Query& query, const std::vector<In, InAllocator>& in,
                std::vector<Out, OutAllocator>& out, const LoopOptions& options = {}) {
-  constexpr bool HasBool = std::is_same_v<In, bool> || std::is_same_v<Out, bool>;
-  static_assert(!HasBool, "gpurt: std::vector<bool> packs its bits; use std::uint8_t elements");
-  if constexpr (!HasBool) {
+  if constexpr (detail::checkNotPacked<In, Out>()) {
     detail::transformSpans<BlockSize, MinResidentThreads>(query, PODSpan<const In>(in.data(), in.size()),
                                                           PODSpan<Out>(out.data(), out.size()),
                                                           GPURT_ABI_LOOP_HOST_ARRAYS, options);

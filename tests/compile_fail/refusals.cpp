@@ -56,7 +56,7 @@ void cases([[maybe_unused]] PODSpan<float> floats) {
   static_cast<void>(sizeof(gpurt::detail::Atomic<short>));
 #elif CASE == 14  // nvcc: mark it GPURT_HOST_DEVICE
   gpurt::parallelFor(1, [] __device__(std::size_t) {});
-#elif CASE == 15  // hipcc: __device__ function
+#elif CASE == 15  // hipcc: be GPURT_HOST_DEVICE
   gpurt::parallelFor(1, OnlyOnDevice{});
 #elif CASE == 16  // host: Tuned chooses MinResidentThreads
   gpurt::parallelFor<gpurt::Tuned, 1024>(1, plain);

@@ -13,3 +13,28 @@ while read -r number compilers message; do
       expect "case $number: $message" failure "$message" "$@" -DCASE="$number" -c "$source" -o "$work/case.o" ;;
   esac
 done < <(sed -nE 's|^#(el)?if CASE == ([0-9]+) +// |\2 |p' "$source")
+
+# says GROUP errors|warnings COMPILER-AND-FLAGS...: each message of that group of messages.cpp comes as often as it is
+# listed, and there is no other.
+says() {
+  local group=$1 kind=$2 count message
+  shift 2
+  sed -nE "/GROUP == $group  \/\//,/^#(elif|endif)/ s|.*;  // ||p" "$messages" >"$work/wanted"
+  if ! "$@" -DGROUP="$group" -c "$messages" -o "$work/case.o" >"$work/output" 2>&1; then
+    [[ $kind == errors || " $* " == *" -Werror "* ]] || echo "a warning stopped the compilation"
+  elif [[ $kind == errors ]]; then
+    echo "it compiled"
+  fi
+  grep -E '(error|warning)( #[0-9]+-D)?:' "$work/output" >"$work/said"
+  grep -vE -f "$work/wanted" "$work/said"
+  sort "$work/wanted" | uniq -c | while read -r count message; do
+    (($(grep -cE "$message" "$work/said") >= count)) || echo "missing: $message"
+  done
+}
+
+messages=$(dirname "$0")/messages.cpp
+while read -r group compilers kind; do
+  if [[ $compilers == all || $compilers == "$([[ $backend == host ]] && echo host || echo gpu)" ]]; then
+    expect "group $group gets gpurt's own $kind, and no others" 0 '^$' says "$group" "$kind" "$@"
+  fi
+done < <(sed -nE 's|^#(el)?if GROUP == ([0-9]+) +// |\2 |p' "$messages")

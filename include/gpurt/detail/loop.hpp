@@ -7,7 +7,9 @@
 
 #include <cstddef>
 #include <exception>
+#include <gpurt/detail/functor_bytes.hpp>
 #include <gpurt/detail/functor_copies.hpp>
+#include <gpurt/detail/functor_rules.hpp>
 #include <gpurt/detail/gpu_launch.hpp>
 #include <gpurt/loop_options.hpp>
 #include <gpurt/pod_span.hpp>
@@ -44,43 +46,6 @@ __attribute__((used)) void announceCompiler() {
 #endif
 }
 
-// 4,096 bytes of kernel arguments is the portable limit, and gpurt's own need some.
-constexpr std::size_t LargestFunctor = 4032;
-
-template <class F>
-constexpr bool checkFunctor() {
-#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
-  static_assert(!__nv_is_extended_device_lambda_closure_type(F),
-                "gpurt: a __device__-only lambda cannot run on the CPU; mark it GPURT_HOST_DEVICE");
-  constexpr bool IsWrappedLambda = __nv_is_extended_host_device_lambda_closure_type(F);
-#else
-  constexpr bool IsWrappedLambda = false;
-#endif
-  static_assert(std::is_class_v<F>,
-                "gpurt: a function's address means nothing on a GPU; pass a struct or a lambda");
-  static_assert(IsWrappedLambda || std::is_trivially_copyable_v<F>,
-                "gpurt: the functor must be trivially copyable; hold spans or pointers, not containers");
-  static_assert(
-      sizeof(F) <= LargestFunctor,
-      "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
-  return true;
-}
-
-// In checked mode, lets the library look for pointers to host memory.
-template <class F>
-void examineFunctor(const F& f, const LoopOptions& options) {
-  if (sizeof f < sizeof(void*) || gpurt_abi_checked() == 0) return;
-  alignas(F) unsigned char bytes[sizeof f];
-  __builtin_memcpy(bytes, static_cast<const void*>(__builtin_addressof(f)), sizeof f);
-#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__) && !defined(__NVCC__)
-  // Padding can hold what was on the stack before.
-  if constexpr (std::is_trivially_copyable_v<F>) __builtin_clear_padding(reinterpret_cast<F*>(bytes));
-#endif
-  // Only nvcc's wrapper of a lambda is not trivially copyable. It ends in a heap pointer of its own.
-  constexpr std::size_t Own = std::is_trivially_copyable_v<F> ? 0 : sizeof(void*);
-  gpurt_abi_examine_functor(bytes, sizeof f - Own, options.caller.file, options.caller.line);
-}
-
 template <unsigned BlockSize, unsigned MinResidentThreads>
 constexpr bool checkSetting() {
   static_assert(BlockSize == Tuned || (BlockSize != 0 && BlockSize % 64 == 0 && BlockSize <= 1024),
@@ -101,6 +66,13 @@ auto callOnHost(const F& f, const Arguments&... arguments) {
     return copy(arguments...);
   }
 }
+
+// For a functor of gpurt's that calls the user's, from the side that it runs on.
+#ifdef GPURT_DEVICE_PASS
+#define GPURT_DETAIL_CALL_HERE callOnDevice
+#else
+#define GPURT_DETAIL_CALL_HERE callOnHost
+#endif
 
 // Carries a functor's exception around the library's C frames.
 struct CaughtException {
@@ -228,6 +200,13 @@ gpurt_abi_loop loopOverArrays(PODSpan<In> in, PODSpan<Out> out, uint32_t flags =
   loop.out_element_bytes = sizeof(Out);
   loop.out_count = out.size();
   return loop;
+}
+
+// For an array that has no output beside it.
+template <class In>
+void checkInput(PODSpan<In> in, const char* call, const LoopOptions& options) {
+  using Element = std::remove_const_t<In>;
+  checkLoop(loopOverArrays(in, PODSpan<Element>(const_cast<Element*>(in.data()), in.size())), call, options);
 }
 
 template <class Functor>

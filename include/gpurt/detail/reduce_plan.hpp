@@ -4,23 +4,34 @@
 #include <gpurt/detail/portable/reduce_tree.hpp>
 #include <gpurt/operations.hpp>
 #include <limits>
+#include <type_traits>
 
 namespace gpurt::detail {
 
-template <class T>
-constexpr T worstFor(Min /*operation*/) {
-  static_assert(std::numeric_limits<T>::is_specialized,
-                "gpurt: this type has no known extreme; use parallelReduce");
-  return std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
-                                              : std::numeric_limits<T>::max();
+template <class T, bool Negative>
+T infinityOf() {
+  if constexpr (std::is_floating_point_v<T>) {
+    // Under -ffast-math, clang takes an infinity that it can see for a mistake, and drops the code around it.
+    long long bits = FloatBits<double>::Infinity | (Negative ? ~FloatBits<double>::Magnitude : 0);
+    hideFromOptimizer(bits);
+    return static_cast<T>(sameBits<double>(bits));
+  } else if constexpr (Negative) {
+    return -std::numeric_limits<T>::infinity();
+  } else {
+    return std::numeric_limits<T>::infinity();
+  }
 }
 
-template <class T>
-constexpr T worstFor(Max /*operation*/) {
-  if constexpr (std::numeric_limits<T>::has_infinity) {
-    return -worstFor<T>(Min{});
+template <class T, class Extreme>
+T worstFor(Extreme /*operation*/) {
+  using Limits = std::numeric_limits<T>;
+  constexpr bool ForMin = std::is_same_v<Extreme, Min>;
+  static_assert(Limits::is_specialized || !ForMin,
+                "gpurt: this type has no known extreme; use parallelReduce");
+  if constexpr (Limits::has_infinity) {
+    return infinityOf<T, !ForMin>();
   } else {
-    return std::numeric_limits<T>::lowest();
+    return ForMin ? (Limits::max)() : Limits::lowest();
   }
 }
 

@@ -69,12 +69,12 @@ void runVendorAlgorithm(gpurt_abi_loop loop, const Algorithm& algorithm, const c
 template <class In, class Out>
 constexpr bool checkSameElements() {
   static_assert(!std::is_const_v<Out>, "gpurt: the output is const; pass a writable span or buffer");
-  static_assert(std::is_same_v<const In, const Out>,
-                "gpurt: input and output must have one element type; transform first");
+  constexpr bool Same = std::is_same_v<const In, const Out>;
+  static_assert(Same, "gpurt: input and output must have one element type; transform first");
+  constexpr bool Plain = std::is_trivially_copyable_v<Out> && std::is_default_constructible_v<Out>;
   static_assert(
-      std::is_trivially_copyable_v<Out> && std::is_default_constructible_v<Out>,
-      "gpurt: element types must be trivially copyable and default-constructible; use plain values");
-  return true;
+      Plain, "gpurt: element types must be trivially copyable and default-constructible; use plain values");
+  return !std::is_const_v<Out> && Same && Plain && checkNoLongDouble<Out>();
 }
 
 }  // namespace GPURT_DETAIL_COMPILER

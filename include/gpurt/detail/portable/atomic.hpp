@@ -84,6 +84,11 @@ GPURT_HOST_DEVICE T atomicAdd(T* address, detail::AtomicValue<T> value) {
 #endif
   } else {
 #ifdef GPURT_DEVICE_PASS
+    // The instruction for floats takes subnormal operands and results for zero. From 2^-101 up, a value
+    // leaves no trace of a subnormal that it is added to, and cannot cancel to one.
+    if constexpr (sizeof(T) == 4) {
+      if (value < 0x1p-101F && value > -0x1p-101F) return detail::updateByRetrying<Plus>(address, value);
+    }
     return ::atomicAdd(address, value);
 #else
     return detail::updateByRetrying<Plus>(address, value);

@@ -13,4 +13,40 @@ GPURT_HOST_DEVICE To sameBits(const From& from) {
   return to;
 }
 
+template <class T>
+struct FloatBits;
+
+template <>
+struct FloatBits<float> {
+  using Signed = int;
+  static constexpr long long Magnitude = 0x7fffffff;
+  static constexpr long long Infinity = 0x7f800000;
+};
+
+template <>
+struct FloatBits<double> {
+  using Signed = long long;
+  static constexpr long long Magnitude = 0x7fffffffffffffff;
+  static constexpr long long Infinity = 0x7ff0000000000000;
+};
+
+// An integer that compares as the float or double does, whatever the compiler's flags. The two zeros are
+// equal, and NaNs lie beyond the infinity of their sign.
+template <class T>
+GPURT_HOST_DEVICE long long rankOf(const T& value) {
+  long long bits = sameBits<typename FloatBits<T>::Signed>(value);
+  // clang would otherwise conclude that these cannot be the bits of a NaN.
+#if defined(__clang__) && defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#if defined(__CUDA_ARCH__)
+  asm("" : "+l"(bits));
+#elif defined(GPURT_DEVICE_PASS)
+  asm("" : "+v"(bits));
+#else
+  asm("" : "+r"(bits));
+#endif
+#endif
+  const long long magnitude = bits & FloatBits<T>::Magnitude;
+  return bits < 0 ? -magnitude : magnitude;
+}
+
 }  // namespace gpurt::detail

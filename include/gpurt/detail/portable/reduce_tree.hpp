@@ -31,11 +31,32 @@ struct ReductionPass {
 #ifdef GPURT_GPU_COMPILE
 inline namespace GPURT_DETAIL_COMPILER {
 
-// `Values` has T, identity, value(index) and combine(a, b). Groups of 32 lanes serve every warp width.
+// Groups of this many threads serve every warp width.
+constexpr unsigned Lanes = 32;
+
+template <class T, class Change>
+__device__ __forceinline__ T wordByWord(T value, const Change& change) {
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  GPURT_DETAIL_COPY_BYTES(words, &value, sizeof(T));
+#pragma unroll
+  for (unsigned word = 0; word < (sizeof(T) + 3) / 4; ++word) words[word] = change(words[word]);
+  GPURT_DETAIL_COPY_BYTES(static_cast<void*>(&value), words, sizeof(T));
+  return value;
+}
+
+template <class T>
+__device__ __forceinline__ T fromLane(const T& value, unsigned source) {
+#ifdef __HIP__
+  return wordByWord(value, [&](unsigned word) { return __shfl(word, static_cast<int>(source), Lanes); });
+#else
+  return wordByWord(value, [&](unsigned word) { return __shfl_sync(~0U, word, static_cast<int>(source)); });
+#endif
+}
+
+// `Values` has T, identity, value(index) and combine(a, b).
 template <class Values>
 class DeviceTree {
   using T = typename Values::T;
-  static constexpr unsigned Lanes = 32;
   static constexpr unsigned Neighbours = ReductionShape<T>::Neighbours;
 
  public:
@@ -82,26 +103,8 @@ class DeviceTree {
  private:
   __device__ static unsigned lane() { return threadIdx.x % Lanes; }
 
-  template <class Change>
-  __device__ __forceinline__ static T wordByWord(T value, const Change& change) {
-    unsigned words[(sizeof(T) + 3) / 4] = {};
-    GPURT_DETAIL_COPY_BYTES(words, &value, sizeof(T));
-#pragma unroll
-    for (unsigned word = 0; word < (sizeof(T) + 3) / 4; ++word) words[word] = change(words[word]);
-    GPURT_DETAIL_COPY_BYTES(static_cast<void*>(&value), words, sizeof(T));
-    return value;
-  }
-
   __device__ __forceinline__ T opaque(const T& value) const {
     return wordByWord(value, [&](unsigned word) { return word ^ zero_; });
-  }
-
-  __device__ __forceinline__ static T fromLane(const T& value, unsigned source) {
-#ifdef __HIP__
-    return wordByWord(value, [&](unsigned word) { return __shfl(word, static_cast<int>(source), Lanes); });
-#else
-    return wordByWord(value, [&](unsigned word) { return __shfl_sync(~0U, word, static_cast<int>(source)); });
-#endif
   }
 
   __device__ __forceinline__ T join(const T& left, const T& right) const {
@@ -202,7 +205,7 @@ class HostTree {
   using T = typename Values::T;
   static constexpr unsigned Block = 32;
   static constexpr unsigned Leaf = sizeof(T) <= 8 ? LongestLeaf : Block;
-#ifdef __ASSOCIATIVE_MATH__
+#if defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)
   static constexpr unsigned Radix = 2;
 #else
   // Values::Plain says that combining holds no multiplication, and so needs no barrier between two levels.

@@ -1,0 +1,90 @@
+// Each mistake must get the message on its line, and the compiler must say nothing else. One compilation
+// serves a group, so each mistake has types of its own.
+#include <complex>
+#include <gpurt/gpurt.hpp>
+#include <gpurt/reduce.hpp>
+#if GROUP == 3 || GROUP == 4
+#include <gpurt/algorithm.hpp>
+#endif
+
+using gpurt::PODSpan;
+using std::size_t;
+
+template <class Result, class... Parameters>
+struct Function {
+  GPURT_HOST_DEVICE Result operator()(Parameters... /*arguments*/) const { return Result(); }
+};
+
+template <class Member>
+struct Holding {
+  int first;
+  Member member;
+  GPURT_HOST_DEVICE void operator()(size_t /*i*/) const {}
+};
+
+struct NoDefault {
+  explicit NoDefault(int /*value*/) {}
+};
+
+struct Nested {
+  float weights[3];
+  long double scale;
+};
+
+void mistakes([[maybe_unused]] PODSpan<int> ints, [[maybe_unused]] PODSpan<long double> wide,
+              [[maybe_unused]] gpurt::Buffer<int>& buffer, [[maybe_unused]] gpurt::Pool& pool) {
+  // clang-format off
+#if GROUP == 1  // all errors
+  [[maybe_unused]] const auto a = [buffer] { return buffer.size(); };  // a Buffer cannot be copied|ABufferCannotBeCopied|deleted constructor of '.*Buffer
+  [[maybe_unused]] const auto b = [pool] { return pool.base(); };  // a Pool cannot be copied|APoolCannotBeCopied|deleted constructor of '.*Pool
+  [[maybe_unused]] const gpurt::Range corner{1, 1, 1};  // not two corners|NotTwoCorners|deleted constructor of '.*Range
+#elif GROUP == 2  // all errors
+  gpurt::parallelFor(1, Function<void, int, int>{});  // a loop over n must take one index
+  gpurt::parallelFor(gpurt::Box2{{0, 1}, {0, 1}}, Function<void, int>{});  // a Box2 must take two indices
+  gpurt::parallelFor(gpurt::Box3{{0, 1}, {0, 1}, {0, 1}}, Function<void, int, int>{});  // a Box3 must take three
+  gpurt::parallelSum(1, Function<void, size_t, double&>{});  // not add it to an argument
+  gpurt::parallelReduce(1, 0.0F, gpurt::Plus{}, Function<void, size_t, float&>{});  // not add it to an argument
+  gpurt::parallelArgMin(1, Function<void, size_t>{});  // not add it to an argument
+  gpurt::parallelReduce(1, Function<void, size_t, int&>{}, ints[0]);  // write result = parallelReduce
+  gpurt::parallelReduce(1, 0, Function<void, int&, int>{}, Function<int, size_t>{});  // the operation must take two
+  gpurt::parallelReduce(1, 0, gpurt::Plus{}, Function<Nested*, size_t>{});  // must convert to the identity's type
+  gpurt::transform(Function<int, int, int>{}, ints, ints);  // the query must take one element of each input
+  gpurt::transform(Function<int, int>{}, std::vector<int>(), ints);  // cannot reach a std::vector
+  gpurt::Buffer<NoDefault>(1).download();  // download\(\) needs a default constructor
+  gpurt::Buffer<bool>(1).download();  // packs its bits
+#elif GROUP == 3  // host errors
+  gpurt::inclusiveScan(ints, ints, Function<int, int>{});  // the operation must take two
+  gpurt::inclusiveScan(ints, PODSpan<float>());  // must have one element type
+  gpurt::selectIf(Function<void, int>{}, ints, ints);  // the predicate must take one element
+  gpurt::makeOrder(Function<unsigned, int, int>{}, ints);  // the key's functor must take one element
+  gpurt::makeOrder(Function<int, int>{}, ints);  // the key must be a std::uint32_t
+  gpurt::sortByKey(PODSpan<Nested>(), ints);  // sort keys must be
+  gpurt::sortByKey(ints, PODSpan<const int>());  // the output is const
+  gpurt::sortByKey(std::vector<short>(), ints);  // cannot reach a std::vector
+#elif GROUP == 4  // host warnings
+  gpurt::exclusiveScan(ints, ints, size_t{0});  // narrower than the initial value
+  gpurt::exclusiveScan(ints, ints, 0.5, gpurt::Max{}, "label");  // narrower than the initial value
+  // None of these is a mistake on the CPU.
+  gpurt::exclusiveScan(PODSpan<char>(), PODSpan<char>(), 0);
+  gpurt::exclusiveScan(PODSpan<float>(), PODSpan<float>(), 0.0);
+  gpurt::parallelReduce(1, size_t{0}, gpurt::Plus{}, Function<int, size_t>{});
+  gpurt::parallelReduce(1, false, gpurt::Max{}, Function<int, size_t>{});
+  gpurt::transform(Function<long double, long double>{}, wide, wide);
+#elif GROUP == 5  // all warnings
+  gpurt::parallelReduce(1, 0U, gpurt::Plus{}, Function<size_t, size_t>{});  // the identity is narrower
+  gpurt::parallelReduceInto(static_cast<float*>(nullptr), 1, 0.0F, gpurt::Plus{}, Function<double, size_t>{});  // the identity is narrower
+#elif GROUP == 6  // gpu errors
+  gpurt::transform(Function<int, const long double&>{}, wide, ints);  // a GPU has no long double
+  gpurt::parallelSum(1, Function<long double, size_t>{});  // a GPU has no long double
+  gpurt::transform(Function<Nested, int>{}, ints, PODSpan<Nested>());  // a GPU has no long double
+  gpurt::parallelFor(1, Holding<const long double*>{});  // a GPU has no long double
+  gpurt::parallelFor(1, Holding<PODSpan<long double>>{});  // a GPU has no long double
+  gpurt::parallelFor(1, Holding<std::complex<long double>>{});  // a GPU has no long double
+  gpurt::parallelFor(1, Holding<Holding<Nested>>{});  // a GPU has no long double
+#elif GROUP == 7  // gpu errors
+  const long double scale = wide[0];
+  gpurt::parallelFor(1, [=] GPURT_HOST_DEVICE(size_t i) { ints[i] = static_cast<int>(scale); });  // a GPU has no long double
+  gpurt::parallelFor(1, [=] GPURT_HOST_DEVICE(size_t i) { ints[i] = static_cast<int>(wide.size()); });  // a GPU has no long double
+#endif
+  // clang-format on
+}

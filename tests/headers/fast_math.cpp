@@ -1,0 +1,101 @@
+// Built with -ffast-math, under which the test's own arithmetic cannot be trusted. So it works on bits.
+#include <cstdio>
+#include <cstring>
+#include <gpurt/gpurt.hpp>
+#include <gpurt/reduce.hpp>
+#include <random>
+
+// The vendors' sorts work on bits, and take long to compile.
+#ifndef GPURT_GPU_COMPILE
+#include <gpurt/sort.hpp>
+#endif
+
+template <class T>
+struct Load {
+  const T* values;
+  GPURT_HOST_DEVICE T operator()(std::size_t i) const { return values[i]; }
+};
+
+static_assert(gpurt::Min{}(2.0, 1.0) == 1.0 && gpurt::Max{}(2.0F, 1.0F) == 2.0F);
+
+namespace {
+
+int tests = 0;
+
+void expect(bool holds, const char* what, std::size_t bytes) {
+  std::printf("%s %d - %s, %zu bytes\n", holds ? "ok" : "not ok", ++tests, what, bytes);
+}
+
+template <class Bits, class T>
+Bits bitsOf(T value) {
+  const volatile T stored = value;
+  Bits bits = 0;
+  for (std::size_t byte = sizeof bits; byte-- != 0;)
+    bits = bits << 8 | reinterpret_cast<const volatile unsigned char*>(&stored)[byte];
+  return bits;
+}
+
+template <class T>
+T pairwiseSum(std::vector<T> values) {
+  volatile T* level = values.data();
+  for (std::size_t size = values.size(); size > 1; size = (size + 1) / 2) {
+    for (std::size_t i = 0; i < size; i += 2)
+      level[i / 2] = i + 1 < size ? level[i] + level[i + 1] : +level[i];
+  }
+  return level[0];
+}
+
+template <class T, class Bits>
+void check(Bits infinity) {
+  constexpr std::size_t N = 5000;
+  constexpr Bits Sign = Bits{1} << (8 * sizeof(Bits) - 1);
+  const Bits nan = infinity | infinity >> 1 | 5;
+  std::mt19937 engine(1);
+  std::vector<T> values(N);
+  gpurt::Buffer<T> buffer(N);
+  const Load<T> load{buffer.data()};
+  const auto set = [&](std::size_t index, Bits bits) {
+    std::memcpy(&values[index], &bits, sizeof bits);
+    buffer.upload(values);
+  };
+
+  bool same = true;
+  for (int round = 0; round < 20; ++round) {
+    for (T& value : values)
+      value = static_cast<T>(engine()) / static_cast<T>(engine() % 999 + 1) * (engine() % 2 != 0 ? 1 : -1);
+    buffer.upload(values);
+    same = same && bitsOf<Bits>(gpurt::parallelSum(N, load)) == bitsOf<Bits>(pairwiseSum(values));
+  }
+  expect(same, "sums keep their order", sizeof(T));
+
+  expect(bitsOf<Bits>(gpurt::parallelMin(0, load)) == infinity &&
+             bitsOf<Bits>(gpurt::parallelMax(0, load)) == (infinity | Sign),
+         "an empty range gives infinity", sizeof(T));
+
+  set(700, nan);
+  set(4000, nan + 1);
+  expect(bitsOf<Bits>(gpurt::parallelMin(N, load)) == nan && bitsOf<Bits>(gpurt::parallelMax(N, load)) == nan,
+         "the first NaN wins", sizeof(T));
+  expect(gpurt::parallelArgMin(N, load).index == 700, "with its index", sizeof(T));
+
+#ifndef GPURT_GPU_COMPILE
+  gpurt::sortByKey(buffer, gpurt::Buffer<char>(N));
+  values = buffer.download();
+  expect(bitsOf<Bits>(values[N - 2]) == nan && std::is_sorted(values.begin(), values.end() - 2),
+         "NaN sorts last", sizeof(T));
+#endif
+
+  values.assign(N, 0);
+  set(0, Sign);
+  expect(
+      bitsOf<Bits>(gpurt::parallelMin(N, load)) == Sign && bitsOf<Bits>(gpurt::parallelMax(N, load)) == Sign,
+      "the first of two zeros wins", sizeof(T));
+}
+
+}  // namespace
+
+int main() {
+  check<float>(std::uint32_t{0x7f800000});
+  check<double>(std::uint64_t{0x7ff} << 52);
+  std::printf("1..%d\n", tests);
+}
