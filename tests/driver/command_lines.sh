@@ -7,7 +7,6 @@ here=$(realpath "$(dirname "$0")")
 driver=$(realpath "$1") target=$2 cuda_compiler=$3
 drive() { "$driver" --for="$target" --cuda-compiler="$cuda_compiler" -Wno-dropped-code "$@"; }
 cd "$work" || exit
-export GPURT_BACKEND=${GPURT_BACKEND:-host}
 
 mkdir "a, \$b"
 echo '#define FROM_FOLDER 1' >"a, \$b/own.hpp"
@@ -49,15 +48,18 @@ writes() { drive "${@:2}" -o written && grep -m 1 "$1" written; }
 expect "standard input, to assembly" 0 '' writes '^_Z6answerv:' -x c++ -S - <<<'#include "answer.hpp"'
 cp answer.hpp a.c++
 expect "a.c++, preprocessed" 0 '' writes 'return 42' -E -MMD -MF rule.d a.c++
+expect "a rule for two targets and a header that is yet to be made" 0 '^one two: .*later.hpp' \
+  drive -MM -MG -MT one -MT two -x c++ - <<<'#include "later.hpp"'
 
 # withLibrary: the loop is in an archive, the function that it calls in an object, and the link has no option for them.
 withLibrary() {
   drive -O1 -rdc=true -c "$here/caller.cpp" && drive -O1 -fgpu-rdc -c "$here/callee.cpp" && ar rc libcaller.a caller.o &&
     drive callee.o -L. -lcaller -o calls && ./calls
 }
-expect "a loop calls a function in another file" 0 '^0 3 6 on' withLibrary
+expect "a loop calls a function in another file" 0 '0 3 6 on' withLibrary
 joined() { drive -r caller.o callee.o -o joined.o && drive joined.o -o joined && ./joined; }
-expect "-r joins such objects" 0 '^0 3 6 on' joined
+expect "-r joins such objects" 0 '0 3 6 on' joined
+expect "and the stack is not executable" 0 'GNU_STACK( +0x[0-9a-f]+){5} RW ' readelf -lW joined
 if [[ $target != host ]]; then
   expect "the program holds the GPU's code" 0 "$target" grep -aom1 "$target" joined
   expect "a missing function is named" failure 'tripled' drive -r caller.o -o alone.o

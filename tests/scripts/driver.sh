@@ -71,7 +71,7 @@ done
 standIn g++ 'echo "g++ $*"'
 GPURT_CXX='env g++ -m64' expect "the host compiler may have a wrapper and flags" 0 '^nvcc -ccbin g\+\+ .* -m64 .* g\+\+ -m64 .*a.o ' drive cuda a.cpp
 GPURT_CXX=absent++ expect "a missing one is named" 2 'absent\+\+ was not found' drive cuda a.cpp
-expect "a rule names the program" 0 '-MMD -pg -c -MT app -MF app.d .* c\+\+ -pg .* -s ' drive cuda -MMD -pg -s a.cpp -o app
+expect "a rule names the program" 0 '-MMD -pg -c -MF app.d -MT app .* c\+\+ -pg .* -s ' drive cuda -MMD -pg -s a.cpp -o app
 expect "the host compiler does all in one call" 0 '^c\+\+ [^+]*c\+\+17 .*-flto -x c\+\+ a.cpp -x none b.o .*-lgpurt' drive "" --for=host -flto a.cpp b.o
 expect "the commands can be shown" 0 "^my-nvcc -x cu .* 'a b.cpp'" drive cuda --verbose -c 'a b.cpp'
 expect "as a launcher, it leaves other files alone" 0 '^c\+\+ -c a.cpp$' drive cuda --detail-launch=sm_90 env c++ -c a.cpp

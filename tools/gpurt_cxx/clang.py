@@ -11,7 +11,7 @@ from .toolchain import HIPCC_FOR_AMD, Toolchain
 LEFT_OUT = re.compile(r'-(flto.*|f(no-)?fat-lto-objects|include-pch|fpch-.*)')
 # Its counters need clang's own runtime, which the host compiler does not link.
 PROFILING = re.compile(r'--?coverage|-ftest-coverage|-fprofile-(?!instr).*|-fcondition-coverage')
-HOST_CODE_ONLY = re.compile(r'-(pg|f(cf-protection|stack-protector|stack-clash-protection|(no-)?sanitize).*)')
+HOST_CODE_ONLY = re.compile(r'-(pg|mfpmath=.*|f(cf-protection|stack-protector|stack-clash-protection|(no-)?sanitize).*)')
 # This gives the objects that device_link can join, and for CUDA adds the PTX for later GPUs.
 OLD_DRIVER = '--no-offload-new-driver'
 
@@ -51,9 +51,10 @@ def compile_source(toolchain: Toolchain, arguments: Arguments, flags: List[Flag]
         command = _for_cuda(toolchain, arguments)
     else:
         command = HIPCC_FOR_AMD + [toolchain.hipcc, '-x', 'hip']
+        command += ['--cuda-host-only'] if arguments.last('-MM?') else []
     # The flags may have been chosen for g++.
     command += ['-Wno-unused-command-line-argument', '-Wno-unknown-warning-option',
-                '-Wno-ignored-optimization-argument']
+                '-Wno-ignored-optimization-argument', '-Wno-deprecated-ofast']
     command += architecture_flags(toolchain) + (['-fgpu-rdc', OLD_DRIVER] if arguments.cross_file_calls else [])
     command += [word for flag in flags for word in _translate(flag)]
     profiling = arguments.last(PROFILING.pattern)

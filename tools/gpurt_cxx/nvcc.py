@@ -37,7 +37,14 @@ def _to_host_compiler(flag: Flag) -> List[str]:
     return ['-Xcompiler=' + _one_item(shlex.quote(word)) for word in flag.words()]
 
 
-def _translate(flag: Flag, preprocessing: bool) -> List[str]:
+def _rule_targets(flags: List[Flag]) -> List[str]:
+    """nvcc takes one -MT, and no -MQ."""
+    targets = [re.sub(r'([ #])', r'\\\1', value.replace('$', '$$')) if name == '-MQ' else value
+               for name, value in flags if name in ('-MQ', '-MT') and value]
+    return ['-MT', ' '.join(targets)] if targets else []
+
+
+def _translate(flag: Flag, host_writes_rules: bool) -> List[str]:
     name, value = flag.name, flag.value or ''
     if LEFT_OUT.fullmatch(name):
         return []
@@ -51,10 +58,10 @@ def _translate(flag: Flag, preprocessing: bool) -> List[str]:
         return flag.words() if is_list_of_folders else _to_host_compiler(flag)
     if name in ('-include', '-imacros'):
         return ['-include', _one_item(value) if os.path.exists(value) else value]
-    if preprocessing and re.fullmatch('-M(M?D|[FPQT])', name):
+    if name.startswith('-M') and host_writes_rules:
         return _to_host_compiler(flag)
-    if name == '-MQ':
-        return ['-MT', re.sub(r'([ #])', r'\\\1', value.replace('$', '$$'))]
+    if name in ('-MQ', '-MT'):
+        return []
     if name == '-S':
         return ['-c', '-Xcompiler=-S']
     if name == '-fsyntax-only':
@@ -91,8 +98,12 @@ def _command(toolchain: Toolchain, arguments: Arguments, flags: List[Flag]) -> L
         '-forward-unknown-to-host-compiler', _standard(arguments, toolchain.nvcc)]
     if arguments.cross_file_calls:
         command.append('-rdc=true')
-    preprocessing = bool(arguments.last('-E'))
-    return command + [word for flag in flags for word in _translate(flag, preprocessing)]
+    # nvcc has no -MG, and writes no rule beside preprocessed text.
+    host_writes_rules = bool(arguments.last('-E|-MG'))
+    command += [word for flag in flags for word in _translate(flag, host_writes_rules)]
+    if not host_writes_rules:
+        return command + _rule_targets(flags)
+    return command + ([] if arguments.last('-E') else ['-E'])
 
 
 class _UnoptimizedCompilation:
