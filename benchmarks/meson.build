@@ -10,6 +10,7 @@ executable('bench-cpu', 'cpu.cpp', 'race.cpp',
   include_directories: include_directories('../examples'),
   dependencies: [gpurt_dep, google_benchmark, openmp, tbb])
 
+executable('bench-checked-mode', 'checked_mode.cpp', dependencies: gpurt_dep)
 executable('bench-sharing', 'sharing.cpp', dependencies: gpurt_dep)
 executable('bench-kernel-cache', 'kernel_cache.cpp', dependencies: gpurt_dep)
 

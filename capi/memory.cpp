@@ -3,6 +3,9 @@
 #include "backends/choice.hpp"
 #include "backends/devices.hpp"
 #include "boundary.hpp"
+#include "checked/checked.hpp"
+#include "checked/guard_pages.hpp"
+#include "checked/work_names.hpp"
 #include "kernels/program.hpp"
 #include "loops/tuning.hpp"
 #include "memory/allocation.hpp"
@@ -105,6 +108,16 @@ gpurt_error gpurt_mem_set_label(const void* pointer, const char* label) {
   return atBoundary(__func__, [&] { labelAllocation(pointer, &required(label, "label")); });
 }
 
+void gpurt_abi_describe_array(const void* pointer, size_t element_bytes, int rank, const int64_t* low,
+                              const int64_t* high) {
+  if (!checked()) return;
+  attempt([&] {
+    ArrayShape shape{element_bytes, {}};
+    for (int axis = 0; axis < rank; ++axis) shape.bounds.push_back({low[axis], high[axis]});
+    shapeBetweenGuards(pointer, std::move(shape));
+  });
+}
+
 gpurt_error gpurt_mem_prefetch(const void* pointer, size_t bytes, int device, gpurt_stream* stream) {
   return atBoundary(__func__, [&] { prefetch(pointer, bytes, device, stream); });
 }
@@ -135,7 +148,17 @@ gpurt_error gpurt_memcpy(void* dst, const void* src, size_t bytes, gpurt_memcpy_
 
 gpurt_error gpurt_memcpy_async(void* dst, const void* src, size_t bytes, gpurt_memcpy_kind kind,
                                gpurt_stream* stream) {
+  const CallName name(__func__);
   return atBoundary(__func__, [&] { copyRows(Rows::flat(dst, src, bytes), kind, stream); });
+}
+
+gpurt_error gpurt_abi_copy_rows(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
+                                size_t rows, gpurt_stream* stream, const char* call, const char* file,
+                                int line) {
+  const CallName name(call, file, line);
+  return atBoundary(file != nullptr ? "" : call, [&] {
+    copyRows({dst, dst_pitch, src, src_pitch, width, rows}, GPURT_MEMCPY_DEFAULT, stream);
+  });
 }
 
 gpurt_error gpurt_memcpy_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
@@ -146,6 +169,7 @@ gpurt_error gpurt_memcpy_2d(void* dst, size_t dst_pitch, const void* src, size_t
 
 gpurt_error gpurt_memcpy_2d_async(void* dst, size_t dst_pitch, const void* src, size_t src_pitch,
                                   size_t width, size_t rows, gpurt_memcpy_kind kind, gpurt_stream* stream) {
+  const CallName name(__func__);
   return atBoundary(__func__, [&] { copyRows({dst, dst_pitch, src, src_pitch, width, rows}, kind, stream); });
 }
 
@@ -154,6 +178,7 @@ gpurt_error gpurt_mem_fill(void* dst, int value, size_t bytes) {
 }
 
 gpurt_error gpurt_mem_fill_async(void* dst, int value, size_t bytes, gpurt_stream* stream) {
+  const CallName name(__func__);
   return atBoundary(__func__, [&] { fillBytes(dst, value, bytes, stream); });
 }
 

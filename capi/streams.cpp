@@ -20,9 +20,7 @@ gpurt_error gpurt_stream_destroy(gpurt_stream* stream) {
 }
 
 gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native) {
-  return atBoundary(__func__, [&] {
-    produce(native, "native", [&] { return stream != nullptr ? findStream(stream).native : nullptr; });
-  });
+  return atBoundary(__func__, [&] { produce(native, "native", [&] { return nativeStream(stream); }); });
 }
 
 gpurt_error gpurt_stream_synchronize(gpurt_stream* stream) {

@@ -11,7 +11,9 @@ layers = {
              'staging', 'stream_ordered', 'streaming_copy'],
   'loops': ['loop', 'tuning', 'validation'],
   'kernels': kernel_sources,
-  'checked': ['checked', 'discrete_device', 'guard_pages', 'loop_checks'],
+  'checked': ['array_shape', 'changes', 'checked', 'device_copies', 'device_loops', 'discrete_device', 'faults',
+              'guard_pages', 'held_queue', 'held_streams', 'host_watch', 'loop_checks', 'shared_pages', 'shuffled_loop',
+              'spans', 'work_names'],
 }
 core_sources = kernel_texts
 layer_names = []

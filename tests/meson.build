@@ -48,6 +48,8 @@ endif
 if with_fortran
   module_test = executable('module_test', 'fortran/module_test.f90', dependencies: gpurt_fortran_dep)
   test('Fortran interface', module_test, env: test_env, protocol: 'tap', timeout: 300)
+  test('Fortran with 8-byte integers', executable('wide_integers', 'fortran/wide_integers.f90',
+    fortran_args: '-fdefault-integer-8', dependencies: gpurt_fortran_dep), env: test_env, timeout: 300)
 endif
 
 # These mostly run compilers and launchers, which a build with a sanitizer has nothing to add to.

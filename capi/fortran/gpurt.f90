@@ -4,14 +4,26 @@
 module gpurt
   use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int, c_int32_t, c_int64_t, c_loc, c_ptr, c_size_t
   use gpurt_c_interface
-  use gpurt_support, only: gpurt_check, gpurt_string, find_bounds, refuse, stream_or_null
+  use gpurt_support, only: gpurt_check, gpurt_string, find_bounds, other_kind, refuse, stream_or_null
   use gpurt_arrays, only: gpurt_allocate, gpurt_deallocate, gpurt_copy, make_argument
   implicit none
   private :: c_double, c_float, c_int, c_int32_t, c_int64_t, c_loc, c_ptr, c_size_t
   private :: c_select_backend, c_probe_backend, c_mem_set_label, c_kernel_create, c_kernel_precompile
   private :: find_bounds, refuse, stream_or_null, make_argument, gather, most_arguments
+  private :: other_kind, other_compile, other_launch, other_reduce
 
   integer, parameter :: most_arguments = 12
+
+  ! Each takes a `stat` of 4 or of 8 bytes.
+  interface gpurt_compile
+    module procedure gpurt_compile, other_compile
+  end interface
+  interface gpurt_launch
+    module procedure gpurt_launch, other_launch
+  end interface
+  interface gpurt_reduce
+    module procedure gpurt_reduce, other_reduce
+  end interface
 
 contains
 
@@ -81,6 +93,46 @@ contains
       call gpurt_check(gpurt_kernel_reduce(kernel, high(1), args, count, reduction, place, type, &
                                            stream_or_null(stream)), stat, errmsg)
     end subroutine
+  end subroutine
+
+  subroutine other_compile(kernel, source, name, options, stat, errmsg)
+    type(gpurt_kernel), intent(out) :: kernel
+    character(*), intent(in) :: source, name
+    character(*), intent(in), optional :: options
+    integer(other_kind), intent(out) :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: own
+    call gpurt_compile(kernel, source, name, options, own, errmsg)
+    stat = int(own, other_kind)
+  end subroutine
+
+  subroutine other_launch(kernel, extents, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, lower, stream, stat, errmsg)
+    type(gpurt_kernel), intent(in) :: kernel
+    class(*), intent(in) :: extents(..)
+    class(*), target, intent(in), optional :: &
+      a1(..), a2(..), a3(..), a4(..), a5(..), a6(..), a7(..), a8(..), a9(..), a10(..), a11(..), a12(..)
+    class(*), intent(in), optional :: lower(..)
+    type(gpurt_stream), intent(in), optional :: stream
+    integer(other_kind), intent(out) :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: own
+    call gpurt_launch(kernel, extents, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, lower, stream, own, errmsg)
+    stat = int(own, other_kind)
+  end subroutine
+
+  subroutine other_reduce(kernel, reduction, result, n, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, stream, stat, errmsg)
+    type(gpurt_kernel), intent(in) :: kernel
+    integer(c_int32_t), intent(in) :: reduction
+    class(*), target, intent(inout) :: result
+    class(*), intent(in) :: n
+    class(*), target, intent(in), optional :: &
+      a1(..), a2(..), a3(..), a4(..), a5(..), a6(..), a7(..), a8(..), a9(..), a10(..), a11(..), a12(..)
+    type(gpurt_stream), intent(in), optional :: stream
+    integer(other_kind), intent(out) :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: own
+    call gpurt_reduce(kernel, reduction, result, n, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, stream, own, errmsg)
+    stat = int(own, other_kind)
   end subroutine
 
   logical function gather(args, count, stat, errmsg, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12)

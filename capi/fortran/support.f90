@@ -5,6 +5,8 @@ module gpurt_support
   implicit none
 
   integer, parameter :: max_rank = 7
+  ! The default kind of a program that is compiled with -fdefault-integer-8 when this module is not, or the reverse.
+  integer, parameter :: other_kind = merge(c_int64_t, c_int32_t, kind(0) == c_int32_t)
 
   ! Where an array's elements lie. Strides are in bytes.
   type :: array_layout
@@ -17,6 +19,10 @@ module gpurt_support
   ! Fortran text from a C string, such as gpurt_backend_name() or a device's name.
   interface gpurt_string
     module procedure string_at, string_in
+  end interface
+
+  interface gpurt_check
+    module procedure gpurt_check, other_check
   end interface
 
   abstract interface
@@ -32,6 +38,24 @@ module gpurt_support
       type(gpurt_failure), intent(inout) :: failure
       character(kind=c_char), intent(out) :: message(*)
       integer(c_size_t), value :: capacity
+    end function
+
+    subroutine gpurt_abi_describe_array(pointer, element_bytes, rank, low, high) bind(c)
+      import
+      type(c_ptr), value :: pointer
+      integer(c_size_t), value :: element_bytes
+      integer(c_int), value :: rank
+      integer(c_int64_t), intent(in) :: low(*), high(*)
+    end subroutine
+
+    integer(c_int32_t) function gpurt_abi_copy_rows(to, to_pitch, from, from_pitch, width, rows, stream, call, file, line) &
+      bind(c)
+      import
+      type(c_ptr), value :: to, from, file
+      integer(c_size_t), value :: to_pitch, from_pitch, width, rows
+      type(gpurt_stream), value :: stream
+      character(kind=c_char), intent(in) :: call(*)
+      integer(c_int), value :: line
     end function
   end interface
 
@@ -85,6 +109,15 @@ contains
     call read_text(gpurt_get_error_detail(), detail)
     call read_text(gpurt_get_error_hint(error), hint)
     call report(error, detail//new_line('a')//'  '//hint, stat, errmsg)
+  end subroutine
+
+  subroutine other_check(error, stat, errmsg)
+    integer(c_int32_t), intent(in) :: error
+    integer(other_kind), intent(out) :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: own
+    call gpurt_check(error, own, errmsg)
+    stat = int(own, other_kind)
   end subroutine
 
   subroutine refuse(message, stat, errmsg)
@@ -216,6 +249,7 @@ contains
     case default
       call refuse('gpurt_allocate: memory is "'//chosen//'"; choose device, managed, pinned or mapped', stat, errmsg)
     end select
+    call gpurt_abi_describe_array(memory, int(element_bytes, c_size_t), int(rank, c_int), low, high)
   end subroutine
 
   logical function is_dense(array)
@@ -267,9 +301,9 @@ contains
 
     at = 0
     do
-      error = gpurt_memcpy_2d_async(transfer(to%first + sum(at*to%stride), c_null_ptr), to_pitch, &
-                                    transfer(from%first + sum(at*from%stride), c_null_ptr), from_pitch, &
-                                    width, rows, GPURT_MEMCPY_DEFAULT, stream_or_null(stream))
+      error = gpurt_abi_copy_rows(transfer(to%first + sum(at*to%stride), c_null_ptr), to_pitch, &
+                                  transfer(from%first + sum(at*from%stride), c_null_ptr), from_pitch, &
+                                  width, rows, stream_or_null(stream), 'gpurt_copy'//c_null_char, c_null_ptr, 0_c_int)
       do axis = row_axis + 1, max_rank
         at(axis) = modulo(at(axis) + 1, to%extent(axis))
         if (at(axis) /= 0) exit

@@ -48,6 +48,14 @@ GPURT_API gpurt_abi_resource* gpurt_abi_get_resource(int32_t memory);
 /* Copies between any two kinds of memory. Writing to the host resource chooses no back end. */
 GPURT_API gpurt_error gpurt_abi_store(void* dst, const void* src, size_t bytes);
 
+/* Since 1.1. gpurt_memcpy_2d_async() under the name and place of its caller. `file` may be null. */
+GPURT_API gpurt_error gpurt_abi_copy_rows(void* dst, size_t dst_pitch, const void* src, size_t src_pitch,
+                                          size_t width, size_t rows, gpurt_stream* stream, const char* call,
+                                          const char* file, int line);
+/* Since 1.1. Lets checked mode count an allocation in elements, from `low` to `high` if `rank` is not 0. */
+GPURT_API void gpurt_abi_describe_array(const void* pointer, size_t element_bytes, int rank,
+                                        const int64_t* low, const int64_t* high);
+
 /* Frees device, managed, pinned or mapped memory: a Fortran pointer does not know which it is. */
 GPURT_API gpurt_error gpurt_abi_free_any(void* pointer);
 

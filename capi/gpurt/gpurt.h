@@ -145,8 +145,9 @@ GPURT_API gpurt_error gpurt_get_device_properties(gpurt_device_properties* prope
 
 /** \}
  * \name Streams and events
- * On the host back end, queued work runs at once, on the caller's OpenMP threads. A query that finds work
- * done lets an overfull cache free blocks, for which the vendor may wait.
+ * On the host back end, queued work runs at once, on the caller's OpenMP threads; in checked mode it is held
+ * until a wait, and a query may run it. A query that finds work done lets an overfull cache free blocks, for
+ * which the vendor may wait.
  * \{ */
 
 /** A queue of work on one device. */

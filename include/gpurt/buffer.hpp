@@ -39,7 +39,9 @@ class Buffer {
   Buffer() : Buffer(0) {}
   /// `count` uninitialized elements. `resource` must outlive the buffer.
   explicit Buffer(std::size_t count, MemoryResource& resource = memoryResource(), detail::Caller caller = {})
-      : block_(resource, detail::bytesOf(count, sizeof(T)), alignof(T), caller) {}
+      : block_(resource, detail::bytesOf(count, sizeof(T)), alignof(T), caller) {
+    gpurt_abi_describe_array(block_.data(), sizeof(T), 0, nullptr, nullptr);
+  }
   /// A copy of `values`.
   template <class Allocator>
   explicit Buffer(const std::vector<T, Allocator>& values, MemoryResource& resource = memoryResource(),
@@ -123,7 +125,10 @@ class Buffer {
                           "the buffer has %zu elements and the array %zu; give them the same size", size(),
                           count);
     }
-    detail::check(gpurt_memcpy_async(to, from, block_.bytes(), GPURT_MEMCPY_DEFAULT, stream), call, caller);
+    const std::size_t bytes = block_.bytes();
+    detail::check(
+        gpurt_abi_copy_rows(to, bytes, from, bytes, bytes, 1, stream, call, caller.file, caller.line), call,
+        caller);
   }
 
   detail::Block block_;

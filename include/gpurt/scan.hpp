@@ -144,7 +144,7 @@ void scan(PODSpan<In> in, PODSpan<T> out, const T* initial, const Operation& ope
     const Scan<Exclusive, T, Operation> algorithm{in, out.data(), Exclusive ? *initial : T{}, operation};
     if (in.empty() || !runsOnHost()) return scanOnGpu(loopOverArrays(in, out), algorithm, call, options);
     checkLoop(loopOverArrays(in, out), call, options);
-    algorithm.runOnHost(call, options);
+    queueStepsOnHost(algorithm, call, options);
   }
 }
 

@@ -142,7 +142,7 @@ void sort(PODSpan<Key> keys, PODSpan<Value> values, const char* call, const Loop
     const Sort<Key, Value> algorithm{keys.data(), values.data(), keys.size()};
     if (keys.empty() || !runsOnHost()) return runVendorAlgorithm(loop, algorithm, call, options);
     checkLoop(loop, call, options);
-    algorithm.runOnHost(call, options);
+    queueStepsOnHost(algorithm, call, options);
   }
 }
 

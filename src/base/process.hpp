@@ -8,6 +8,7 @@ namespace gpurt::core {
 // Every mutex in the library, so that fork can take them all. Code that holds one may take a later one only.
 enum class Mutex {
   Choice,
+  Running,
   Programs,
   Tuning,
   Sites,
@@ -16,6 +17,8 @@ enum class Mutex {
   Staging,
   Fences,
   Memory,
+  Held,
+  Watches,
   GuardPages,
   Devices,
   Count

@@ -9,6 +9,9 @@
 
 namespace gpurt::core {
 
+// Whether the program, or a library that it has loaded for all to see, defines the symbol.
+inline bool processHas(const char* symbol) noexcept { return dlsym(RTLD_DEFAULT, symbol) != nullptr; }
+
 class SharedLibrary {
  public:
   SharedLibrary() = default;

@@ -18,6 +18,14 @@ bool readSwitch() noexcept {
   return checkedProcess != 0;
 }
 
+// So that a GPU's fault is reported by the call that caused it.
+class LoopWaiter final : public Observer {
+ public:
+  void beforeSubmit(Command& command) override {
+    if (std::holds_alternative<Loop>(command.action)) command.waits = true;
+  }
+};
+
 // The priority puts it after the destructors of globals when the library is linked statically.
 __attribute__((destructor(101))) void listLeaks() {
   if (!checked() || checkedProcess != getpid()) return;
@@ -37,7 +45,9 @@ bool checked() noexcept {
 Backend& withChecks(Backend& chosen) {
   if (!checked()) return chosen;
   addObserver(immortal<LoopChecker>());
-  return chosen.id == GPURT_ABI_HOST ? discreteHostBackend() : chosen;
+  if (chosen.id == GPURT_ABI_HOST) return discreteHostBackend();
+  addObserver(immortal<LoopWaiter>());
+  return chosen;
 }
 
 }  // namespace gpurt::core

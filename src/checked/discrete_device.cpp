@@ -1,49 +1,37 @@
 #include "checked/discrete_device.hpp"
 
-#include "backends/host/loop.hpp"
-#include "base/environment.hpp"
 #include "base/process.hpp"
+#include "checked/device_copies.hpp"
+#include "checked/device_loops.hpp"
 #include "checked/guard_pages.hpp"
+#include "checked/held_streams.hpp"
+#include "queue/submit.hpp"
 
 namespace gpurt::core {
 namespace {
 
-// A bijection on [0, count): mixes the bits of the enclosing power of two until the result is in range.
-class Shuffle {
+class HoldingDevices final : public Devices {
  public:
-  explicit Shuffle(std::uint64_t count) : count_(count), bits_(64 - __builtin_clzll(count | 3)) {
-    static const std::uint64_t chosen = environmentNumber("GPURT_CHECKED_SEED", UINT64_MAX).value_or(1);
-    seed_ = (chosen + 1) * Odd >> 7;
-  }
+  void synchronize() override { heldStreams().synchronize(nullptr); }
 
-  std::uint64_t operator()(std::uint64_t index) const noexcept {
-    do {
-      for (int round = 0; round < 3; ++round) {
-        index = (index + (seed_ >> 8 * round)) * Odd & ~std::uint64_t{0} >> (64 - bits_);
-        index ^= index >> bits_ / 2;
-      }
-    } while (index >= count_);
-    return index;
+  void requireUsable() const override { host_.requireUsable(); }
+  bool abandoned() const noexcept override { return host_.abandoned(); }
+  [[noreturn]] void failWithStatus(int status, const char* call) override {
+    host_.failWithStatus(status, call);
+    __builtin_unreachable();
   }
+  int count() const noexcept override { return host_.count(); }
+  int gpuCount() const noexcept override { return host_.gpuCount(); }
+  gpurt_device_properties describe(int device) override { return host_.describe(device); }
+  int current() override { return host_.current(); }
+  void makeCurrent(int device) override { host_.makeCurrent(device); }
+  int enter(int device) override { return host_.enter(device); }
+  void leave(int device, int restore) noexcept override { host_.leave(device, restore); }
+  std::size_t freeBytes() override { return host_.freeBytes(); }
 
  private:
-  static constexpr std::uint64_t Odd = 0x9e3779b97f4a7c15;
-  std::uint64_t count_;
-  int bits_;
-  std::uint64_t seed_;
+  Devices& host_ = hostBackend().devices;
 };
-
-void shareShuffled(CallSite::OnHost& site, const Pieces& pieces) {
-  const Shuffle shuffle(pieces.count);
-  const auto runShuffled = [&](std::uint64_t begin, std::uint64_t end) {
-    for (; begin < end; ++begin) {
-      const std::uint64_t piece = shuffle(begin);
-      if (!pieces.run(piece, piece + 1)) return false;
-    }
-    return true;
-  };
-  shareAmongThreads(site, {pieces.count, pieces.indicesEach, runShuffled});
-}
 
 class GuardPageMemory final : public Memory {
  public:
@@ -53,6 +41,10 @@ class GuardPageMemory final : public Memory {
   void unpin(void* pointer) override { host_.unpin(pointer); }
   void label(const void* address, const char* text) override { labelBetweenGuards(address, text); }
   Location locate(const void* pointer) override { return host_.locate(pointer); }
+  std::string describeFreed(const void* address) override {
+    const std::optional<GuardedBlock> block = blockAround(reinterpret_cast<std::uintptr_t>(address));
+    return block && !block->allocation.live ? block->allocation.description() : "";
+  }
   bool loopsMayReachUnknown() const noexcept override { return false; }
   bool isAcrossBus() const noexcept override { return host_.isAcrossBus(); }
   // Every block must have guards of its own.
@@ -63,27 +55,22 @@ class GuardPageMemory final : public Memory {
   Memory& host_ = hostBackend().memory;
 };
 
-// Device memory is open only while this works on it.
-class CheckedWork final : public Work {
+// A free reaches no back end, so this observes them.
+class HoldingWork final : public Work, public Observer {
  public:
-  Progress runLoop(const Loop& loop, const LoopTarget& /*target*/) override {
-    const DeviceAccess access;
-    runOnHost(loop, shareShuffled);
-    requireCanariesIntact();
-    return Progress::Finished;
+  HoldingWork() { addObserver(*this); }
+
+  Progress runLoop(const Loop& loop, const LoopTarget& target) override {
+    return queueOnDevice(loop, target);
+  }
+  void copy(const Rows& rows, void* stream) override { queueOnDevice(rows, stream); }
+  void fill(const Fill& fill, void* stream) override { queueOnDevice(fill, stream); }
+  void beforeSubmit(Command& command) override {
+    if (const Free* free = std::get_if<Free>(&command.action))
+      queueFreeOnDevice(free->block, command.stream.native);
   }
 
-  void copy(const Rows& rows, void* stream) override {
-    const DeviceAccess access;
-    host_.copy(rows, stream);
-  }
-
-  void fill(const Fill& fill, void* stream) override {
-    const DeviceAccess access;
-    host_.fill(fill, stream);
-  }
-
-  void prefetch(const Prefetch& prefetch, void* stream) override { host_.prefetch(prefetch, stream); }
+  void prefetch(const Prefetch& prefetch, void* /*stream*/) override { host_.prefetch(prefetch, nullptr); }
   bool runsAnyCompilersLoops() const noexcept override { return host_.runsAnyCompilersLoops(); }
   bool usesLaunchSettings() const noexcept override { return host_.usesLaunchSettings(); }
 
@@ -93,9 +80,10 @@ class CheckedWork final : public Work {
 
 struct Parts {
   Backend& host = hostBackend();
+  HoldingDevices devices;
   GuardPageMemory memory;
-  CheckedWork work;
-  Backend backend{host.id, host.devices, memory, host.streams, work, host.modules};
+  HoldingWork work;
+  Backend backend{host.id, devices, memory, heldStreams(), work, host.modules};
 };
 
 }  // namespace

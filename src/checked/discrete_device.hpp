@@ -5,7 +5,7 @@
 namespace gpurt::core {
 
 // The host back end, made to behave like a discrete GPU: its memory is closed to the host and lies between
-// guard pages, and a loop's indices run in a shuffled order.
+// guard pages, its streams hold their work, and a loop's indices run in a shuffled order.
 Backend& discreteHostBackend();
 
 }  // namespace gpurt::core

@@ -21,8 +21,9 @@ namespace {
 
 // The emulated device remembers a freed block for longer than the allocation table does.
 std::optional<Allocation> lastAllocationAt(const void* address) {
-  const std::optional<Allocation> holder = findAllocation(address);
-  return holder ? holder : allocationBetweenGuards(address);
+  if (const std::optional<Allocation> holder = findAllocation(address)) return holder;
+  const std::optional<GuardedBlock> block = blockAround(reinterpret_cast<std::uintptr_t>(address));
+  return block ? std::optional<Allocation>(block->allocation) : std::nullopt;
 }
 
 void checkArray(Backend& backend, const char* role, const void* array, std::uint64_t bytes) {
@@ -71,10 +72,13 @@ std::string objectionTo(Backend& backend, std::uintptr_t word) {
 
 enum class Subject { Functor, Box };
 
+// Under Mutex::Sites.
+auto& mentions() { return immortal<std::set<std::tuple<Subject, std::string, int>>>(); }
+
 // True once for each subject and call site.
 bool isFirstMention(Subject subject, const char* file, int line) {
   const Lock lock(Mutex::Sites);
-  return immortal<std::set<std::tuple<Subject, std::string, int>>>().emplace(subject, file, line).second;
+  return mentions().emplace(subject, file, line).second;
 }
 
 }  // namespace
@@ -82,7 +86,6 @@ bool isFirstMention(Subject subject, const char* file, int line) {
 void LoopChecker::beforeSubmit(Command& command) {
   const Loop* action = std::get_if<Loop>(&command.action);
   if (action == nullptr) return;
-  command.waits = true;
   const gpurt_abi_loop& loop = *action->described;
   if (loop.value_bytes != 0 && loop.result_bytes == 0)
     checkArray(backend(), "result", loop.out, loop.value_bytes);
@@ -93,18 +96,22 @@ void LoopChecker::beforeSubmit(Command& command) {
 
 void warnOfHostPointers(const void* functor, std::size_t bytes, const char* file, int line) {
   static const bool wanted = environmentNumber("GPURT_CHECKED_FUNCTORS", 1).value_or(1) != 0;
-  for (std::size_t offset = 0; wanted && offset + sizeof(std::uintptr_t) <= bytes;
-       offset += sizeof(std::uintptr_t)) {
+  for (std::size_t offset = 0; offset + sizeof(std::uintptr_t) <= bytes; offset += sizeof(std::uintptr_t)) {
     std::uintptr_t word = 0;
     std::memcpy(&word, static_cast<const char*>(functor) + offset, sizeof word);
     const std::string objection = objectionTo(backend(), word);
     if (objection.empty()) continue;
-    if (!isFirstMention(Subject::Functor, file, line)) return;
+    if (!isFirstMention(Subject::Functor, file, line) || !wanted) return;
     return warn(
         "the functor of the loop at %s:%d seems to point to %s. The pointer is at its byte %zu. "
         "GPURT_CHECKED_FUNCTORS=0 silences this.",
         file, line, objection.c_str(), offset);
   }
+}
+
+bool hasShownHostPointer(const gpurt_abi_loop& loop) {
+  const Lock lock(Mutex::Sites);
+  return loop.file != nullptr && mentions().count({Subject::Functor, loop.file, loop.line}) != 0;
 }
 
 void warnOfCorners(int rank, const std::int64_t* begin, const std::int64_t* end, const char* file, int line) {

@@ -8,8 +8,7 @@
 
 namespace gpurt::core {
 
-// Refuses arrays that a GPU could not reach, or that end outside their allocation. It also waits for each
-// loop, so that a fault is reported by the call that caused it.
+// Refuses arrays that a GPU could not reach, or that end outside their allocation.
 class LoopChecker final : public Observer {
  public:
   void beforeSubmit(Command& command) override;
@@ -19,5 +18,8 @@ class LoopChecker final : public Observer {
 void warnOfHostPointers(const void* functor, std::size_t bytes, const char* file, int line);
 // Of a box that is empty, and would not be if its ranges were taken as two corners.
 void warnOfCorners(int rank, const std::int64_t* begin, const std::int64_t* end, const char* file, int line);
+
+// Whether a functor at the loop's call site has seemed to hold one.
+bool hasShownHostPointer(const gpurt_abi_loop& loop);
 
 }  // namespace gpurt::core

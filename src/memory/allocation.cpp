@@ -36,7 +36,7 @@ void* allocateFrom(Backend& owner, MemoryKind kind, int device, std::size_t byte
   requirePossibleSize(kind, bytes, alignment);
   if (const int arena = arenaFor(kind, device); alignment <= BaseAlignment && arena != NoArena) {
     if (void* cached = takeFromCache(arena, kind, bytes, ImmediateStream)) return cached;
-    if (isOverfull(arena)) {
+    if (isOverfull(arena) && owner.memory.allowsCaching()) {
       waitForAllDevices(owner);
       evict(arena, false);
     }

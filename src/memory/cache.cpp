@@ -45,7 +45,7 @@ void* takeFromCache(int index, MemoryKind kind, std::size_t bytes, StreamId stre
   const Lock lock(Mutex::Memory);
   Heap& state = heap();
   const auto found = state.arenas.find(index);
-  if (found == state.arenas.end()) return nullptr;
+  if (found == state.arenas.end() || !found->second.allowsCaching) return nullptr;
   Arena& arena = found->second;
   Allocation* block = arena.cache.take(state.capacityFor(arena, bytes), stream);
   if (block == nullptr) return nullptr;
@@ -67,6 +67,7 @@ bool putPending(Allocation& allocation, const StreamIdentity& stream) {
   listenToProgress(settleFrees);
   arena.cache.putPending(allocation, stream, nextTicket());
   arena.usedBytes -= allocation.capacity;
+  if (!arena.allowsCaching) return false;
   // Half, so that streams which nobody waits for again cannot fill the cache for good.
   return heap().isOverfull(arena) || arena.cache.pendingBytes() > heap().limitOf(arena) / 2;
 }

@@ -62,7 +62,10 @@ std::string whyLoopsCannotReach(Backend& backend, const void* address) {
   if (!holder) {
     const bool reached = pointee.kind == MemoryKind::Unknown ? backend.memory.loopsMayReachUnknown()
                                                              : loopsReach(pointee.kind);
-    return reached ? "" : format("ordinary host memory (%p)", address);
+    if (reached) return "";
+    const std::string freed = backend.memory.describeFreed(address);
+    return freed.empty() ? format("ordinary host memory (%p)", address)
+                         : "in " + freed + ", which has been freed";
   }
   if (!holder->live) return "in " + holder->description() + ", which has been freed";
   return loopsReach(holder->kind) ? "" : "in " + holder->description();

@@ -70,6 +70,12 @@ Stream findStream(const gpurt_stream* handle) {
   return last.stream;
 }
 
+void* nativeStream(const gpurt_stream* handle) {
+  if (handle == nullptr) return nullptr;
+  void* native = findStream(handle).native;
+  return startedBackend()->id != GPURT_ABI_HOST ? native : nullptr;
+}
+
 Stream streamOrDefault(Backend& backend, const gpurt_stream* handle) {
   return handle != nullptr ? findStream(handle) : Stream::defaultOf(useCurrentDevice(backend.devices));
 }

@@ -11,6 +11,8 @@ gpurt_stream* wrapStream(void* native);
 void destroyStream(gpurt_stream* handle);
 // The stream that the handle means on this thread.
 Stream findStream(const gpurt_stream* handle);
+// What the application may be lent. The host back end has nothing.
+void* nativeStream(const gpurt_stream* handle);
 // Null gives the default stream of this thread's device.
 Stream streamOrDefault(Backend& backend, const gpurt_stream* handle);
 

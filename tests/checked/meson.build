@@ -9,4 +9,17 @@ endforeach
 if get_option('b_sanitize') == 'none'
   test('pointers in checked mode', find_program('pointers.sh'), args: pointer_programs, env: test_env, protocol: 'tap',
     suite: 'checked')
+
+  unoptimized = ['optimization=0']
+  missing_waits = executable('missing_waits', 'missing_waits.cpp', dependencies: gpurt_dep, override_options: unoptimized)
+  tsan = '-fsanitize=thread'
+  race = not cpp.links('int main() {}', args: tsan) ? '' : executable('race', 'race.cpp', dependencies: gpurt_dep,
+    cpp_args: [tsan, '-g'], link_args: tsan)
+  mistakes = with_fortran ? executable('mistakes', 'mistakes.f90', dependencies: gpurt_fortran_dep) : ''
+  test('waits, overruns and races in checked mode', find_program('waits.sh'), args: [missing_waits, race, mistakes],
+    env: test_env, protocol: 'tap', timeout: 300, suite: 'checked')
+
+  right_waits = executable('right_waits', 'right_waits_test.cpp', dependencies: support, override_options: unoptimized)
+  test('right waits in checked mode', right_waits, env: test_env + {'GPURT_CHECKED': '1', 'GPURT_BACKEND': 'host'},
+    protocol: 'gtest', timeout: 300, suite: 'checked')
 endif

@@ -77,5 +77,30 @@ void runEachOnHost(std::size_t count, const char* call, const LoopOptions& optio
   });
 }
 
+// All of an algorithm's steps on the CPU, as a loop of one index.
+template <class Algorithm>
+struct StepsBody {
+  struct Functor {
+    Algorithm algorithm;
+    const char* call;
+  };
+  static void onHost(const gpurt_abi_loop& loop, const Functor& steps, std::size_t /*begin*/,
+                     std::size_t /*end*/) {
+    steps.algorithm.runOnHost(steps.call, LoopOptions(loop.label, {{}, loop.file, loop.line}));
+  }
+};
+
+// The steps borrow from this call, so checked mode can hold them back only as a whole.
+template <class Algorithm>
+void queueStepsOnHost(const Algorithm& algorithm, const char* call, const LoopOptions& options) {
+  if (options.stream == nullptr || gpurt_abi_checked() == 0) return algorithm.runOnHost(call, options);
+  const typename StepsBody<Algorithm>::Functor steps{algorithm, call};
+  gpurt_abi_loop loop = loopOver(1);
+  loop.run_range = runRange<StepsBody<Algorithm>>;
+  lendFunctor(loop, steps);
+  const gpurt_abi_variant variants[] = {{DefaultBlockSize, 0, 1, 0, nullptr, nullptr}};
+  submit(loop, variants, call, options);
+}
+
 }  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail

@@ -192,6 +192,11 @@ int threadLimit() noexcept {
 
 int processorCount() noexcept { return omp_get_num_procs(); }
 
+int idleWorkers() noexcept {
+  const Workers& workers = currentWorkers();
+  return workers.inPool - 1 + (workers.region != nullptr ? workers.region->threads() : 0);
+}
+
 bool coresAreShared() noexcept { return sharing.isPaused(roughNanos()); }
 
 int threadsFor(float serialNanos) noexcept {

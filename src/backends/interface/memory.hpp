@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace gpurt::core {
 
@@ -45,6 +46,8 @@ class Memory {
 
   // For a pointer that gpurt did not allocate.
   virtual Location locate(const void* pointer) = 0;
+  // Names the freed block that held the address, if the back end remembers one.
+  virtual std::string describeFreed(const void* /*address*/) { return ""; }
   // Whether loops are given the benefit of the doubt where that kind is Unknown.
   virtual bool loopsMayReachUnknown() const noexcept { return true; }
 

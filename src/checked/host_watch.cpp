@@ -1,0 +1,143 @@
+#include "checked/host_watch.hpp"
+
+#include <link.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "checked/faults.hpp"
+#include "checked/guard_pages.hpp"
+#include "checked/shared_pages.hpp"
+
+namespace gpurt::core {
+namespace {
+
+constexpr int Open = PROT_READ | PROT_WRITE;
+// Each takes a mapping of its own.
+constexpr std::size_t MostSpansPerWatch = 256;
+
+struct Entry {
+  HostWatch watch;
+  Spans wholePages;
+  Spans partsOfPages;
+};
+
+// Under Mutex::Watches.
+struct Watches {
+  std::map<std::uint64_t, Entry> byNumber;
+  int pauses = 0;
+  bool isOpen = false;
+
+  void setAccess(int access) const {
+    Spans pages;
+    for (const auto& [number, entry] : byNumber) {
+      if (!entry.watch.runNow) pages.insert(pages.end(), entry.wholePages.begin(), entry.wholePages.end());
+    }
+    for (const Span& span : joined(std::move(pages))) protect(span, access);
+  }
+};
+
+Watches& watches() { return immortal<Watches>(); }
+
+// Its pages would not be executable once opened again.
+bool stackIsExecutable() {
+  const auto asksForIt = [](dl_phdr_info* file, std::size_t, void*) -> int {
+    return std::any_of(file->dlpi_phdr, file->dlpi_phdr + file->dlpi_phnum, [](const ElfW(Phdr) & part) {
+      return part.p_type == PT_GNU_STACK && (part.p_flags & PF_X) != 0;
+    });
+  };
+  static const bool executable = dl_iterate_phdr(asksForIt, nullptr) != 0;
+  return executable;
+}
+
+void addPages(Entry& entry, Span span) {
+  if (const std::optional<GuardedBlock> block = blockAround(span.begin)) {
+    if (span.begin <= block->bytes().begin) span.begin = block->pages().begin;
+    if (span.end >= block->bytes().end) span.end = block->pages().end;
+  } else if (stackIsExecutable()) {
+    return;
+  }
+  const Span whole = pagesWithin(span);
+  if (whole.size() != 0) entry.wholePages.push_back(whole);
+  if (span.begin < whole.begin) entry.partsOfPages.push_back({span.begin, std::min(span.end, whole.begin)});
+  if (whole.end < span.end) entry.partsOfPages.push_back({whole.end, span.end});
+}
+
+[[noreturn]] void reportTouch(const HostWatch& watch, std::uintptr_t address) {
+  const std::optional<GuardedBlock> block = blockAround(address);
+  const std::string place = block ? block->describe(address)
+                                  : format("offset %zu of the array at %p", address - watch.origin,
+                                           reinterpret_cast<void*>(watch.origin));
+  stopWith(
+      format("missing wait: the host touched %s, which %s has yet to write. Synchronize its stream first, or "
+             "an event recorded after it.",
+             place.c_str(), watch.work.c_str()));
+}
+
+}  // namespace
+
+void watchForHost(std::uint64_t number, HostWatch watch) {
+  watchFaults();
+  provideSignalStack();
+  Entry entry;
+  watch.closed.resize(std::min(watch.closed.size(), MostSpansPerWatch));
+  for (const Span& span : watch.closed) addPages(entry, span);
+  entry.watch = std::move(watch);
+  const Lock lock(Mutex::Watches);
+  watches().byNumber[number] = std::move(entry);
+}
+
+void stopWatching(std::uint64_t number) {
+  const Lock lock(Mutex::Watches);
+  watches().byNumber.erase(number);
+}
+
+WatchPause::WatchPause(Extent extent) {
+  stopWatchingSharedPages();
+  const Lock lock(Mutex::Watches);
+  stopWatchingSharedPages();  // another thread's pause may just have ended
+  ++watches().pauses;
+  if (extent == OfEverything && !std::exchange(watches().isOpen, true)) watches().setAccess(Open);
+}
+
+WatchPause::~WatchPause() {
+  attempt([&] {
+    const Lock lock(Mutex::Watches);
+    Watches& all = watches();
+    if (--all.pauses != 0) return;
+    all.isOpen = false;
+    all.setAccess(PROT_NONE);
+    Spans parts;
+    Spans doubtful;
+    for (auto newest = all.byNumber.rbegin(); newest != all.byNumber.rend(); ++newest) {
+      const Entry& entry = newest->second;
+      parts.insert(parts.end(), entry.partsOfPages.begin(), entry.partsOfPages.end());
+      if (entry.watch.runNow)
+        doubtful.insert(doubtful.end(), entry.wholePages.begin(), entry.wholePages.end());
+    }
+    watchSharedPages(parts, joined(std::move(doubtful)));
+  });
+}
+
+bool resolveWatchFault(std::uintptr_t address) {
+  std::function<void()> runNow;
+  {
+    const Lock lock(Mutex::Watches);
+    bool isClosed = false;
+    for (auto& [number, entry] : watches().byNumber) {
+      if (anyHolds(entry.watch.written, address)) reportTouch(entry.watch, address);
+      if (!anyHolds(entry.wholePages, address) && !anyHolds(entry.partsOfPages, address)) continue;
+      isClosed = true;
+      if (!runNow) runNow = std::exchange(entry.watch.runNow, {});
+    }
+    if (!runNow) return isClosed && protect(pagesAround({address, address + 1}), Open);
+  }
+  runNow();
+  return true;
+}
+
+}  // namespace gpurt::core
