@@ -27,6 +27,10 @@ constexpr int largest = 9;
 constexpr int orZero(const int* given, std::size_t count) { return count > 0 ? *given : 0; }
 constexpr int usesConstants(int x) { return doubled(x) + largest + orZero(nullptr, 0); }
 
+[[gnu::always_inline]] GPURT_HOST_DEVICE inline int orElse(const int* given, int x) {
+  return given != nullptr && x > 0 ? *given : x;
+}
+
 void right(int* out, const Shape* shape, int (*function)(int)) {
   const std::array<int, 3> table{5, 6, 7};
   const std::optional<int> given = 4;
@@ -34,12 +38,13 @@ void right(int* out, const Shape* shape, int (*function)(int)) {
     std::array<int, 3> copy = table;
     copy.at(i) = std::clamp(out[0], 1, std::max({out[1], out[2], 3}));
     out[i] = table.at(i) + copy[i] + given.value() + positive(out[i]) + shape->corners() + function(2);
-    out[i] += usesConstants(out[i]);
+    out[i] += usesConstants(out[i]) + orElse(nullptr, out[i]);
   });
 }
 
 #ifdef WITH_MISTAKES
 int unmarked(int x) { return 3 * x; }
+void store(int* target) { *target = 1; }
 int counter = 0;
 constexpr int primes[] = {2, 3, 5};
 constexpr std::array<int, 3> weights{1, 2, 1};
@@ -51,7 +56,15 @@ constexpr T callsUnmarked(T x) {
 
 template <class T>
 constexpr T callsSometimes(T x) {
-  return x > 9 ? unmarked(x) : x;  // callsSometimes<int>.*calls a function.*note: called from here
+  for (int turn = 0; turn < 9; ++turn) {
+    if (turn == 5) x = unmarked(x);  // callsSometimes<int>.*calls a function.*note: called from here
+  }
+  return x;
+}
+
+template <class T>
+constexpr void callsProcedure(T* target) {
+  store(target);  // callsProcedure<int>.*calls a function
 }
 
 constexpr int throws(int x) {
@@ -80,6 +93,7 @@ void wrong(int* out, std::complex<double>* z) {
     const int x = out[i];
     out[i] = callsUnmarked(x) + callsSometimes(x) + throws(x) + readsGlobal(x) + readsTable(x);
     out[i] += readsArray(i) + bindsReference(x);
+    callsProcedure(out);
     z[i] = z[3] + z[4];
   });
 }

@@ -11,7 +11,8 @@ from .toolchain import HIPCC_FOR_AMD, Toolchain
 LEFT_OUT = re.compile(r'-(flto.*|f(no-)?fat-lto-objects|include-pch|fpch-.*)')
 # Its counters need clang's own runtime, which the host compiler does not link.
 PROFILING = re.compile(r'--?coverage|-ftest-coverage|-fprofile-(?!instr).*|-fcondition-coverage')
-HOST_CODE_ONLY = re.compile(r'-(pg|mfpmath=.*|f(cf-protection|stack-protector|stack-clash-protection|(no-)?sanitize).*)')
+HOST_CODE_ONLY = re.compile(
+    r'-(pg|mfpmath=.*|f(cf-protection|stack-protector|stack-clash-protection|(no-)?sanitize).*)')
 # This gives the objects that device_link can join, and for CUDA adds the PTX for later GPUs.
 OLD_DRIVER = '--no-offload-new-driver'
 

@@ -1,8 +1,9 @@
 """Reads from unoptimized PTX which functions call which, and where one goes through a null pointer."""
 import re
-from typing import Dict, List, NamedTuple, Set, Tuple
+from typing import Dict, List, NamedTuple, Optional, Set, Tuple
 
 from . import symbols
+from .reachability import Reachability
 
 
 class Place(NamedTuple):
@@ -25,7 +26,7 @@ class Argument(NamedTuple):
     callee: str
     position: int
     value: str  # a register or a number
-    place: Place
+    offset: int  # of the call, in the caller's text
 
 
 FILE = re.compile(r'^\s*\.file\s+(\d+)\s+"(.*)"', re.M)
@@ -34,7 +35,7 @@ LOCATION = re.compile(r'\.loc\s+(\d+)\s+(\d+)')
 CALL = re.compile(r'\bcall(?:\.uni)?\s+(?:\(\w+\),\s*)?([\w$%]+)')
 WIDE_ARGUMENT = re.compile(r'st\.param\.[bu]64\s+\[param(\d+)(?:\+0)?\],\s*(%rd\d+|\d+);')
 GENERIC_ACCESS = re.compile(r'\b(?:ld|st|atom)\.(?!param|local|shared|global|const)[^\[;]*\[(%rd\d+|\d+)')
-ASSIGNMENT = re.compile(r'^\s*([a-z]+)[.\w:]*\s+(%rd\d+),\s*([^;]*);', re.M)
+ASSIGNMENT = re.compile(r'^\s*(?!call)([a-z]+)[.\w:]*\s+(%rd\d+),\s*([^;]*);', re.M)
 
 
 def _without_base(body: str) -> Set[str]:
@@ -54,6 +55,11 @@ class Function:
         self.body = body
         self.arguments: List[Argument] = []  # those of its calls that could be addresses
         self._numbers = _without_base(body)
+        self._reachability: Optional[Reachability] = None  # few functions need it
+
+    def can_reach(self, offset: int) -> bool:
+        self._reachability = self._reachability or Reachability(self.body)
+        return self._reachability.reaches(offset)
 
     def is_no_address(self, value: str) -> bool:
         return value.isdigit() or value in self._numbers
@@ -78,19 +84,24 @@ class Module:
                 return Place(self._files.get(found.group(1), ''), int(found.group(2)))
         return Place('', 0)
 
+    def _add_null_use(self, name: str, offset: int, is_call: bool) -> None:
+        function = self._functions[name]
+        if function.can_reach(offset):
+            self.null_uses.append(NullUse(name, self._place(function.body, offset), is_call))
+
     def _read(self, name: str, function: Function) -> None:
         body, after_last_call = function.body, 0
         for call in CALL.finditer(body):
             callee, place = call.group(1), self._place(body, call.start())
             if function.is_no_address(callee):
-                self.null_uses.append(NullUse(name, place, True))
+                self._add_null_use(name, call.start(), is_call=True)
             self.calls_of.setdefault(callee, []).append(Call(name, place))
-            function.arguments += [Argument(callee, int(position), value, place)
+            function.arguments += [Argument(callee, int(position), value, call.start())
                                    for position, value in WIDE_ARGUMENT.findall(body, after_last_call, call.start())]
             after_last_call = call.end()
         for access in GENERIC_ACCESS.finditer(body):
             if function.is_no_address(access.group(1)):
-                self.null_uses.append(NullUse(name, self._place(body, access.start()), False))
+                self._add_null_use(name, access.start(), is_call=False)
 
     def _is_used(self, name: str, position: int, callers: Tuple[str, ...] = ()) -> bool:
         """An empty object, such as a tag or a functor, is handed on but never read, so it needs no address."""
@@ -109,7 +120,7 @@ class Module:
         numbers = [(name, argument) for name, function in self._functions.items() for argument in function.arguments
                    if argument.callee in self._functions and function.is_no_address(argument.value)]
         names = symbols.demangled(sorted({argument.callee for _, argument in numbers}))
-        for caller, (callee, position, _, place) in numbers:
+        for caller, (callee, position, _, offset) in numbers:
             count = self._functions[callee].parameter_count
             if symbols.is_reference(names[callee], position, count) and self._is_used(callee, position):
-                self.null_uses.append(NullUse(caller, place, False))
+                self._add_null_use(caller, offset, is_call=False)
