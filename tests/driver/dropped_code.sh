@@ -24,6 +24,6 @@ expect "nothing else is reported" 0 "^$((mistakes + 1))$" grep -c -e -Wdropped-c
 
 # The newest architecture has another code generator.
 newest=$(nvcc --list-gpu-code | sort -V | tail -n 1)
-expect "-Werror refuses the same, for $newest" 1 "error: 'int .*callsUnmarked.*error: .*readsTable" \
-  "${compile[@]}" --for="$newest" -DWITH_MISTAKES -std=c++20 -Werror
+expect "-Werror refuses the same, for $newest and with -G" 1 "error: 'int .*callsUnmarked.*error: .*readsTable" \
+  "${compile[@]}" --for="$newest" -DWITH_MISTAKES -std=c++20 -Werror -G
 expect "and leaves no object" 1 '' test -e loops.o

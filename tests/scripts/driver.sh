@@ -45,8 +45,8 @@ expect "nvcc gets lambdas, code and PTX" 0 '--extended-lambda.*-std=c\+\+17 .*-O
   drive cuda --for=sm_80 -c "a b.cpp" -o a.o
 expect "and g++'s flags in its own spelling" 0 '-std=c\+\+20 .*=-Os -Xcompiler=-iquote -Xcompiler=\. -c .*all-warnings -Xcompiler=-Werror ' \
   drive cuda -Werror -Os -Wpedantic -std=gnu++20 -iquote . -x c++ -c a.cpp
-expect "its own options pass, with their values" 0 ' -maxrregcount=32 -Xptxas=-v -lineinfo -DA=1\\,2 -Ia,b ' \
-  drive cuda -maxrregcount 32 -Xptxas -v -lineinfo '-DA=1\,2' -Ia,b -c a.cpp
+expect "its own options pass, with their values" 0 ' -maxrregcount=32 -Xptxas=-v -lineinfo -DA=1\\,2 -Ia,b .*-Xcompiler=folder ' \
+  drive cuda -maxrregcount 32 -Xptxas -v -lineinfo '-DA=1\,2' -Ia,b -isystem=folder -c a.cpp
 expect "a standard that it lacks is refused" 2 'does not have -std=c\+\+2b; use' drive cuda -std=c++2b -c a.cpp
 touch broken
 expect "a check that could not be made is reported" 0 'warning: cannot check whether nvcc drops code' drive cuda -c a.cpp

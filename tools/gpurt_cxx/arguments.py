@@ -46,7 +46,7 @@ APART = set('''
 APART_OR_EQUALS = set('''
     --for --cuda-compiler --param --std --sysroot -specs -std
     -Xcicc -Xcompiler -Xcudafe -Xfatbin -Xnvlink -Xptxas -arch -ccbin -code -default-stream -diag-error -diag-suppress
-    -diag-warn -fmad -ftz -gencode -keep-dir -maxrregcount -optf -prec-div -prec-sqrt -rdc -t
+    -diag-warn -dopt -fmad -ftz -gencode -keep-dir -maxrregcount -optf -prec-div -prec-sqrt -rdc -t
     --Werror --compiler-bindir --compiler-options --default-stream --diag-error --diag-suppress --diag-warn --fmad
     --ftz --generate-code --gpu-architecture --gpu-code --keep-dir --maxrregcount --options-file --prec-div
     --prec-sqrt --ptxas-options --relocatable-device-code --threads
@@ -60,7 +60,7 @@ LONG_NAMES = {
 STAGES_BEFORE_LINKING = {'-c', '-E', '-M', '-MM', '-S', '-fsyntax-only', '-cubin', '-fatbin', '-ptx'}
 QUERY = re.compile(r'-dump(fullversion|machine|specs|version)|--?print-.*|--help=.*|--target-help')
 FOR_LINKER = re.compile(
-    r'-([LTelrsuz]|Wl,.*|Xlinker|shared(-libgcc)?|static(-.*)?|(no-)?pie|rdynamic|fuse-ld=.*|fuse-linker-plugin'
+    r'-([LTelrsu]|z.*|Wl,.*|Xlinker|shared(-libgcc)?|static(-.*)?|(no-)?pie|rdynamic|fuse-ld=.*|fuse-linker-plugin'
     r'|no(defaultlibs|libc|startfiles|stdlib(\+\+)?)|-ld-path=.*|-?(rt|unwind)lib=.*)')
 FOR_COMPILER_AND_LINKER = re.compile(
     r'-(B|v|pg?|pthread|-coverage|-sysroot=.*|-?specs=.*|stdlib=.*|-gcc-toolchain=.*|m(32|64|cmodel=.*)|gz(=.*)?'

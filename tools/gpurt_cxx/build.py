@@ -73,11 +73,11 @@ class Build:
                 toolchain.host, words_of(flags) + _with_languages([source]) + (['-o', output] if output else []))
             return
         path = source.path
-        if path == '-':
-            # A GPU compiler reads its source more than once.
+        if path == '-' or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
+            # A GPU compiler reads its source more than once, which a pipe does not allow.
             path = self._runner.new_path('stdin.cpp')
-            with open(path, 'wb') as copy:
-                copy.write(sys.stdin.buffer.read())
+            with open(path, 'wb') as copy, sys.stdin.buffer if source.path == '-' else open(source.path, 'rb') as pipe:
+                copy.write(pipe.read())
             flags = [Flag('-iquote', '.')] + flags
         compile_source = nvcc.compile_source if toolchain.uses_nvcc() else clang.compile_source
         compile_source(toolchain, self._arguments, _plain_includes(flags), path, output, self._runner)

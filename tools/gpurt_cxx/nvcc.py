@@ -21,10 +21,11 @@ OWN_ERRORS = re.compile(
 FOR_HOST_COMPILER = re.compile(
     r'-(Werror=.*|g(?!en).+|-param=.*|B|Xassembler|Xclang|Xpreprocessor|aux-info|dump.*|mllvm|target|time'
     r'|i(dirafter|multilib|prefix|quote|sysroot|withprefix.*))|' + OPTIMIZATION)
-# These choose what nvcc writes, and where.
+# These choose what nvcc writes, where, and how well optimized.
 ABOUT_OUTPUT = re.compile(
-    r'-(c|S|v|ptx|cubin|fatbin|fsyntax-only|M[DFPQT]|MMD|dlto|-?(keep|save-temps|time|dopt|res(ource)?-usage).*'
-    r'|(gencode|arch|code|Ofc|-generate-code|-gpu-architecture|-gpu-code|-Ofast-compile)=.*)')
+    r'-(c|G|S|v|ptx|cubin|fatbin|fsyntax-only|M[DFPQT]|MMD|dlto|-?(keep|save-temps|time|dopt|res(ource)?-usage).*'
+    r'|-device-debug|Xcicc=-O\d|(gencode|arch|code|Ofc)=.*'
+    r'|-(generate-code|gpu-architecture|gpu-code|Ofast-compile)=.*)')
 
 
 def _one_item(text: str) -> str:
@@ -45,6 +46,8 @@ def _rule_targets(flags: List[Flag]) -> List[str]:
 
 
 def _translate(flag: Flag, host_writes_rules: bool) -> List[str]:
+    if flag.value and flag.value.startswith('='):
+        flag = Flag(flag.name, flag.value[1:])  # nvcc's own spelling, as in -isystem=FOLDER
     name, value = flag.name, flag.value or ''
     if LEFT_OUT.fullmatch(name):
         return []
