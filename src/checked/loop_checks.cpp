@@ -1,6 +1,8 @@
 #include "checked/loop_checks.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cinttypes>
@@ -45,19 +47,29 @@ void checkArray(Backend& backend, const char* role, const void* array, std::uint
   }
 }
 
+// A GPU's driver also maps ranges that the host cannot read.
+bool hostCanRead(std::uintptr_t address) {
+  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+  if (msync(reinterpret_cast<void*>(address / page * page), 1, MS_ASYNC) != 0) return false;
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return true;
+  // Not through write(), whose bytes a sanitizer would check.
+  const bool read = syscall(SYS_write, ends[1], address, 1) == 1;
+  close(ends[0]);
+  close(ends[1]);
+  return read;
+}
+
 // What the word points to and what to do about that, if it seems to be a pointer that a GPU cannot follow.
 // Otherwise "".
 std::string objectionTo(Backend& backend, std::uintptr_t word) {
   // Below 4 GiB it is far more likely a count.
   if (word >> 32 == 0 || word >> 48 != 0) return "";
   const auto* address = reinterpret_cast<const char*>(word);
-  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
-  const bool mapped = msync(reinterpret_cast<void*>(word / page * page), 1, MS_ASYNC) == 0;
-  // The end of an array is one past its last byte.
-  if (!mapped || whyLoopsCannotReach(backend, address).empty() ||
-      whyLoopsCannotReach(backend, address - 1).empty())
-    return "";
   const std::optional<Allocation> last = lastAllocationAt(address);
+  if ((!last && !hostCanRead(word)) || whyLoopsCannotReach(backend, address).empty()) return "";
+  // One past an array's last byte, unless that is only the vendor's slack before a block of gpurt's.
+  if (endsReachableArray(backend, address) && (!last || findAllocation(address - 1))) return "";
   if (last && !last->live)
     return "freed memory, " + last->description() + ". Keep its owner alive until the last use";
   if (!last || last->kind == MemoryKind::Host)

@@ -7,8 +7,8 @@ foreach backend, compiler : loop_compilers
 endforeach
 # A sanitizer would take the faults for itself.
 if get_option('b_sanitize') == 'none'
-  test('pointers in checked mode', find_program('pointers.sh'), args: pointer_programs, env: test_env, protocol: 'tap',
-    suite: 'checked')
+  test('pointers in checked mode', find_program('pointers.sh'), args: [gpurt_info, pointer_programs], env: test_env,
+    protocol: 'tap', suite: 'checked')
 
   unoptimized = ['optimization=0']
   missing_waits = executable('missing_waits', 'missing_waits.cpp', dependencies: gpurt_dep, override_options: unoptimized)

@@ -1,4 +1,6 @@
 // One mistake with a pointer or a box for each name on the command line. See pointers.sh.
+#include <sys/mman.h>
+
 #include <cstring>
 #include <gpurt/gpurt.hpp>
 #include <string>
@@ -109,8 +111,12 @@ int main(int argc, char** argv) {
   gpurt::Buffer<unsigned> device(host), pinned(4, gpurt::pinnedMemoryResource()),
       mapped(4, gpurt::mappedMemoryResource());
 
-  for (const unsigned* fine : {device.data() + device.size(), device.data() - 1000, mapped.data()})
-    gpurt::parallelFor(1, Unused{fine});
+  // This is like the addresses that a GPU's driver reserves.
+  const void* reserved = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  gpurt::parallelFor(1, Unused{device.data() + device.size()});
+  gpurt::parallelFor(1, Unused{mapped.data()});
+  if (!gpurt::deviceAvailable()) gpurt::parallelFor(1, Unused{device.data() - 1000});
+  gpurt::parallelFor(1, Unused{static_cast<const unsigned*>(reserved)});
   if (name == "pinned") gpurt::parallelFor(1, Unused{pinned.data()});
   if (name == "pinned-in-place") {
     const gpurt::ScopedPin pin(host.data(), host.size());

@@ -1,7 +1,9 @@
 #!/bin/bash
-# Checked mode examines every functor, array and box. Usage: pointers.sh HOST-COMPILER'S-PROGRAM [GPU-COMPILER'S]...
+# Checked mode examines every functor, array and box. Usage: pointers.sh GPURT-INFO HOST-COMPILER'S-PROGRAM [GPU-COMPILER'S]...
 # shellcheck source=tests/scripts/tap.sh
 . "$(dirname "$0")/../scripts/tap.sh"
+info=$1
+shift
 ulimit -c 0
 export GPURT_CHECKED=1 GPURT_BACKEND=host OMP_NUM_THREADS=1
 warning='^gpurt: the functor of the loop at [^ ]*pointers.cpp:[0-9]+ seems to point to'
@@ -31,3 +33,14 @@ expect "a freed span" 134 'the input is in the 4-byte device allocation.*which h
 expect "a box of corners gets one warning" 0 \
   '^gpurt: the loop at [^ ]*pointers.cpp:[0-9]+ runs no index[^:]*write Box2\{\{1, 29\}, \{1, 19\}\}\.$' "$1" corners
 expect "also if its first range has an index" 0 'write Box2\{\{0, 30\}, \{1, 30\}\}' "$1" uneven-corners
+
+for program in "${@:2}"; do
+  export GPURT_BACKEND=${program##*-}
+  if ! "$info" >/dev/null 2>&1; then
+    skip "pointers on $GPURT_BACKEND" "needs a GPU"
+    continue
+  fi
+  expect "good pointers on $GPURT_BACKEND" 0 '^$' "$program"
+  expect "a pinned pointer on $GPURT_BACKEND" 0 "$warning pinned host memory" "$program" pinned
+  expect "a freed pointer on $GPURT_BACKEND" 0 "$warning freed memory" "$program" freed
+done
