@@ -32,10 +32,11 @@ using ValueOf =
 
 // Whether an identity of type T has fewer bits than the functor's values. A bool only asks whether they are
 // zero, and the cases that checkReduction refuses need no warning.
-template <class T, class F>
+template <class T, class F, class Value = ValueOf<F>>
 constexpr bool IsNarrowIdentity =
-    std::is_arithmetic_v<T> && std::is_arithmetic_v<ResultOf<F, std::size_t>> &&
-    std::is_integral_v<T> == std::is_integral_v<ValueOf<F>> && sizeof(T) < sizeof(ValueOf<F>) &&
+    !std::is_void_v<ResultOf<F, std::size_t>> && sizeof(Value) > sizeof(T) &&
+    (std::conjunction_v<std::is_integral<T>, std::is_integral<Value>> ||
+     std::conjunction_v<std::is_floating_point<T>, std::is_floating_point<Value>>) &&
     !std::is_same_v<T, bool> && !std::is_same_v<T, int>;
 
 template <class Extreme>

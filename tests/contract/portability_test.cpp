@@ -213,6 +213,47 @@ TEST(Portability, AStructMayHoldALambda) {
   EXPECT_EQ(sumOfLastSquares(cells, gpurt::Stream()), 4U + 9U + 16U);
 }
 
+// Each compiler's way of looking into a functor must cope with any member.
+struct Incomplete;
+struct Base {
+  int inherited = 1;
+};
+struct Motley : Base {
+  struct __attribute__((packed)) Packed {
+    char first;
+    int second;
+  };
+  enum class Kind : char { One };
+
+  int* __restrict__ out = nullptr;
+  const Incomplete* opaque = nullptr;
+  const Motley* next = nullptr;
+  int Base::* member = nullptr;
+  void (*function)() = nullptr;
+  unsigned bits : 3;
+  mutable unsigned changingBits : 3;
+  mutable int changing = 0;
+  volatile int polled = 0;
+  Kind kind = Kind::One;
+  Packed packed{0, 2};
+  Run grid[2][2] = {};
+  union {
+    int whole = 3;
+    float real;
+  };
+
+  explicit Motley(int* target) : out(target), bits(4), changingBits(0) {}
+  GPURT_HOST_DEVICE void operator()(std::size_t i) const {
+    out[i] = inherited + packed.second + whole + bits;
+  }
+};
+
+TEST(Portability, AFunctorMayHaveAnyPlainMember) {
+  gpurt::Buffer<int> sum(1);
+  gpurt::parallelFor(1, Motley(sum.data()));
+  EXPECT_EQ(sum.download()[0], 10);
+}
+
 struct Report {
   double value;
   GPURT_HOST_DEVICE void operator()(std::size_t i) const {

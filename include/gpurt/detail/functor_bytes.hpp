@@ -38,6 +38,7 @@ class MemberCopier {
       // This is also the one way to see what clang's lambdas capture.
       static_cast<void>(checkNoLongDouble<std::remove_all_extents_t<T>>());
       const std::size_t offset = offsetOf(__builtin_addressof(member));
+      // NOLINTNEXTLINE(bugprone-sizeof-expression): where the member is a pointer, its own size is meant
       if (offset < bytes_) __builtin_memcpy(target_ + offset, object_ + offset, sizeof(T));
     }
   }
@@ -47,8 +48,15 @@ class MemberCopier {
     (take(static_cast<Arguments&&>(arguments)), ...);
   }
 
+  // For a bit-field, to which no reference binds. It is no pointer, so it need not be copied.
+  template <class T>
+  void operator()(const char* /*format*/, const char* /*indent*/, const char* /*type*/, const char* /*name*/,
+                  std::size_t /*bits*/, T /*value*/) {}
+
  private:
-  std::size_t offsetOf(const volatile void* address) const noexcept {
+  // A pointer to a restrict pointer does not convert to void*.
+  template <class T>
+  std::size_t offsetOf(T* address) const noexcept {
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(object_);
   }
 

@@ -86,7 +86,10 @@ struct StepsBody {
   };
   static void onHost(const gpurt_abi_loop& loop, const Functor& steps, std::size_t /*begin*/,
                      std::size_t /*end*/) {
-    steps.algorithm.runOnHost(steps.call, LoopOptions(loop.label, {{}, loop.file, loop.line}));
+    LoopOptions options(loop.label);
+    options.caller.file = loop.file;
+    options.caller.line = loop.line;
+    steps.algorithm.runOnHost(steps.call, options);
   }
 };
 
