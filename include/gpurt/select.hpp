@@ -80,6 +80,23 @@ struct HoldsAtPlace {
 
 template <class T, class Predicate>
 std::size_t select(const Predicate& predicate, PODSpan<const T> in, T* out, const char* call,
+                   const LoopOptions& options);
+
+// The elements are moved in stream order.
+template <class T, class Predicate>
+std::size_t selectByPlaces(const Predicate& predicate, PODSpan<const T> in, T* out, const char* call,
+                           const LoopOptions& options) {
+  const Scratch<std::size_t> all(in.size(), call, options);
+  const Scratch<std::size_t> chosen(in.size(), call, options);
+  numberPlaces(all.span(), call, options);
+  const std::size_t kept = select<std::size_t>(HoldsAtPlace<T, Predicate>{predicate, in.data()}, all.span(),
+                                               chosen.data(), call, options);
+  gather<T>(in.data(), chosen.span().subspan(0, kept), out, call, options);
+  return kept;
+}
+
+template <class T, class Predicate>
+std::size_t select(const Predicate& predicate, PODSpan<const T> in, T* out, const char* call,
                    const LoopOptions& options) {
   gpurt_abi_loop loop = loopOverArrays(in, PODSpan<T>(out, in.size()));
   loop.flags = 0;  // not in place
@@ -87,12 +104,7 @@ std::size_t select(const Predicate& predicate, PODSpan<const T> in, T* out, cons
   if constexpr (IsBulky<T>) {
     checkLoop(loop, call, options);
     if (in.empty()) return 0;
-    const Scratch<std::size_t> all(in.size(), call, options);
-    const Scratch<std::size_t> chosen(in.size(), call, options);
-    numberPlaces(all.span(), call, options);
-    kept = select<std::size_t>(HoldsAtPlace<T, Predicate>{predicate, in.data()}, all.span(), chosen.data(),
-                               call, options);
-    gather<T>(in.data(), chosen.span().subspan(0, kept), out, call, options);
+    kept = selectByPlaces(predicate, in, out, call, options);
     if (options.stream != nullptr) check(gpurt_stream_synchronize(options.stream), call, options.caller);
   } else {
     const Select<T, Predicate> algorithm{in, out, predicate};

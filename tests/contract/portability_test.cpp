@@ -228,7 +228,6 @@ struct Motley : Base {
   int* __restrict__ out = nullptr;
   const Incomplete* opaque = nullptr;
   const Motley* next = nullptr;
-  int Base::* member = nullptr;
   void (*function)() = nullptr;
   unsigned bits : 3;
   mutable unsigned changingBits : 3;

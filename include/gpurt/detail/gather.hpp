@@ -47,15 +47,25 @@ struct GatherWord {
   }
 };
 
+template <class T>
+struct GatherOnHost {
+  const char* in;
+  PODSpan<const std::size_t> places;
+  char* out;
+  void runOnHost(const char* call, const LoopOptions& options) const {
+    runEachOnHost(places.size(), call, options, [&](std::size_t i) {
+      __builtin_memcpy(out + i * sizeof(T), in + places[i] * sizeof(T), sizeof(T));
+    });
+  }
+};
+
 // out[i] = in[places[i]], where `out` needs only the alignment of a word.
 template <class T>
 void gather(const void* in, PODSpan<const std::size_t> places, void* out, const char* call,
             const LoopOptions& options) {
   if (runsOnHost()) {
-    return runEachOnHost(places.size(), call, options, [&](std::size_t i) {
-      __builtin_memcpy(static_cast<char*>(out) + i * sizeof(T),
-                       static_cast<const char*>(in) + places[i] * sizeof(T), sizeof(T));
-    });
+    return queueStepsOnHost(GatherOnHost<T>{static_cast<const char*>(in), places, static_cast<char*>(out)},
+                            call, options);
   }
   runLoop<DefaultBlockSize, DefaultMinResidentThreads, IndexBody<GatherWord<T>>>(
       loopOver(places.size() * WordsIn<T>),
