@@ -282,6 +282,8 @@ GPURT_API gpurt_error gpurt_mem_fill_async(void* dst, int value, size_t bytes, g
  * \name Kernels compiled at run time
  * A kernel is a C++ function whose first parameters are the indices:
  * `GPURT_KERNEL void axpy(size_t i, double a, const double* x, double* y) { y[i] += a * x[i]; }`
+ * A function is compiled for the use that its declaration suggests. The first launch or reduction that needs
+ * other code compiles it, and so can block for a moment and return a compiler's error.
  * \{ */
 
 /** A compiled function, for every device of the back end. */
@@ -344,12 +346,14 @@ GPURT_API gpurt_arg gpurt_arg_ptr_f32(const float* array);
 /** An array of `double`. */
 GPURT_API gpurt_arg gpurt_arg_ptr_f64(const double* array);
 
-/** Compiles the function `name` of `source`, or finds it in the cache. `options` holds compiler flags,
- * separated by spaces, and may be null. The strings are copied. On a compile error, the error's detail has
- * the compiler's messages. The caller destroys the kernel. */
+/** Compiles the function `name` of `source` together with the source's other kernels, or finds it in the
+ * cache. `options` holds compiler flags, separated by spaces that are not in quotes, and may be null. The
+ * strings and the included headers are copied. On a compile error, the error's detail has the compiler's
+ * messages. Threads that ask for one source share a compilation. The caller destroys the kernel. */
 GPURT_API gpurt_error gpurt_kernel_create(gpurt_kernel** out, const char* source, const char* name,
                                           const char* options);
-/** Compiles into the cache for an architecture such as "sm_90", "gfx90a" or "host". It needs no GPU. */
+/** Compiles into the cache for an architecture such as "sm_90", "gfx90a" or "host". It needs no GPU. The code
+ * covers every kind of launch, and also serves a machine that has no compiler. */
 GPURT_API gpurt_error gpurt_kernel_precompile(const char* source, const char* name, const char* options,
                                               const char* architecture);
 /** Destroys a kernel. Launches that are queued still run. Null succeeds. */

@@ -3,22 +3,40 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gpurt::core {
 
+struct Header {
+  std::string name;
+  std::string text;
+};
+
+// What one compilation reads.
+struct Unit {
+  std::string wholeText() const { return std::string(preamble) + text; }
+
+  std::string_view preamble;  // gpurt's own text, which is long and always the same
+  std::size_t preambleHash;
+  std::string text;
+  std::vector<Header> headers;
+  std::vector<std::string> flags;
+};
+
+struct Output {
+  std::string image;  // loadable code, or "" if the compiler refused
+  std::string log;
+};
+
 struct Compiler {
-  // Tells this installation and target from any other. Finding it does not load or start the compiler.
+  // Tells this installation from any other. Finding it does not load or start the compiler.
   std::string identity;
-  // Gives loadable code, or throws with the compiler's messages.
-  std::function<std::string(const std::string& text, const std::vector<std::string>& options)> compile;
+  std::function<Output(const Unit& unit)> compile;
 };
 
 Compiler hostCompiler();
 Compiler nvidiaCompiler(const std::string& architecture);
 Compiler amdCompiler(const std::string& architecture);
-
-// What a kernel may include on every back end. The prelude already provides their contents.
-constexpr const char* StandardHeaders[] = {"float.h", "math.h", "stddef.h", "stdint.h", "stdbool.h"};
 
 }  // namespace gpurt::core

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <iterator>
 
 #include "base/environment.hpp"
 #include "base/files.hpp"
@@ -65,26 +64,29 @@ class Rtc {
 
   const SharedLibrary& library() const noexcept { return library_; }
 
-  std::string compile(const std::string& text, std::vector<const char*> flags,
-                      const std::vector<std::string>& options) {
-    const std::vector<const char*> blanks(std::size(StandardHeaders), "\n");
-    int status = create_(&program_, text.c_str(), "kernel", static_cast<int>(blanks.size()), blanks.data(),
-                         StandardHeaders);
-    for (const std::string& option : options) flags.push_back(option.c_str());
+  Output compile(const Unit& unit, std::vector<const char*> flags) {
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const Header& header : unit.headers) {
+      names.push_back(header.name.c_str());
+      texts.push_back(header.text.c_str());
+    }
+    int status = create_(&program_, unit.wholeText().c_str(), "kernel", static_cast<int>(names.size()),
+                         texts.data(), names.data());
+    for (const std::string& flag : unit.flags) flags.push_back(flag.c_str());
     if (status == 0) status = compile_(program_, static_cast<int>(flags.size()), flags.data());
-    std::string image = status == 0 ? read(code_) : "";
-    if (image.empty())
-      fail(GPURT_ERROR_COMPILE_FAILED, "%s gave error %d:\n%s", name_.c_str(), status, read(log_).c_str());
-    return image;
+    const std::string log = read(log_);
+    return {status == 0 ? read(code_) : "",
+            log.substr(0, log.find('\0')) + format("%s ended with status %d\n", name_.c_str(), status)};
   }
 
  private:
-  struct Output {
+  struct Getters {
     int (*size)(void*, std::size_t*) = nullptr;
     int (*read)(void*, char*) = nullptr;
   };
 
-  std::string read(const Output& output) const {
+  std::string read(const Getters& output) const {
     std::size_t size = 0;
     if (program_ == nullptr || output.size(program_, &size) != 0 || size == 0) return "";
     std::string bytes(size, '\0');
@@ -96,8 +98,8 @@ class Rtc {
   int (*create_)(void**, const char*, const char*, int, const char* const*, const char* const*) = nullptr;
   int (*destroy_)(void**) = nullptr;
   int (*compile_)(void*, int, const char* const*) = nullptr;
-  Output log_;
-  Output code_;
+  Getters log_;
+  Getters code_;
   void* program_ = nullptr;
 };
 
@@ -154,13 +156,11 @@ Compiler nvidiaCompiler(const std::string& architecture) {
     fail(GPURT_ERROR_NO_COMPILER,
          "libnvrtc.so.%d was not found; install NVRTC (cuda-nvrtc), or set CUDA_HOME", CudaMajors[0]);
   }
-  return {fingerprintOf(path) + ' ' + architecture,
-          [=](const std::string& text, const std::vector<std::string>& options) {
+  return {fingerprintOf(path), [=](const Unit& unit) {
             // Machine code, since the driver may be too old for this compiler's PTX.
             Rtc nvrtc(path, "nvrtc", "CUBIN");
             preloadBuiltins(nvrtc, path);
-            return nvrtc.compile(text, {"-std=c++17", "-default-device", ("-arch=" + architecture).c_str()},
-                                 options);
+            return nvrtc.compile(unit, {"-std=c++17", "-default-device", ("-arch=" + architecture).c_str()});
           }};
 }
 
@@ -170,11 +170,10 @@ Compiler amdCompiler(const std::string& architecture) {
     path = findLibrary(format("libamdhip64.so.%d", HipMajor), "ROCM_PATH", "/opt/rocm");
   if (path.empty())
     fail(GPURT_ERROR_NO_COMPILER, "hipRTC %d was not found; install it, or set ROCM_PATH", HipMajor);
-  return {fingerprintOf(path) + ' ' + architecture,
-          [=](const std::string& text, const std::vector<std::string>& options) {
+  return {fingerprintOf(path), [=](const Unit& unit) {
             Rtc hiprtc(path, "hiprtc", "Code");
             requireKnownToHip(architecture);
-            return hiprtc.compile(text, {"-std=c++17", ("--offload-arch=" + architecture).c_str()}, options);
+            return hiprtc.compile(unit, {"-std=c++17", ("--offload-arch=" + architecture).c_str()});
           }};
 }
 

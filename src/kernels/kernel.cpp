@@ -16,52 +16,60 @@
 namespace gpurt::core {
 namespace {
 
-using detail::Entry;
 using detail::KernelBlockSize;
 
-struct Source {
+// One function of a source, with the code that it has needed so far.
+struct Function {
   Request request;
-  std::map<int, std::shared_ptr<const Program>> programs;  // by device, under Mutex::Programs
+  std::multimap<int, std::shared_ptr<const LoadedFunction>> loaded;  // by device, under Mutex::Programs
 
-  const Program& programOn(Backend& backend, int device) {
+  // It lives as long as this does.
+  const LoadedFunction& with(Uses wanted, Backend& backend, int device) {
     {
       const Lock lock(Mutex::Programs);
-      const auto found = programs.find(device);
-      if (found != programs.end()) return *found->second;
+      for (auto [next, end] = loaded.equal_range(device); next != end; ++next) {
+        if (next->second->has(wanted)) return *next->second;
+      }
     }
-    const std::shared_ptr<const Program> program = programFor(request, backend, device);
+    std::shared_ptr<const LoadedFunction> function = loadFunction(request, wanted, backend, device);
     const Lock lock(Mutex::Programs);
-    return *programs.try_emplace(device, program).first->second;
+    return *loaded.emplace(device, std::move(function))->second;
   }
 };
 
 struct Kernel {
   static constexpr const char* Noun = "kernel";
-  std::shared_ptr<Source> source;
+  std::shared_ptr<Function> function;
 };
 
 auto& kernels() { return immortal<HandleTable<gpurt_kernel, Kernel>>(); }
 
-// One checked call. It is the loop's functor, and its callbacks throw straight through the loop's frames.
+// One checked call. It is the loop's functor, and its callbacks throw straight through the loop's frames. A
+// copy holds all that they need, so it can run after the call has returned and the kernel has been destroyed.
 struct Job {
   Job(const KernelCall& call, int rank, const detail::Extents& extents)
-      : source(kernels().get(call.kernel).source),
+      : function(kernels().get(call.kernel).function),
         running(backend()),
-        program(source->programOn(running, streamOrDefault(running, call.stream).device)),
+        device(streamOrDefault(running, call.stream).device),
+        code(&function->with(LikelyUses, running, device)),
         box(extents),
-        arguments(running, source->request.name, program.signature(), rank, box, call.args, call.count),
+        arguments(running, function->request.name, code->signature, rank, box, call.args, call.count),
         stream(call.stream) {}
 
   static const Job& of(const gpurt_abi_loop* loop) noexcept {
     return *static_cast<const Job*>(loop->functor);
   }
 
-  void run(Entry chosen, gpurt_abi_loop loop, unsigned itemsPerThread,
+  const EntryPoints<void*>& entryPoints() const noexcept { return code->entryPoints[use]; }
+
+  void run(Use chosen, gpurt_abi_loop loop, unsigned itemsPerThread,
            decltype(gpurt_abi_variant::launch) launch) {
-    entry = chosen;
+    use = chosen;
+    // It may compile, and so must come before the loop is queued: a failure is then the launching call's.
+    if (!code->has(bitOf(use))) code = &function->with(bitOf(use), running, device);
     const auto inspect = [](const gpurt_abi_loop* described, gpurt_abi_kernel_traits* traits) -> gpurt_error {
       const Job& job = of(described);
-      job.running.modules.inspect(job.program.function(job.entry), *traits);
+      job.running.modules.inspect(job.entryPoints().main, *traits);
       return GPURT_SUCCESS;
     };
     const gpurt_abi_variant variant{KernelBlockSize, 0, itemsPerThread, 0, launch, inspect};
@@ -69,39 +77,41 @@ struct Job {
     loop.compiled_for = running.id;
     loop.variant_count = 1;
     loop.variants = &variant;
-    loop.identity = static_cast<const void*>(&program.function(entry));
+    loop.identity = static_cast<const void*>(&entryPoints());
     loop.stream = stream;
-    loop.label = loop.file = source->request.name.c_str();
+    loop.label = loop.file = function->request.name.c_str();
     detail::lendFunctor(loop, *this);
     runLoop(loop);
   }
 
   template <class... Rest>
-  gpurt_error queue(Entry chosen, Grid grid, const gpurt_abi_launch& launch, Rest... rest) const {
-    void* addresses[] = {const_cast<void*>(arguments.data()), &rest...};
-    running.modules.launch(program.function(chosen), grid, addresses, launch);
+  gpurt_error queue(void* entryPoint, Grid grid, const gpurt_abi_launch& launch, const void* first,
+                    Rest... rest) const {
+    void* addresses[] = {const_cast<void*>(first), &rest...};
+    running.modules.launch(entryPoint, grid, addresses, launch);
     return GPURT_SUCCESS;
   }
 
   template <class... Parameters>
-  void callOnHost(Entry chosen, Parameters... parameters) const {
-    reinterpret_cast<void (*)(const void*, Parameters...)>(program.function(chosen))(arguments.data(),
-                                                                                     parameters...);
+  void callOnHost(Parameters... parameters) const {
+    reinterpret_cast<void (*)(const void*, Parameters...)>(entryPoints().main)(arguments.data(),
+                                                                               parameters...);
   }
 
-  std::shared_ptr<Source> source;
+  std::shared_ptr<Function> function;
   Backend& running;
-  const Program& program;
+  int device;
+  const LoadedFunction* code;
   detail::Extents box;
   ArgumentBlock arguments;
   gpurt_stream* stream;
-  Entry entry = Entry::Loop1;
+  Use use = Loop1;
   gpurt_reduction reduction = GPURT_REDUCE_SUM;
 };
 
 int runRange(const gpurt_abi_loop* loop, std::uint64_t begin, std::uint64_t end) {
   const Job& job = Job::of(loop);
-  job.callOnHost(job.entry, &job.box, begin, end);
+  job.callOnHost(&job.box, begin, end);
   return 0;
 }
 
@@ -109,33 +119,39 @@ gpurt_error queueRange(const gpurt_abi_loop* loop, const gpurt_abi_launch* part)
   const Job& job = Job::of(loop);
   const unsigned perBlock = KernelBlockSize * part->items_per_thread;
   const auto count = static_cast<unsigned>(part->count);
-  return job.queue(Entry::Loop1, {(count + perBlock - 1) / perBlock, 1, 1, KernelBlockSize}, *part,
-                   static_cast<std::uint64_t>(job.box.begin[0]) + part->first, count, perBlock);
+  return job.queue(
+      job.entryPoints().main, {(count + perBlock - 1) / perBlock, 1, 1, KernelBlockSize}, *part,
+      job.arguments.data(),
+      detail::RangePart{static_cast<std::uint64_t>(job.box.begin[0]) + part->first, count, perBlock});
 }
 
 gpurt_error queueBox(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
   const Job& job = Job::of(loop);
   return detail::coverBox(job.box, KernelBlockSize, whole->items_per_thread,
                           [&](const detail::BoxPart& part, unsigned x, unsigned y, unsigned z) {
-                            return job.queue(job.entry, {x, y, z, KernelBlockSize}, *whole, part);
+                            return job.queue(job.entryPoints().main, {x, y, z, KernelBlockSize}, *whole,
+                                             job.arguments.data(), part);
                           });
 }
 
 template <class T>
 gpurt_error queueReduction(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
   const Job& job = Job::of(loop);
-  return detail::queueReduction(
-      *whole, KernelBlockSize, detail::ReductionShape<T>::Items, sizeof(T), whole->result,
-      [&](const detail::ReductionPass& pass, unsigned blocks) {
-        const Entry first = pass.wide != 0 ? Entry::ReduceWide : Entry::ReduceNarrow;
-        return job.queue(pass.partials != nullptr ? Entry::ReducePartials : first,
-                         {blocks, 1, 1, KernelBlockSize}, *whole, pass, job.reduction);
-      });
+  return detail::queueReduction(*whole, KernelBlockSize, detail::ReductionShape<T>::Items, sizeof(T),
+                                whole->result, [&](const detail::ReductionPass& pass, unsigned blocks) {
+                                  const Grid grid{blocks, 1, 1, KernelBlockSize};
+                                  const EntryPoints<void*>& entries = job.entryPoints();
+                                  if (pass.partials != nullptr)
+                                    return job.queue(entries.partials, grid, *whole, &pass, job.reduction,
+                                                     job.code->signature.resultType);
+                                  return job.queue(pass.wide != 0 ? entries.wide : entries.main, grid, *whole,
+                                                   job.arguments.data(), pass, job.reduction);
+                                });
 }
 
 int reduceRange(const gpurt_abi_loop* loop, std::uint64_t begin, std::uint64_t end, void* value) {
   const Job& job = Job::of(loop);
-  job.callOnHost(Entry::ReduceSubtree, job.reduction, begin, end - begin, value);
+  job.callOnHost(begin, end - begin, value);
   return 0;
 }
 
@@ -157,12 +173,14 @@ void reduceAs(Job& job, std::size_t n, void* result) {
   if (job.reduction == GPURT_REDUCE_MAX) value = detail::worstFor<T>(Max{});
   gpurt_abi_loop loop{};
   loop.count = n;
-  loop.flags = GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_SIGNALS;
+  loop.flags = GPURT_ABI_LOOP_WHOLE;
+  // Only the vendor's own wait prints what a kernel has printed.
+  if (!job.function->request.source.mayPrint) loop.flags |= GPURT_ABI_LOOP_SIGNALS;
   loop.result = &value;
   loop.result_bytes = loop.value_bytes = sizeof value;
   loop.reduce_range = reduceRange;
   loop.combine = combine<T>;
-  job.run(Entry::ReduceNarrow, loop, detail::ReductionShape<T>::Items, queueReduction<T>);
+  job.run(reductionBy(job.reduction), loop, detail::ReductionShape<T>::Items, queueReduction<T>);
   std::memcpy(result, &value, sizeof value);
 }
 
@@ -173,8 +191,8 @@ void checkAndReduce(const KernelCall& call, std::size_t n, gpurt_reduction reduc
   }
   Job job(call, 1, {{0, 0, 0}, {n, 1, 1}});
   job.reduction = reduction;
-  const char* name = job.source->request.name.c_str();
-  const gpurt_type returned = job.program.signature().resultType;
+  const char* name = job.function->request.name.c_str();
+  const gpurt_type returned = job.code->signature.resultType;
   if (returned == GPURT_TYPE_ANY) {
     fail(GPURT_ERROR_INVALID_VALUE,
          "%s cannot be reduced; make it return an integer or a float of 32 or 64 bits", name);
@@ -213,10 +231,10 @@ void clearResult(void* result, gpurt_type type) noexcept {
 }  // namespace
 
 gpurt_kernel* createKernel(Request request) {
-  auto source = std::make_shared<Source>(Source{std::move(request), {}});
+  auto function = std::make_shared<Function>(Function{std::move(request), {}});
   Backend& running = backend();
-  source->programOn(running, useCurrentDevice(running.devices));
-  return kernels().add({source});
+  function->with(LikelyUses, running, useCurrentDevice(running.devices));
+  return kernels().add({function});
 }
 
 void destroyKernel(const gpurt_kernel* handle) {
@@ -233,9 +251,9 @@ void launchKernel(const KernelCall& call, int rank, const detail::Extents& box) 
   gpurt_abi_loop loop{};
   loop.count = detail::pointsIn(box);
   loop.run_range = runRange;
-  if (rank == 1) return job.run(Entry::Loop1, loop, detail::ItemsOfLightFunctors, queueRange);
+  if (rank == 1) return job.run(Loop1, loop, detail::ItemsOfLightFunctors, queueRange);
   loop.flags = GPURT_ABI_LOOP_WHOLE;
-  job.run(rank == 2 ? Entry::Loop2 : Entry::Loop3, loop, detail::MarchOfLightFunctors, queueBox);
+  job.run(loopOfRank(static_cast<unsigned>(rank)), loop, detail::MarchOfLightFunctors, queueBox);
 }
 
 void reduceKernel(const KernelCall& call, std::size_t n, gpurt_reduction reduction, void* result,

@@ -1,12 +1,15 @@
-kernel_sources = ['arguments', 'disk_cache', 'gpu_compiler', 'host_compiler', 'kernel', 'program', 'request']
+kernel_sources = ['arguments', 'builds', 'diagnostics', 'disk_cache', 'gpu_compiler', 'host_compiler', 'kernel',
+                  'options', 'outline', 'plan', 'program', 'request', 'source', 'tokens', 'unit']
 
-# The text around a run-time kernel's source: the headers that C++ loops use too, and the entry points.
+# The text around a run-time kernel's source. The prelude has the headers that C++ loops use too.
 portable = '../../include/gpurt/detail/portable'
+prelude = ['text/platform.hpp', '../../capi/gpurt/gpurt.h', portable / 'bits.hpp', portable / 'operations.hpp',
+           portable / 'atomic.hpp', portable / 'complex.hpp', portable / 'walk.hpp', portable / 'reduce_tree.hpp',
+           'signature.hpp', 'text/calls.hpp', 'text/entry_points.hpp']
 parts_of_texts = {
-  'prelude': ['text/platform.hpp', '../../capi/gpurt/gpurt.h', portable / 'bits.hpp', portable / 'operations.hpp',
-              portable / 'atomic.hpp', portable / 'complex.hpp', portable / 'walk.hpp', portable / 'reduce_tree.hpp',
-              'signature.hpp', 'text/calls.hpp'],
-  'entry_points': ['text/entry_points.hpp'],
+  'dialect': prelude + ['text/constants.hpp', 'text/dialect.hpp'],
+  'native': prelude + ['text/native.hpp'],
+  'assert': ['text/assert.hpp'],
 }
 kernel_texts = []
 foreach name, parts : parts_of_texts

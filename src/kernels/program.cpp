@@ -1,107 +1,160 @@
 #include "kernels/program.hpp"
 
+#include <unistd.h>
+
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "backends/choice.hpp"
 #include "base/process.hpp"
-#include "kernels/compiler.hpp"
-#include "kernels/disk_cache.hpp"
+#include "kernels/builds.hpp"
 
 namespace gpurt::core {
 namespace {
 
 constexpr std::size_t MostKeptPrograms = 256;
 
-using Programs = std::map<std::pair<int, std::string>, std::shared_ptr<const Program>>;
+// The result of one compilation, loaded on the current device.
+class Program {
+ public:
+  Program(Backend& backend, int device, const Plan& plan, Code code)
+      : backend_(backend),
+        device_(device),
+        code_(std::move(code)),
+        module_(backend.modules.load(code_.image)) {
+    try {
+      findFunctions(plan);
+    } catch (...) {
+      unload();
+      throw;
+    }
+  }
+  ~Program() { unload(); }
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
 
-Compiler compilerFor(const std::string& architecture) {
-  if (architecture == "host") return hostCompiler();
-  if (architecture.rfind("sm_", 0) == 0) return nvidiaCompiler(architecture);
-  if (architecture.rfind("gfx", 0) == 0) return amdCompiler(architecture);
-  fail(GPURT_ERROR_INVALID_VALUE, "the architecture is \"%s\"; name one as in sm_90, gfx90a or host",
-       architecture.c_str());
+  const LoadedFunction& function(const std::string& name) const { return functions_.at(name); }
+  const std::string& warning() const noexcept { return code_.warning; }
+
+ private:
+  void findFunctions(const Plan& plan) {
+    std::vector<detail::Signature> signatures(plan.functions.size());
+    backend_.modules.readConstant(module_, "gpurt_signatures", signatures.data(),
+                                  signatures.size() * sizeof(detail::Signature));
+    for (std::size_t number = 0; number < signatures.size(); ++number) {
+      LoadedFunction& function = functions_[plan.functions[number].name];
+      function = {signatures[number], plan.functions[number].uses, {}};
+      for (unsigned use = 0; use < UseCount; ++use) {
+        if (!function.has(bitOf(use))) continue;
+        const auto symbols = symbolsOf(plan, number, static_cast<Use>(use), backend_.id == GPURT_ABI_HOST);
+        function.entryPoints[use] = {find(symbols.main), find(symbols.wide), find(symbols.partials)};
+      }
+    }
+  }
+
+  void* find(const std::string& symbol) const {
+    return symbol.empty() ? nullptr : backend_.modules.findFunction(module_, symbol.c_str());
+  }
+
+  void unload() noexcept {
+    if (backendAbandoned()) return;
+    attempt([&] {
+      const DeviceScope scope(backend_.devices, device_);
+      backend_.devices.synchronize();
+      backend_.modules.unload(module_);
+    });
+  }
+
+  Backend& backend_;
+  int device_;
+  Code code_;  // HIP goes on reading the image after it has loaded it
+  void* module_;
+  std::map<std::string, LoadedFunction> functions_;
+};
+
+// By device and key. Those that have no key are here too, so that nothing but dropUnusedPrograms unloads one.
+using Programs = std::multimap<std::pair<int, std::string>, std::shared_ptr<const Program>>;
+
+// Threads that want one source take turns, so that all but the first find its code. A child of fork has
+// another process number, and so does not wait for threads that it lacks.
+class Turn {
+ public:
+  explicit Turn(const Request& request) : mutex_(mutexOf(request)), lock_(*mutex_) {}
+
+ private:
+  using Mutexes = std::map<std::pair<pid_t, std::string>, std::weak_ptr<std::mutex>>;
+
+  static std::shared_ptr<std::mutex> mutexOf(const Request& request) {
+    auto fresh = std::make_shared<std::mutex>();
+    if (request.hasHiddenInputs()) return fresh;
+    const Lock lock(Mutex::Programs);
+    Mutexes& mutexes = immortal<Mutexes>();
+    for (auto next = mutexes.begin(); next != mutexes.end();)
+      next = next->second.expired() ? mutexes.erase(next) : ++next;
+    std::weak_ptr<std::mutex>& known =
+        mutexes[{getpid(), request.options.directives + request.source.asWritten}];
+    if (std::shared_ptr<std::mutex> held = known.lock()) return held;
+    known = fresh;
+    return fresh;
+  }
+
+  std::shared_ptr<std::mutex> mutex_;
+  std::lock_guard<std::mutex> lock_;
+};
+
+std::shared_ptr<const Program> findLoaded(const Builder& builder, int device) {
+  const Lock lock(Mutex::Programs);
+  const Programs& programs = immortal<Programs>();
+  for (const Build& build : builder.candidates()) {
+    const auto found = programs.find({device, build.key});
+    if (found != programs.end()) return found->second;
+  }
+  return nullptr;
 }
 
-struct Build {
-  Build(const Request& request, const std::string& architecture)
-      : compiler(compilerFor(architecture)), text(request.text()), options(request.options) {
-    if (request.hasHiddenInputs()) return;
-    key = std::to_string(GPURT_VERSION) + '\n' + compiler.identity + '\n';
-    for (const std::string& option : options) key += option + ' ';
-    key += '\n' + text;
+bool isCrowded() {
+  const Lock lock(Mutex::Programs);
+  return immortal<Programs>().size() >= MostKeptPrograms;
+}
+
+std::shared_ptr<const Program> load(const Builder& builder, Backend& backend, int device) {
+  if (isCrowded()) dropUnusedPrograms();
+  const DeviceScope scope(backend.devices, device);
+  std::shared_ptr<const Program> program;
+  const auto keep = [&](const Build& build, Code code) {
+    program = std::make_shared<const Program>(backend, device, build.plan, std::move(code));
+    const Lock lock(Mutex::Programs);
+    immortal<Programs>().insert({{device, build.key}, program});
+  };
+  for (const Build& build : builder.candidates()) {
+    std::optional<Code> code = cachedCode(build);
+    // One from a machine with newer libraries may not load here, and is then a miss.
+    if (code && attempt([&] { keep(build, std::move(*code)); })) return program;
   }
-
-  std::optional<std::string> cached() const { return key.empty() ? std::nullopt : loadCached(key); }
-
-  std::string compile() const {
-    std::string image = compiler.compile(text, options);
-    if (!key.empty()) storeCached(key, image);
-    return image;
-  }
-
-  Compiler compiler;
-  std::string text;
-  std::vector<std::string> options;
-  std::string key;  // empty if the result must not be cached
-};
+  auto [build, code] = builder.compile();
+  keep(build, std::move(code));
+  return program;
+}
 
 }  // namespace
 
-Program::Program(Backend& backend, int device, const std::string& image)
-    : backend_(backend), device_(device), module_(backend.modules.load(image)) {
-  constexpr const char* Names[detail::EntryCount] = {
-      "gpurt_loop1",       "gpurt_loop2",           "gpurt_loop3",         "gpurt_reduce_narrow",
-      "gpurt_reduce_wide", "gpurt_reduce_partials", "gpurt_reduce_subtree"};
-  try {
-    backend.modules.readConstant(module_, "gpurt_signature", &signature_, sizeof signature_);
-    for (unsigned entry = 0; entry < detail::EntryCount; ++entry) {
-      if ((signature_.entries >> entry & 1U) != 0)
-        functions_[entry] = backend.modules.findFunction(module_, Names[entry]);
-    }
-  } catch (...) {
-    unload();
-    throw;
+std::shared_ptr<const LoadedFunction> loadFunction(const Request& request, Uses wanted, Backend& backend,
+                                                   int device) {
+  const Builder builder(request, backend.modules.architecture(device), wanted);
+  std::shared_ptr<const Program> program = findLoaded(builder, device);
+  if (!program) {
+    const Turn turn(request);
+    program = findLoaded(builder, device);
+    if (!program) program = load(builder, backend, device);
   }
-}
-
-Program::~Program() { unload(); }
-
-void Program::unload() noexcept {
-  if (backendAbandoned()) return;
-  attempt([&] {
-    const DeviceScope scope(backend_.devices, device_);
-    backend_.devices.synchronize();
-    backend_.modules.unload(module_);
-  });
-}
-
-std::shared_ptr<const Program> programFor(const Request& request, Backend& backend, int device) {
-  const Build build(request, backend.modules.architecture(device));
-  Programs& programs = immortal<Programs>();
-  bool crowded = false;
-  {
-    const Lock lock(Mutex::Programs);
-    const auto found = programs.find({device, build.key});
-    if (found != programs.end()) return found->second;
-    crowded = programs.size() >= MostKeptPrograms;
-  }
-  if (crowded) dropUnusedPrograms();
-  const DeviceScope scope(backend.devices, device);
-  std::shared_ptr<const Program> program;
-  if (const std::optional<std::string> image = build.cached()) {
-    // One from a machine with newer libraries may not load here, and is then a miss.
-    attempt([&] { program = std::make_shared<const Program>(backend, device, *image); });
-  }
-  if (!program) program = std::make_shared<const Program>(backend, device, build.compile());
-  if (build.key.empty()) return program;
-  const Lock lock(Mutex::Programs);
-  return programs.try_emplace({device, build.key}, program).first->second;
+  warnAbout(request, program->warning());
+  return {program, &program->function(request.name)};
 }
 
 void precompile(const Request& request, const std::string& architecture) {
-  const Build build(request, architecture);
-  if (!build.cached()) build.compile();
+  const Turn turn(request);
+  warnAbout(request, Builder(request, architecture, AllUses).precompile().warning);
 }
 
 void dropUnusedPrograms() {

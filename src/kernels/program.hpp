@@ -1,4 +1,4 @@
-// A run-time kernel's code: compiled or found in a cache, and loaded on one device.
+// Run-time kernels' code on a device. It stays loaded, and serves later requests, until it is dropped.
 #pragma once
 
 #include <array>
@@ -6,36 +6,25 @@
 #include <string>
 
 #include "backends/backend.hpp"
-#include "kernels/request.hpp"
 #include "kernels/signature.hpp"
+#include "kernels/unit.hpp"
 
 namespace gpurt::core {
 
-class Program {
- public:
-  // `device` must be current.
-  Program(Backend& backend, int device, const std::string& image);
-  // Waits for the device, which may still be running the code.
-  ~Program();
-  Program(const Program&) = delete;
-  Program& operator=(const Program&) = delete;
+struct LoadedFunction {
+  bool has(Uses wanted) const noexcept { return (uses & wanted) == wanted; }
 
-  const detail::Signature& signature() const noexcept { return signature_; }
-  // The slot's address also names the entry to the table of call sites.
-  void* const& function(detail::Entry entry) const noexcept { return functions_[entry]; }
-
- private:
-  void unload() noexcept;
-
-  Backend& backend_;
-  int device_;
-  void* module_;
-  detail::Signature signature_{};
-  std::array<void*, detail::EntryCount> functions_{};
+  detail::Signature signature;
+  Uses uses;
+  // An element's own address also names the use to the table of call sites.
+  std::array<EntryPoints<void*>, UseCount> entryPoints;
 };
 
-std::shared_ptr<const Program> programFor(const Request& request, Backend& backend, int device);
+// The result keeps its code loaded. Releasing it never waits or unloads, so any thread may do that anywhere.
+std::shared_ptr<const LoadedFunction> loadFunction(const Request& request, Uses wanted, Backend& backend,
+                                                   int device);
 void precompile(const Request& request, const std::string& architecture);
+// Waits for the devices, which may still be running the code.
 void dropUnusedPrograms();
 
 }  // namespace gpurt::core

@@ -9,16 +9,11 @@ constexpr unsigned MostParameters = 64;
 constexpr unsigned MostArgumentBytes = 3968;
 constexpr unsigned KernelBlockSize = 128;
 
-// The functions that the library calls. The first three are the loops of rank 1 to 3.
-enum Entry : unsigned {
-  Loop1,
-  Loop2,
-  Loop3,
-  ReduceNarrow,
-  ReduceWide,
-  ReducePartials,
-  ReduceSubtree,
-  EntryCount
+// One launch's part of a range.
+struct RangePart {
+  uint64_t first;
+  unsigned count;
+  unsigned perBlock;
 };
 
 struct Parameter {
@@ -29,8 +24,7 @@ struct Parameter {
 };
 
 struct Signature {
-  unsigned entries;  // a bit for each Entry that the code has
-  int resultType;    // GPURT_TYPE_ANY unless it can be reduced
+  int resultType;  // GPURT_TYPE_ANY unless it can be reduced
   unsigned count;
   unsigned indices;  // how many of the first three parameters could be indices
   Parameter parameters[MostParameters];

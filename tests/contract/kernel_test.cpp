@@ -287,6 +287,7 @@ TEST(KernelCompilers, RefuseNamesAndTargetsThatMakeNoSense) {
   EXPECT_INVALID(gpurt_kernel_precompile(Axpy, "axpy()", nullptr, "host"), "must name a function");
   EXPECT_INVALID(gpurt_kernel_precompile(Axpy, "axpy", nullptr, "ampere"), "sm_90, gfx90a or host");
   EXPECT_INVALID(gpurt_kernel_precompile(nullptr, "axpy", nullptr, "host"), "`source` is null");
+  gpurt_kernel_precompile(Axpy, "axpy", nullptr, "gfx90a");  // its entry must not vouch for the others
   for (const char* target : {"gfx9999", "gfx90a:bogus", "sm_1"})
     EXPECT_NE(gpurt_kernel_precompile(Axpy, "axpy", nullptr, target), gpurt::Success);
 }

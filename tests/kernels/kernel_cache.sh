@@ -37,6 +37,7 @@ fi
 expect "options are part of the key" 0 '^7 compiled$' run -DANSWER=7
 touch -d yesterday "$GPURT_CXX"
 expect "so is the compiler" 0 '^42 compiled$' run
+GPURT_CXX="env '$GPURT_CXX' -DANSWER=3" expect "it may have a launcher and flags" 0 '^3 compiled$' run
 for answer in 8 9; do
   echo "#define ANSWER $answer" >"$work/answer.h"
   expect "an included file is never stale" 0 "^$answer compiled$" run "-include $work/answer.h"

@@ -5,3 +5,9 @@ endif
 
 test('kernel cache', find_program('kernel_cache.sh'),
   args: executable('kernel_probe', 'kernel_probe.c', dependencies: gpurt_dep), protocol: 'tap', timeout: 300)
+
+test('dialect of run-time kernels', executable('dialect_test', 'dialect_test.cpp', 'expressions_test.cpp',
+  dependencies: support, override_options: ['optimization=0']), env: test_env, protocol: 'gtest', timeout: 300)
+test('compilations of run-time kernels', executable('compilations_test', 'compilations_test.cpp',
+  dependencies: support, override_options: ['optimization=0']), env: test_env + {'GPURT_BACKEND': 'host'},
+  protocol: 'gtest', timeout: 300)

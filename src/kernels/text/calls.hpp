@@ -1,8 +1,4 @@
 // Deduces a run-time kernel's signature, and calls it with arguments taken from a block of bytes.
-#ifdef __HIP__
-#pragma clang force_cuda_host_device begin
-#endif
-
 namespace gpurt::detail {
 
 template <class T>
@@ -17,10 +13,10 @@ struct TypeOf {
   static constexpr int Code = find();
 };
 
-template <class T>
-struct TypeOf<const T> : TypeOf<T> {};
-
 // clang-format off
+template <class T> struct TypeOf<const T> : TypeOf<T> {};
+template <class T> struct TypeOf<volatile T> : TypeOf<T> {};
+template <class T> struct TypeOf<const volatile T> : TypeOf<T> {};
 template <int Type> struct Coded { static constexpr int Code = Type; };
 template <> struct TypeOf<void> : Coded<GPURT_TYPE_ANY> {};
 template <> struct TypeOf<char> : Coded<GPURT_TYPE_I8> {};
@@ -50,13 +46,6 @@ template <unsigned Count, unsigned... Place> struct CountUp : CountUp<Count - 1,
 template <unsigned... Place> struct CountUp<0, Place...> { using Type = Places<Place...>; };
 // clang-format on
 
-constexpr unsigned LoopEntries = 1U << Loop1 | 1U << Loop2 | 1U << Loop3;
-#ifdef GPURT_GPU_COMPILE
-constexpr unsigned Entries = LoopEntries | 1U << ReduceNarrow | 1U << ReduceWide | 1U << ReducePartials;
-#else
-constexpr unsigned Entries = LoopEntries | 1U << ReduceSubtree;
-#endif
-
 template <class Pointer>
 struct Kernel;
 
@@ -85,8 +74,7 @@ struct Kernel<Result (*)(P...)> {
   }
 
   static constexpr Signature describe() {
-    Signature signature{Entries,
-                        Reducible ? Returned : int{GPURT_TYPE_ANY},
+    Signature signature{Reducible ? Returned : int{GPURT_TYPE_ANY},
                         sizeof...(P),
                         0,
                         {{Passed<P>::Type, Passed<P>::IsPointer, sizeof(P), 0}...}};

@@ -1,4 +1,5 @@
 // The start of every run-time kernel: evens out NVRTC, hipRTC and the host compiler.
+#line 1 "gpurt's text"
 #if defined(__CUDACC_RTC__) || defined(__HIP__)
 
 #define GPURT_GPU_COMPILE
@@ -57,23 +58,24 @@ typedef unsigned long gpurt_uint64;
 #else
 
 #include <float.h>
-#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
+// It is slow to compile, but only through it does g++ learn of the C library's vectorized functions.
+#ifdef __FAST_MATH__
+#include <math.h>
+#endif
 #define GPURT_HOST_DEVICE
 #define GPURT_DETAIL_COPY_BYTES __builtin_memcpy
 
-// GPUs have these built in.
-template <class A, class B>
-auto min(A a, B b) {
-  return b < a || a != a ? b : a;
-}
+#endif
 
-template <class A, class B>
-auto max(A a, B b) {
-  return a < b || a != a ? b : a;
-}
-
+// These go around the source, whose functions carry no mark.
+#ifdef __HIP__
+#define GPURT_DETAIL_BEGIN_SOURCE _Pragma("clang force_cuda_host_device begin")
+#define GPURT_DETAIL_END_SOURCE _Pragma("clang force_cuda_host_device end")
+#else
+#define GPURT_DETAIL_BEGIN_SOURCE
+#define GPURT_DETAIL_END_SOURCE
 #endif
 
 #define GPURT_DETAIL_COMPILER at_run_time

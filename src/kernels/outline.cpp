@@ -1,0 +1,222 @@
+#include "kernels/outline.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "kernels/tokens.hpp"
+
+namespace gpurt::core {
+namespace {
+
+using Words = std::vector<std::string_view>;
+using Position = std::vector<Token>::const_iterator;
+
+constexpr const char* WideIntegers = "int long unsigned size_t ptrdiff_t int32_t int64_t uint32_t uint64_t";
+
+bool has(const Words& words, const char* wanted) {
+  return std::any_of(words.begin(), words.end(),
+                     [&](std::string_view word) { return isOneOf(word, wanted); });
+}
+
+Words::const_iterator firstOf(Words::const_iterator word, Words::const_iterator end, const char* wanted) {
+  return std::find_if(word, end, [&](std::string_view next) { return isOneOf(next, wanted); });
+}
+
+// The bracket that opens a function's parameters, or the end.
+Words::const_iterator parametersIn(const Words& statement) {
+  const auto mark = firstOf(statement.begin(), statement.end(), "GPURT_KERNEL");
+  int depth = 0;
+  for (auto word = mark != statement.end() ? mark : statement.begin(); word != statement.end(); ++word) {
+    const bool named =
+        word != statement.begin() && !startsWith(word[-1], "__") && !isOneOf(word[-1], "alignas decltype");
+    if (depth == 0 && *word == "(" && named) return word;
+    if (depth == 0 && *word == "=" && !has({statement.begin(), word}, "operator template")) break;
+    depth += *word == "(" ? 1 : *word == ")" ? -1 : 0;
+  }
+  return statement.end();
+}
+
+bool declaresState(const Words& statement) {
+  if (statement.empty() || has(statement, "typedef using static_assert _Static_assert constexpr"))
+    return false;
+  if (parametersIn(statement) != statement.end()) return false;
+  const bool onlyType = statement.back() == "}" || statement.size() <= 3 || statement[0] == "template";
+  const Words declarator(statement.begin(), firstOf(statement.begin(), statement.end(), "= ["));
+  const bool initialized = declarator.size() != statement.size();
+  if (has(statement, "struct class union enum") && onlyType && !initialized) return false;
+  const auto afterLastStar = std::find(declarator.rbegin(), declarator.rend(), "*").base();
+  return !has({afterLastStar, declarator.end()}, "const");
+}
+
+std::vector<Words> splitAtCommas(Words::const_iterator word, Words::const_iterator end) {
+  std::vector<Words> parameters(1);
+  for (; word != end && *word != ")"; ++word) {
+    if (*word == ",") {
+      parameters.emplace_back();
+    } else if (*word != "const") {
+      parameters.back().push_back(*word);
+    }
+  }
+  return parameters;
+}
+
+// A signature does not tell (i, j, x) from (i, n, x), but the names usually do.
+unsigned likelyRankOf(const std::vector<Words>& parameters) {
+  unsigned rank = 1;
+  for (; rank < std::min<std::size_t>(parameters.size(), 3); ++rank) {
+    const Words& parameter = parameters[rank];
+    if (parameter.size() < 2 || has(parameter, "* [ & double <")) break;
+    const bool typeOfFirst =
+        parameter.size() == 2 && parameters[0].size() == 2 && parameter[0] == parameters[0][0];
+    const bool namedAsIndex = contains("ijkxyz", parameter.back().substr(0, 1));
+    if (!namedAsIndex || !(typeOfFirst || has(parameter, WideIntegers))) break;
+  }
+  return rank;
+}
+
+class Outliner {
+ public:
+  Outliner(Outline& outline, const std::vector<Token>& code) : outline_(outline), end_(code.end()) {
+    for (auto token = code.begin(); token != end_; ++token) noteUse(token);
+    for (auto token = code.begin(); token != end_;) token = take(token);
+    for (Definition& function : outline_.functions) {
+      if (declarations_[function.name] > 1) function = {function.name, Definition::Result::Other, 1, false};
+    }
+    for (const auto& [keyword, names] : constants_) {
+      const auto isRead = [&](std::string_view name) { return readByInitializers_.count(name) != 0; };
+      if (std::any_of(names.begin(), names.end(), isRead))
+        outline_.constantsInInitializers.push_back(keyword);
+    }
+  }
+
+ private:
+  std::string_view after(Position token) const {
+    return token + 1 != end_ ? token[1].text : std::string_view();
+  }
+
+  void noteUse(Position token) {
+    const std::string& word = token->text;
+    if (after(token) == "(") ++mentions_[word];
+    if (word == "restrict" && isOneOf(after(token), "( = ;")) outline_.namesRestrict = true;
+    if (token->isConditional || !outline_.hostOnly.empty()) return;
+    if (word == "long" && after(token) == "double") outline_.hostOnly = "long double";
+    const bool builtIn =
+        startsWith(word, "__builtin_") || startsWith(word, "__atomic_") || startsWith(word, "__sync_");
+    if ((builtIn && word != "__builtin_expect") ||
+        isOneOf(word, "_Complex __complex__ __float128 __typeof__ thread_local __thread asm __asm__")) {
+      outline_.hostOnly = word;
+    }
+  }
+
+  // Of what stands at namespace scope, or is static.
+  void noteDeclaration(const Words& statement, Position begin) {
+    if (declaresState(statement)) outline_.hasState = true;
+    if (parametersIn(statement) != statement.end() || has(statement, "using template")) return;
+    const auto ending = [&](const char* signs) {
+      return std::find_if(begin, end_, [&](const Token& token) { return isOneOf(token.text, signs); });
+    };
+    const Position equals = ending("= ; {");
+    if (equals == end_ || equals == begin || equals->text != "=") return;
+    Words names;
+    for (Position token = begin, end = ending(";"); token != end; ++token) {
+      if (after(token) == "=" || (token < equals && after(token) == "[")) {
+        names.push_back(token->text);
+      } else if (token > equals) {
+        readByInitializers_.insert(token->text);
+      }
+    }
+    const Words declarator(statement.begin(), firstOf(statement.begin(), statement.end(), "="));
+    const Position keyword = ending("const =");
+    if (keyword != equals && !has(declarator, "* & constexpr"))
+      constants_.emplace_back(keyword->place, names);
+  }
+
+  // Takes a token at namespace scope, or a whole pair of braces.
+  Position take(Position token) {
+    const bool opensScope =
+        has(statement_, "namespace") || (statement_.size() == 2 && statement_[0] == "extern");
+    if (token->text == "{" && !opensScope) {
+      const bool isFunction = parametersIn(statement_) != statement_.end();
+      if (isFunction) define(token->isConditional);
+      isFunction ? statement_.clear() : statement_.push_back("}");
+      return skipBraces(token);
+    }
+    if (token->text == "{") {
+      std::string name;
+      if (statement_[0] == "namespace")
+        std::for_each(statement_.begin() + 1, statement_.end(), [&](std::string_view word) { name += word; });
+      scopes_.push_back(scopes_.back() + name + (name.empty() ? "" : "::"));
+    } else if (token->text == "}") {
+      if (scopes_.size() > 1) scopes_.pop_back();
+    } else if (token->text == ";") {
+      if (!statement_.empty()) noteDeclaration(statement_, start_);
+    } else {
+      if (statement_.empty()) start_ = token;
+      statement_.push_back(token->text);
+      return token + 1;
+    }
+    statement_.clear();
+    return token + 1;
+  }
+
+  Position skipBraces(Position token) {
+    for (int depth = 0; token != end_; ++token) {
+      if (token->text == "static") {
+        Words declaration;
+        for (auto next = token; next != end_ && !isOneOf(next->text, "; {"); ++next)
+          declaration.push_back(next->text);
+        noteDeclaration(declaration, token);
+      }
+      depth += token->text == "{" ? 1 : token->text == "}" ? -1 : 0;
+      if (depth == 0) return token + 1;
+    }
+    outline_.lacksClosingBrace = true;
+    return token;
+  }
+
+  void define(bool conditional) {
+    const auto open = parametersIn(statement_);
+    const Words head(statement_.cbegin(), open - 1);
+    const std::vector<Words> parameters = splitAtCommas(open + 1, statement_.end());
+    using Result = Definition::Result;
+    Result result = has(head, WideIntegers) || has(head, "float double") ? Result::Number : Result::Other;
+    if (has(head, "* & < char short")) result = Result::Other;
+    if (has(head, "void")) result = Result::Void;
+
+    const std::string name(open[-1]);
+    const bool plain = has(head, "GPURT_KERNEL") && !has(head, "template operator") && !conditional &&
+                       !has({open, statement_.cend()}, "&");
+    const bool takesIndex = !parameters[0].empty() && !has(parameters[0], "* [ < void float double");
+    // What the source itself calls may be only a helper.
+    const bool standsAlone =
+        mentions_[name] == 1 || (result == Result::Void && has(parameters[0], WideIntegers));
+    outline_.functions.push_back(
+        {scopes_.back() + name, result, likelyRankOf(parameters), plain && takesIndex && standsAlone});
+    ++declarations_[outline_.functions.back().name];
+  }
+
+  Outline& outline_;
+  Position end_;
+  Words statement_;
+  Position start_ = end_;  // of the statement
+  std::vector<std::pair<Place, Words>> constants_;
+  std::set<std::string_view> readByInitializers_;
+  std::vector<std::string> scopes_{""};
+  std::map<std::string, int> mentions_;  // of a word before a bracket
+  std::map<std::string, int> declarations_;
+};
+
+}  // namespace
+
+Outline::Outline(const std::vector<Token>& code) { const Outliner outliner(*this, code); }
+
+const Definition* Outline::find(const std::string& name) const {
+  const std::string bare = name.substr(0, name.find('<'));
+  const auto found = std::find_if(functions.begin(), functions.end(),
+                                  [&](const Definition& function) { return function.name == bare; });
+  return found != functions.end() ? &*found : nullptr;
+}
+
+}  // namespace gpurt::core

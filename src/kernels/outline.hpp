@@ -1,0 +1,41 @@
+// What a source declares, as far as that shows without compiling it. It decides what is compiled together,
+// and the compiler has the last word.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/source.hpp"
+
+namespace gpurt::core {
+
+struct Definition {
+  enum class Result { Void, Number, Other };
+
+  std::string name;  // with its namespaces
+  Result result;
+  unsigned likelyRank;
+  // Whether it can be compiled as a kernel without having been asked for.
+  bool isSurelyKernel;
+};
+
+struct Outline {
+  explicit Outline(const std::vector<Token>& code);
+
+  // Null if there is none. Template arguments in `name` are ignored.
+  const Definition* find(const std::string& name) const;
+
+  std::vector<Definition> functions;
+  // A variable that is not constant and outlives a call.
+  bool hasState = false;
+  // The `const` of each global or static constant from which another variable gets its first value. NVRTC
+  // takes that only from a constexpr.
+  std::vector<Place> constantsInInitializers;
+  bool lacksClosingBrace = false;
+  // Whether `restrict` is the name of something, and so cannot be C's keyword.
+  bool namesRestrict = false;
+  // A type or an extension that only the host's compiler has, or "".
+  std::string hostOnly;
+};
+
+}  // namespace gpurt::core

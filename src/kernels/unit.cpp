@@ -1,0 +1,126 @@
+#include "kernels/unit.hpp"
+
+#include <map>
+
+#include "base/error.hpp"
+#include "kernels/tokens.hpp"
+
+namespace gpurt::core {
+namespace {
+
+constexpr std::string_view InDialect =
+#include "kernels/dialect.inc"
+    ;
+constexpr std::string_view Native =
+#include "kernels/native.inc"
+    ;
+constexpr const char* Assert =
+#include "kernels/assert.inc"
+    ;
+
+// Outside the dialect too, a source can include these on a GPU, whose compiler has no such files.
+constexpr const char* BuiltInHeaders[] = {"float.h", "math.h", "stddef.h", "stdint.h", "stdbool.h"};
+
+std::string startOf(const std::string& file) { return "#line 1 \"" + file + "\"\n"; }
+
+std::string choicesOf(const Plan& plan) {
+  std::string text;
+  for (std::size_t number = 0; number < plan.functions.size(); ++number) {
+    const char* name = plan.functions[number].name.c_str();
+    text += format("struct gpurt_chosen%zu { using gpurt_pointer = decltype(&%s);\n", number, name) +
+            format("  static constexpr gpurt_pointer gpurt_function = &%s; };\n", name);
+  }
+  return text;
+}
+
+struct Form {
+  const char* name;
+  const char* parameters;  // of the macro that defines its entry points
+};
+
+// On a GPU, code that chooses the reduction when it runs compiles slower than one, and faster than all three.
+const Form& formOf(Uses uses, Use use, bool onHost) {
+  static constexpr Form Forms[UseCount] = {{"loop1", "1, RangePart"},   {"loop2", "2, BoxPart"},
+                                           {"loop3", "3, BoxPart"},     {"sum", "GPURT_REDUCE_SUM"},
+                                           {"min", "GPURT_REDUCE_MIN"}, {"max", "GPURT_REDUCE_MAX"}};
+  static constexpr Form AnyReduction{"any", "::gpurt::detail::ChosenAtRunTime"};
+  return onHost || use <= Loop3 || uses != AllUses ? Forms[use] : AnyReduction;
+}
+
+std::string entryPointsOf(const Plan& plan, bool onHost) {
+  std::map<std::string, std::string> macros;  // by symbol, without the closing bracket
+  std::string signatures = "GPURT_DETAIL_SIGNATURES(" + std::to_string(plan.functions.size());
+  for (std::size_t number = 0; number < plan.functions.size(); ++number) {
+    const Uses uses = plan.functions[number].uses;
+    const std::string function = format(", GPURT_DETAIL_ENTRIES(%zu)", number);
+    signatures += function;
+    for (unsigned bit = 0; bit < UseCount; ++bit) {
+      if ((uses & bitOf(bit)) == 0) continue;
+      const Use use = static_cast<Use>(bit);
+      const EntryPoints<std::string> symbols = symbolsOf(plan, number, use, onHost);
+      const auto start = [&](const char* macro, const std::string& symbol) {
+        return format("GPURT_DETAIL_%s(%s, %s", macro, symbol.c_str(), formOf(uses, use, onHost).parameters);
+      };
+      if (!macros.try_emplace(symbols.main, start(use <= Loop3 ? "LOOP" : "REDUCE", symbols.main) + function)
+               .second ||
+          symbols.wide.empty()) {
+        continue;
+      }
+      macros[symbols.wide] = start("REDUCE_WIDE", symbols.wide) + function;
+      macros.try_emplace(symbols.partials, start("PARTIALS", symbols.partials)).first->second += function;
+    }
+  }
+  std::string text;
+  for (const auto& [symbol, macro] : macros) text += macro + ")\n";
+  return text + signatures + ")\n";
+}
+
+std::string textOf(const Request& request, const Plan& plan, bool onHost) {
+  const Source& source = request.source;
+  std::string text;
+  if (plan.inDialect && !request.outline.namesRestrict && source.macros.count("restrict") == 0)
+    text += "#define restrict __restrict__\n";
+  text += "GPURT_DETAIL_BEGIN_SOURCE\n";
+  if (plan.inDialect) text += "namespace gpurt_dialect::source {\n";
+
+  // The user's macros must not reach gpurt's own text, so -D takes effect only here, and whatever the user
+  // defined is undefined again once the functions have been named.
+  text += request.options.directives;
+  if (plan.inDialect && source.macros.count("assert") == 0) text += format("#include <%s>\n", AssertHeader);
+  text += startOf(plan.functions.size() == 1 ? request.name : "kernels");
+  text +=
+      (plan.inDialect ? source.inDialect : source.asWritten) + "\n\n" + startOf(CallText) + choicesOf(plan);
+  for (const std::string& macro : source.macros) {
+    // One of gpurt's own can only stand behind an #ifndef.
+    if (!startsWith(macro, "GPURT_")) text += "#undef " + macro + '\n';
+  }
+  if (plan.inDialect) text += "}\n";
+  return text + startOf(OwnText) + "GPURT_DETAIL_END_SOURCE\n" + entryPointsOf(plan, onHost);
+}
+
+}  // namespace
+
+EntryPoints<std::string> symbolsOf(const Plan& plan, std::size_t number, Use use, bool onHost) {
+  const std::string form = std::string("gpurt_") + formOf(plan.functions[number].uses, use, onHost).name;
+  const std::string main = form + '_' + std::to_string(number);
+  if (onHost || use <= Loop3) return {main, "", ""};
+  return {main, main + "_wide", form + "_partials"};
+}
+
+Unit unitFor(const Request& request, const Plan& plan, bool onHost) {
+  static const std::size_t hash =
+      std::hash<std::string_view>()(InDialect) ^ std::hash<std::string_view>()(Native);
+  // Outside the dialect the compiler reads the files itself, and the copies only serve the cache's key.
+  Unit unit{plan.inDialect ? InDialect : Native, hash, textOf(request, plan, onHost), request.source.headers,
+            request.options.flags};
+  if (plan.inDialect) unit.headers.push_back({AssertHeader, Assert});
+  if (!plan.inDialect && !onHost) {
+    for (const char* name : BuiltInHeaders) unit.headers.push_back({name, "\n"});
+  }
+  if (!plan.inDialect || request.hasHiddenInputs()) {
+    for (const std::string& folder : request.options.includeFolders) unit.flags.push_back("-I" + folder);
+  }
+  return unit;
+}
+
+}  // namespace gpurt::core
