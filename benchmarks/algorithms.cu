@@ -54,6 +54,26 @@ void raceScan(Race& race) {
   race.target("gpurt", {"cub"}, 0.97).run();
 }
 
+struct Xor {
+  GPURT_HOST_DEVICE std::uint32_t operator()(std::uint32_t a, std::uint32_t b) const { return a ^ b; }
+};
+
+// gpurt's own kernels serve this one, since CUB would show the operation values that are not in the input.
+void raceScanWithOperation(Race& race) {
+  constexpr int N = 1 << 28;
+  const auto in = randomBuffer<std::uint32_t>(N);
+  gpurt::Buffer<std::uint32_t> out(N);
+  const auto cubScan = withScratch([&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveScan(scratch, bytes, in.data(), out.data(), Xor{}, N);
+  });
+  race.add("gpurt", [&] { gpurt::inclusiveScan(in, out, Xor{}); }).add("cub", [&] {
+    cubScan();
+    wait();
+  });
+  checkOutput(race, out);
+  race.target("gpurt", {"cub"}, 0).run();
+}
+
 void raceSort(Race& race) {
   constexpr int N = 1 << 26;
   gpurt::Buffer<std::uint32_t> keys(N), values(N), spareKeys(N), spareValues(N);
@@ -106,7 +126,8 @@ void raceSelect(Race& race) {
     addRace("sum/f64-2^28", 31, [](Race& race) { raceSum<double>(race, 1 << 28, 0.98); }) &&
     addRace("sum/f32-10^6", 31, [](Race& race) { raceSum<float>(race, 1000000, 0); }) &&
     addRace("sum/f32-1024", 31, [](Race& race) { raceSum<float>(race, 1024, 1.6); }) &&
-    addRace("scan", 31, raceScan) && addRace("sort", 15, raceSort) && addRace("select", 31, raceSelect);
+    addRace("scan", 31, raceScan) && addRace("scan/own-operation", 31, raceScanWithOperation) &&
+    addRace("sort", 15, raceSort) && addRace("select", 31, raceSelect);
 
 }  // namespace
 }  // namespace bench

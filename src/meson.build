@@ -12,8 +12,8 @@ layers = {
   'loops': ['loop', 'tuning', 'validation'],
   'kernels': kernel_sources,
   'checked': ['array_shape', 'changes', 'checked', 'device_copies', 'device_loops', 'discrete_device', 'faults',
-              'guard_pages', 'held_queue', 'held_streams', 'host_watch', 'loop_checks', 'shared_pages', 'shuffled_loop',
-              'spans', 'work_names'],
+              'findings', 'guard_pages', 'held_queue', 'held_streams', 'host_watch', 'loop_checks', 'shared_pages',
+              'shuffled_loop', 'signals', 'spans', 'work_names'],
 }
 core_sources = kernel_texts
 layer_names = []

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "backends/backend.hpp"
-#include "checked/faults.hpp"
+#include "checked/findings.hpp"
 #include "checked/guard_pages.hpp"
 #include "checked/held_streams.hpp"
 #include "checked/host_watch.hpp"

@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "checked/changes.hpp"
-#include "checked/faults.hpp"
+#include "checked/findings.hpp"
 #include "checked/guard_pages.hpp"
 #include "checked/held_streams.hpp"
 #include "checked/host_watch.hpp"
 #include "checked/loop_checks.hpp"
 #include "checked/shared_pages.hpp"
 #include "checked/shuffled_loop.hpp"
+#include "checked/signals.hpp"
 #include "checked/work_names.hpp"
 #include "queue/command.hpp"
 

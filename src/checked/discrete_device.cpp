@@ -3,8 +3,10 @@
 #include "base/process.hpp"
 #include "checked/device_copies.hpp"
 #include "checked/device_loops.hpp"
+#include "checked/faults.hpp"
 #include "checked/guard_pages.hpp"
 #include "checked/held_streams.hpp"
+#include "checked/signals.hpp"
 #include "queue/submit.hpp"
 
 namespace gpurt::core {
@@ -79,6 +81,8 @@ class HoldingWork final : public Work, public Observer {
 };
 
 struct Parts {
+  Parts() { setSignalHandler(onSignal); }
+
   Backend& host = hostBackend();
   HoldingDevices devices;
   GuardPageMemory memory;

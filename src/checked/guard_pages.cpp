@@ -10,7 +10,8 @@
 #include <utility>
 
 #include "base/process.hpp"
-#include "checked/faults.hpp"
+#include "checked/findings.hpp"
+#include "checked/signals.hpp"
 #include "checked/work_names.hpp"
 
 namespace gpurt::core {

@@ -9,9 +9,10 @@
 
 #include "base/error.hpp"
 #include "base/process.hpp"
-#include "checked/faults.hpp"
+#include "checked/findings.hpp"
 #include "checked/guard_pages.hpp"
 #include "checked/shared_pages.hpp"
+#include "checked/signals.hpp"
 
 namespace gpurt::core {
 namespace {

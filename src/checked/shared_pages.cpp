@@ -13,7 +13,7 @@
 
 #include "backends/host/threads.hpp"
 #include "base/shared_library.hpp"
-#include "checked/faults.hpp"
+#include "checked/signals.hpp"
 
 namespace gpurt::core {
 

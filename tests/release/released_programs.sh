@@ -14,6 +14,9 @@ fi
 mkdir "$work/released" && cd "$work/released" && git -C "$root" archive $release | tar -x || exit
 
 buildPrograms() {
+  # The programs that run longest are worth optimizing.
+  sed -i -E "s/link_language: 'cpp'|link_whole: without_loops/&, override_options: ['optimization=1']/" \
+    examples/meson.build tests/contract/meson.build
   meson setup build -Doptimization=0 -Ddebug=false -Ddefault_library=shared -Dtests=enabled -Dexamples=enabled \
     -Dfortran=enabled -Dbenchmarks=disabled -Dtest_arch=sm_90,gfx90a || return
   ninja -C build -t targets all | sed -nE 's/^((examples|tests\/contract)\/[a-z-]+|tests\/(c_api|module)_test): .*/\1/p' |
