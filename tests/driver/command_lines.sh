@@ -42,6 +42,14 @@ fi
 expect "-z reaches the linker" 0 'BIND_NOW' readelf -d "pro\$gram"
 expect "the rule is for make" 0 '^the\\ [$][$]rule *:.*own.hpp' cat rule.d
 
+expect "C stays C" 0 '^$' drive -x c -Werror -fsyntax-only - <<<'int class;'
+if [[ $target == sm_* && $cuda_compiler == nvcc ]]; then
+  echo '__global__ void square(double* x) { *x = *x * *x + 1; }' >square.txt
+  expect "a flag that nvcc half obeys gets a warning" 0 "fshort-enums to the CPU's code only" \
+    drive -x=cu -fshort-enums -ffp-contract=off -ptx square.txt -o square.ptx
+  expect "-ffp-contract=off reaches the GPU" 0 'mul.rn.f64' cat square.ptx
+fi
+
 echo 'int answer() { return 42; }' >answer.hpp
 # writes PATTERN ARGUMENTS...
 writes() { drive "${@:2}" -o written && grep -m 1 "$1" written; }
@@ -57,6 +65,10 @@ withLibrary() {
     drive callee.o -L. -lcaller -o calls && ./calls
 }
 expect "a loop calls a function in another file" 0 '0 3 6 on' withLibrary
+withThinLibrary() {
+  mkdir thin && ar rcT thin/libthin.a caller.o && LIBRARY_PATH=thin drive callee.o -Wl,-lthin -o calls && ./calls
+}
+expect "also from a thin archive that the linker finds" 0 '0 3 6 on' withThinLibrary
 joined() { drive -r caller.o callee.o -o joined.o && drive joined.o -o joined && ./joined; }
 expect "-r joins such objects" 0 '0 3 6 on' joined
 expect "and the stack is not executable" 0 'GNU_STACK( +0x[0-9a-f]+){5} RW ' readelf -lW joined

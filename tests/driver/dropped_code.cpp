@@ -31,6 +31,10 @@ constexpr int usesConstants(int x) { return doubled(x) + largest + orZero(nullpt
   return given != nullptr && x > 0 ? *given : x;
 }
 
+GPURT_HOST_DEVICE int ifGiven(int x, int (*change)(int) = nullptr) {
+  return change != nullptr ? change(x) : x;
+}
+
 void right(int* out, const Shape* shape, int (*function)(int)) {
   const std::array<int, 3> table{5, 6, 7};
   const std::optional<int> given = 4;
@@ -39,6 +43,8 @@ void right(int* out, const Shape* shape, int (*function)(int)) {
     copy.at(i) = std::clamp(out[0], 1, std::max({out[1], out[2], 3}));
     out[i] = table.at(i) + copy[i] + given.value() + positive(out[i]) + shape->corners() + function(2);
     out[i] += usesConstants(out[i]) + orElse(nullptr, out[i]);
+    out[i] += orZero(nullptr, i / 3);
+    out[i] += ifGiven(out[i]);
   });
 }
 
@@ -88,11 +94,39 @@ constexpr int bindsReference(int x) {
   return std::min(x, largest);  // bindsReference.*uses a variable
 }
 
+constexpr unsigned char opposite[] = {0, 2, 1};
+constexpr int readsBytes(int i) {
+  return opposite[i];  // readsBytes.*uses a variable
+}
+
+constexpr int sumOf(const int* values, int count) {
+  int sum = 0;
+  for (const int* value = values; value != values + count; ++value) sum += *value;
+  return sum;
+}
+constexpr int passesTable(int count) {
+  return sumOf(primes, count);  // passesTable.*uses a variable
+}
+
+constexpr const int& prime(int i) { return primes[i]; }
+constexpr int usesAccessor(int i) {
+  return prime(i);  // usesAccessor.*uses a variable
+}
+
+template <class F>
+GPURT_HOST_DEVICE int twice(F f, int x) {
+  return f(f(x));
+}
+bool closer(int a, int b) { return a * a < b * b; }
+
 void wrong(int* out, std::complex<double>* z) {
   gpurt::parallelFor(3, [=] GPURT_HOST_DEVICE(std::size_t i) {
     const int x = out[i];
     out[i] = callsUnmarked(x) + callsSometimes(x) + throws(x) + readsGlobal(x) + readsTable(x);
     out[i] += readsArray(i) + bindsReference(x);
+    out[i] += readsBytes(x) + passesTable(x) + usesAccessor(x);
+    out[i] += twice(unmarked, x);      // calls a function that only the CPU has.*passed here
+    out[i] += std::min(x, 1, closer);  // calls a function that only the CPU has.*passed here
     callsProcedure(out);
     z[i] = z[3] + z[4];
   });

@@ -17,10 +17,14 @@ mistakes=0
 while IFS=: read -r line text; do
   expect "line $line is reported" 0 "${text#*// }" messageFor "$line"
   mistakes=$((mistakes + 1))
-done < <(grep -n ';  // ' "$source")
+done < <(grep -nE '; +// ' "$source")
 expect "std::complex is traced to the loop" 0 \
   "operator\+=.*$source:$(grep -n 'z\[3\] + z\[4\]' "$source" | cut -d: -f1): note: called from here.*gpurt::Complex" cat log
 expect "nothing else is reported" 0 "^$((mistakes + 1))$" grep -c -e -Wdropped-code log
+
+echo 'constexpr int half(int x) { return x < 0 ? throw 1 : x / 2; } __global__ void k(int* x) { *x = half(*x); }' >throws.cu
+expect "a throw may never happen, so -Werror lets it pass" 0 'warning: .*throws' "${compile[0]}" --for=sm_90 \
+  --cuda-compiler=nvcc -Werror -ptx throws.cu
 
 # The newest architecture has another code generator.
 newest=$(nvcc --list-gpu-code | sort -V | tail -n 1)

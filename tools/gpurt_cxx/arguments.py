@@ -93,7 +93,7 @@ def _flags_and_files(words: List[str]) -> Iterator[Flag]:
             yield Flag(word, value_of(word))
         elif word in APART_OR_EQUALS:
             yield Flag(f'{word}={value_of(word)}')
-        elif joined and word not in ('-lineinfo', '-lto'):
+        elif joined and name not in ('-lineinfo', '-lto', '-optf'):
             yield Flag(joined.group(1), joined.group(2) or value_of(word))
         elif re.match(r'-Wp,-MM?D,[^,]*$', word):
             _, option, path = word.split(',')
@@ -120,7 +120,7 @@ class Arguments:
         language = 'none'
         for flag in _flags_and_files(words):
             if flag.name == '-x':
-                language = flag.value or 'none'
+                language = (flag.value or 'none').lstrip('=')
             elif not flag.name:
                 self._add_file(flag.value or '', language)
             elif not self._take_own(flag):
@@ -146,8 +146,10 @@ class Arguments:
     def warnings_are_errors(self) -> bool:
         return self.last('-Werror|-Wno-error') == '-Werror'
 
-    def dropped_code_is_error(self) -> bool:
-        return self.warnings_are_errors() if self._dropped_code_is_error is None else self._dropped_code_is_error
+    def dropped_code_is_error(self, may_be_harmless: bool) -> bool:
+        if self._dropped_code_is_error is not None:
+            return self._dropped_code_is_error
+        return self.warnings_are_errors() and not may_be_harmless
 
     def _take_own(self, flag: Flag) -> bool:
         name, _, value = flag.name.partition('=')

@@ -17,7 +17,8 @@ SYSTEM_LIBRARY_FOLDER = re.compile(r'/usr/lib(64|/[^/]*-linux-[^/]*)?')
 def add_defaults(arguments: Arguments, installation: Installation, optimize: bool) -> None:
     """Puts what the caller has left out before the flags."""
     defaults = [Flag('-fPIC')]
-    if not arguments.last('-std=.*'):
+    only_c = bool(arguments.sources) and all(source.language == 'c' for source in arguments.sources)
+    if not arguments.last('-std=.*') and not only_c:
         defaults.append(Flag('-std=c++17'))
     if optimize and not arguments.last(OPTIMIZATION):
         defaults.append(Flag('-O2'))

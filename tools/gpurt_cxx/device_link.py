@@ -28,11 +28,21 @@ def _archive_for(library: str, folders: List[str]) -> str:
     return next((path for path in paths if os.path.exists(path)), '')
 
 
+def _files_in(path: str) -> List[str]:
+    """A thin archive, such as Meson makes, only names its members."""
+    if not os.path.isfile(path):
+        return []
+    with open(path, 'rb') as file:
+        return answer_of(['ar', 't', path]).splitlines() if file.read(7) == b'!<thin>' else [path]
+
+
 def _marked_inputs(link: List[str], backend: str) -> List[str]:
-    folders = [word[2:] for word in link if word.startswith('-L')]
-    paths = [_archive_for(word[2:], folders) if word.startswith('-l') else word
-             for before, word in zip([''] + link, link) if before != '-o']
-    return [path for path in dict.fromkeys(paths) if _has_mark(path, backend)]
+    words = [part for word in link for part in (word.split(',')[1:] if word.startswith('-Wl,') else [word])]
+    folders = [word[2:] for word in words if word.startswith('-L')] + os.environ.get('LIBRARY_PATH', '').split(':')
+    paths = [_archive_for(word[2:], [folder for folder in folders if folder]) if word.startswith('-l') else word
+             for before, word in zip([''] + words, words) if before != '-o']
+    return [file for file in dict.fromkeys(file for path in paths for file in _files_in(path))
+            if _has_mark(file, backend)]
 
 
 def _is_archive(path: str) -> bool:

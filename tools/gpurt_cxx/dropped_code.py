@@ -14,9 +14,11 @@ SEVERITY = '\0severity\0'  # stands where the caller puts "warning" or "error"
 # A right program never fails one of the standard library's own checks, such as that of std::array::at.
 LIBRARY_CHECK = re.compile(r'\b(__throw_\w+|__glibcxx_(assert|requires_)\w*|_GLIBCXX_THROW\w*|_LIBCPP_ASSERT\w*)\b')
 LIBRARY_FUNCTION = re.compile(r'_ZZ?N?[KVRO]*(St|9__gnu_cxx)')
+NULL = re.compile(r'\b(nullptr|NULL)\b')
 
 CALL = 'calls a function that only the CPU has. nvcc drops it and the code around it, so a GPU gives wrong results'
 CALL_REMEDY = 'mark the function that is called here GPURT_HOST_DEVICE, or keep the call out of loops'
+PASSED_REMEDY = 'mark the function that is passed here GPURT_HOST_DEVICE, or pass a lambda'
 THROW = 'throws, which a GPU cannot. nvcc drops that branch, so a GPU goes on with wrong results'
 THROW_REMEDY = 'use assert, or make the check before the loop'
 COMPLEX = 'needs code that only the CPU has. nvcc drops it and the code around it, so a GPU gives wrong results'
@@ -66,7 +68,7 @@ def _describe(module: Module, use: NullUse) -> str:
     elif re.search(r'\bthrow\b', _statement(use.place)):
         cause, remedy = THROW, THROW_REMEDY
     else:
-        cause, remedy = CALL, CALL_REMEDY
+        cause, remedy = CALL, PASSED_REMEDY if use.may_be_meant else CALL_REMEDY
     where = f'{use.place.file}:{use.place.line}'
     return '\n'.join([f"{where}: {SEVERITY}: '{name}' {cause} [-Wdropped-code]", _quoted(use.place)]
                      + _call_by_program(module, use.function) + [f'{where}: note: {remedy}'])
@@ -75,6 +77,7 @@ def _describe(module: Module, use: NullUse) -> str:
 def find(ptx: str) -> List[str]:
     """One message for each line of source in which something is dropped."""
     module = Module(ptx)
-    first_uses = {use.place: use for use in reversed(module.null_uses)}
+    first_uses = {use.place: use for use in reversed(module.null_uses)
+                  if not (use.may_be_meant and NULL.search(_statement(use.place)))}
     return [_describe(module, use) for place, use in sorted(first_uses.items())
             if not LIBRARY_CHECK.search(_statement(place))]

@@ -21,6 +21,8 @@ OWN_ERRORS = re.compile(
 FOR_HOST_COMPILER = re.compile(
     r'-(Werror=.*|g(?!en).+|-param=.*|B|Xassembler|Xclang|Xpreprocessor|aux-info|dump.*|mllvm|target|time'
     r'|i(dirafter|multilib|prefix|quote|sysroot|withprefix.*))|' + OPTIMIZATION)
+# nvcc hands these to the host compiler, and compiles the GPU's code as if they were absent.
+CHANGES_TYPES = r'-f(short-enums|short-wchar|pack-struct(=.*)?|unsigned-char|no-signed-char)'
 # These choose what nvcc writes, where, and how well optimized.
 ABOUT_OUTPUT = re.compile(
     r'-(c|G|S|v|ptx|cubin|fatbin|fsyntax-only|M[DFPQT]|MMD|dlto|-?(keep|save-temps|time|dopt|res(ource)?-usage).*'
@@ -101,6 +103,8 @@ def _command(toolchain: Toolchain, arguments: Arguments, flags: List[Flag]) -> L
         '-forward-unknown-to-host-compiler', _standard(arguments, toolchain.nvcc)]
     if arguments.cross_file_calls:
         command.append('-rdc=true')
+    if arguments.last('-ffp-contract=.*') == '-ffp-contract=off' and not arguments.last('--?fmad=.*'):
+        command.append('-fmad=false')
     # nvcc has no -MG, and writes no rule beside preprocessed text.
     host_writes_rules = bool(arguments.last('-E|-MG'))
     command += [word for flag in flags for word in _translate(flag, host_writes_rules)]
@@ -135,10 +139,12 @@ class _UnoptimizedCompilation:
 
 
 def _report_problems(problems: List[str], arguments: Arguments, output: Optional[str]) -> None:
-    is_error = arguments.dropped_code_is_error()
+    failed = False
     for problem in sorted(set(problems), key=problems.index):
+        is_error = arguments.dropped_code_is_error(may_be_harmless=dropped_code.THROW in problem)
         report(problem.replace(dropped_code.SEVERITY, 'error' if is_error else 'warning'))
-    if problems and is_error:
+        failed |= is_error
+    if failed:
         # Or make would take it for built.
         if output and os.path.isfile(output):
             os.remove(output)
@@ -153,6 +159,9 @@ def compile_source(toolchain: Toolchain, arguments: Arguments, flags: List[Flag]
     elif output is None and not arguments.only_preprocesses() and not arguments.last('-ptx|-cubin|-fatbin'):
         output = stem + ('.s' if arguments.last('-S') else '.o')
 
+    if arguments.last(CHANGES_TYPES):
+        report(f"{source}: warning: nvcc applies {arguments.last(CHANGES_TYPES)} to the CPU's code only, so a GPU may "
+               'read other values; leave it out, or use --cuda-compiler=clang')
     command = _command(toolchain, arguments, flags) + architecture_flags(toolchain)
     if arguments.warnings_are_errors():
         command += ['-Werror=all-warnings', '-Xcompiler=-Werror']

@@ -1,9 +1,10 @@
 """Reads from unoptimized PTX which functions call which, and where one goes through a null pointer."""
 import re
-from typing import Dict, List, NamedTuple, Optional, Set, Tuple
+from typing import Dict, List, NamedTuple, Optional, Tuple
 
 from . import symbols
 from .reachability import Reachability
+from .registers import Registers
 
 
 class Place(NamedTuple):
@@ -20,6 +21,7 @@ class NullUse(NamedTuple):
     function: str
     place: Place
     is_call: bool  # or else it is a variable's address that is null
+    may_be_meant: bool = False  # it is passed as a pointer, which the author may have made null
 
 
 class Argument(NamedTuple):
@@ -27,6 +29,7 @@ class Argument(NamedTuple):
     position: int
     value: str  # a register or a number
     offset: int  # of the call, in the caller's text
+    literals: Dict[int, int]  # those of the call's arguments that are numbers, by position
 
 
 FILE = re.compile(r'^\s*\.file\s+(\d+)\s+"(.*)"', re.M)
@@ -35,18 +38,9 @@ LOCATION = re.compile(r'\.loc\s+(\d+)\s+(\d+)')
 CALL = re.compile(r'\bcall(?:\.uni)?\s+(?:\(\w+\),\s*)?([\w$%]+)')
 WIDE_ARGUMENT = re.compile(r'st\.param\.[bu]64\s+\[param(\d+)(?:\+0)?\],\s*(%rd\d+|\d+);')
 GENERIC_ACCESS = re.compile(r'\b(?:ld|st|atom)\.(?!param|local|shared|global|const)[^\[;]*\[(%rd\d+|\d+)')
-ASSIGNMENT = re.compile(r'^\s*(?!call)([a-z]+)[.\w:]*\s+(%rd\d+),\s*([^;]*);', re.M)
-
-
-def _without_base(body: str) -> Set[str]:
-    """The registers that only ever hold a constant, a scaled index, or a sum of such: no pointer went into them."""
-    assignments: Dict[str, List[bool]] = {}
-    for operation, register, rest in ASSIGNMENT.findall(body):
-        is_number = operation in ('shl', 'mul') or (operation in ('mov', 'add') and all(
-            re.fullmatch(r'-?\d+', operand) or assignments.get(operand) == [True]
-            for operand in re.split(r',\s*', rest)))
-        assignments.setdefault(register, []).append(is_number)
-    return {register for register, are_numbers in assignments.items() if all(are_numbers)}
+LITERAL_ARGUMENT = re.compile(r'st\.param\.[bsu]\d+\s+\[param(\d+)(?:\+0)?\],\s*(\d+);')
+WIDE_RESULT = re.compile(r'[^;]*;\s*ld\.param\.[bu]64\s+(%rd\d+),\s*\[retval0(?:\+0)?\]')
+RETURNED = re.compile(r'st\.param\.[bu]64\s+\[func_retval0(?:\+0)?\],\s*(\S+);')
 
 
 class Function:
@@ -54,15 +48,17 @@ class Function:
         self.parameter_count = head.count('.param')
         self.body = body
         self.arguments: List[Argument] = []  # those of its calls that could be addresses
-        self._numbers = _without_base(body)
+        self.registers = Registers(body)
         self._reachability: Optional[Reachability] = None  # few functions need it
 
     def can_reach(self, offset: int) -> bool:
-        self._reachability = self._reachability or Reachability(self.body)
+        self._reachability = self._reachability or Reachability(self.body, {})
         return self._reachability.reaches(offset)
 
-    def is_no_address(self, value: str) -> bool:
-        return value.isdigit() or value in self._numbers
+    def returns_index(self) -> bool:
+        """As one does that returns a reference to an element of a table that was dropped."""
+        returned = RETURNED.findall(self.body)
+        return bool(returned) and all(map(self.registers.is_scaled_index, returned))
 
 
 class Module:
@@ -73,7 +69,7 @@ class Module:
         self.calls_of: Dict[str, List[Call]] = {}
         for name, function in self._functions.items():
             self._read(name, function)
-        self._find_null_references()
+        self._find_null_arguments()
 
     def _place(self, body: str, offset: int) -> Place:
         """Line 0 stands for code that the compiler made up."""
@@ -84,43 +80,71 @@ class Module:
                 return Place(self._files.get(found.group(1), ''), int(found.group(2)))
         return Place('', 0)
 
-    def _add_null_use(self, name: str, offset: int, is_call: bool) -> None:
+    def _add_null_use(self, name: str, offset: int, is_call: bool, may_be_meant: bool = False) -> None:
         function = self._functions[name]
         if function.can_reach(offset):
-            self.null_uses.append(NullUse(name, self._place(function.body, offset), is_call))
+            self.null_uses.append(NullUse(name, self._place(function.body, offset), is_call, may_be_meant))
 
     def _read(self, name: str, function: Function) -> None:
         body, after_last_call = function.body, 0
         for call in CALL.finditer(body):
+            result = WIDE_RESULT.match(body, call.end())
+            if result and call.group(1) in self._functions and self._functions[call.group(1)].returns_index():
+                function.registers.add_index(result.group(1))
+        for call in CALL.finditer(body):
             callee, place = call.group(1), self._place(body, call.start())
-            if function.is_no_address(callee):
+            if function.registers.is_no_address(callee):
                 self._add_null_use(name, call.start(), is_call=True)
             self.calls_of.setdefault(callee, []).append(Call(name, place))
-            function.arguments += [Argument(callee, int(position), value, call.start())
+            literals = {int(position): int(value)
+                        for position, value in LITERAL_ARGUMENT.findall(body, after_last_call, call.start())}
+            function.arguments += [Argument(callee, int(position), value, call.start(), literals)
                                    for position, value in WIDE_ARGUMENT.findall(body, after_last_call, call.start())]
             after_last_call = call.end()
         for access in GENERIC_ACCESS.finditer(body):
-            if function.is_no_address(access.group(1)):
+            if function.registers.is_no_address(access.group(1)):
                 self._add_null_use(name, access.start(), is_call=False)
+
+    def _parameter(self, name: str, position: int) -> str:
+        """The register that holds it, or an empty string."""
+        loaded = re.search(rf'(%rd\d+), \[{re.escape(name)}_param_{position}\]', self._functions[name].body)
+        return loaded.group(1) if loaded else ''
 
     def _is_used(self, name: str, position: int, callers: Tuple[str, ...] = ()) -> bool:
         """An empty object, such as a tag or a functor, is handed on but never read, so it needs no address."""
         function = self._functions.get(name)
         if function is None or name in callers:
             return function is None
-        loaded = re.search(rf'(%rd\d+), \[{re.escape(name)}_param_{position}\]', function.body)
-        if not loaded:
+        register = self._parameter(name, position)
+        if not register:
             return False
-        register = loaded.group(1)
         handed_on = [argument for argument in function.arguments if argument.value == register]
         other_uses = len(re.findall(register + r'\b', function.body)) - 1 - len(handed_on)
         return other_uses > 0 or any(self._is_used(each.callee, each.position, callers + (name,)) for each in handed_on)
 
-    def _find_null_references(self) -> None:
+    def _is_followed(self, pointer: Argument, callers: Tuple[str, ...] = ()) -> bool:
+        """Whether the callee reads, writes or calls through it, also if it is null."""
+        name = pointer.callee
+        if name not in self._functions or name in callers:
+            return False
+        function = self._functions[name]
+        addresses = function.registers.based_on(self._parameter(name, pointer.position))
+        uses = [use.start() for pattern in (GENERIC_ACCESS, CALL) for use in pattern.finditer(function.body)
+                if use.group(1) in addresses]
+        uses += [argument.offset for argument in function.arguments
+                 if argument.value in addresses and self._is_followed(argument, callers + (name,))]
+        return bool(uses) and any(map(Reachability(function.body, {**pointer.literals, pointer.position: 0}).reaches,
+                                      uses))
+
+    def _find_null_arguments(self) -> None:
         numbers = [(name, argument) for name, function in self._functions.items() for argument in function.arguments
-                   if argument.callee in self._functions and function.is_no_address(argument.value)]
+                   if argument.callee in self._functions and function.registers.is_no_address(argument.value)]
         names = symbols.demangled(sorted({argument.callee for _, argument in numbers}))
-        for caller, (callee, position, _, offset) in numbers:
-            count = self._functions[callee].parameter_count
-            if symbols.is_reference(names[callee], position, count) and self._is_used(callee, position):
-                self._add_null_use(caller, offset, is_call=False)
+        for caller, argument in numbers:
+            callee, position = argument.callee, argument.position
+            kind = symbols.parameter_type(names[callee], position, self._functions[callee].parameter_count)
+            is_function = bool(re.search(r'\([*&]\)\(', kind))
+            if re.search(r'&$|\(&\) ?\[', kind) and self._is_used(callee, position):
+                self._add_null_use(caller, argument.offset, is_call=is_function)
+            elif (is_function or re.search(r'\*$|\(\*\) ?\[', kind)) and self._is_followed(argument):
+                self._add_null_use(caller, argument.offset, is_call=is_function, may_be_meant=True)

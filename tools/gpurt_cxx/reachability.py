@@ -4,24 +4,31 @@ Unoptimized code keeps the body of `if (p) use(*p)` even where p is a literal nu
 """
 import operator
 import re
-from typing import Dict, List, Optional, Set
+from typing import Dict, List, Match, Optional, Set
 
 LABEL = re.compile(r'^\s*([\w$]+):$', re.M)
 INSTRUCTION = re.compile(r'(?:@(!?)(%\w+)\s+)?\b([a-z][.\w:]*)\s+(\{[^}]*\}|[^,;]+)(?:,([^;]*))?;')
 NOT_CODE = re.compile(r'//.*|^\s*\.(loc|pragma|reg|param|local).*', re.M)
 # At run time this is always false.
 IS_CONSTANT_EVALUATED = re.compile(r'call[^;]*is_constant_evaluated[^;]*;\s*ld\.param\.\w+\s+(%\w+),[^;]*;')
+PARAMETER = re.compile(r'ld\.param\.[bsu]\d+\s+(%\w+),\s*\[[\w$]+_param_(\d+)\];')
 COMPARISONS = {'eq': operator.eq, 'ne': operator.ne, 'lt': operator.lt, 'le': operator.le, 'gt': operator.gt,
                'ge': operator.ge}
 
 
 class Reachability:
-    def __init__(self, body: str) -> None:
+    def __init__(self, body: str, arguments: Dict[int, int]) -> None:
+        """`arguments` are those whose values are known, by position."""
+        def known(load: Match[str]) -> str:
+            position = int(load.group(2))
+            return f'mov.b32 {load.group(1)}, {arguments[position]};' if position in arguments else load.group(0)
+
         labels = list(LABEL.finditer(body))
         self._starts = [0] + [label.start() for label in labels]
         self._block_of = {label.group(1): index + 1 for index, label in enumerate(labels)}
         self._blocks = [IS_CONSTANT_EVALUATED.sub(r'mov.b32 \1, 0;', NOT_CODE.sub('', LABEL.sub('', body[start:end])))
                         for start, end in zip(self._starts, self._starts[1:] + [len(body)])]
+        self._blocks = [PARAMETER.sub(known, block) for block in self._blocks]
         # Of each register that a reachable block sets: the one value that it always gets, or None.
         self._values: Dict[str, Optional[int]] = {}
         has_jump_table = 'brx.idx' in body

@@ -33,10 +33,10 @@ def parameter_types(name: str) -> Optional[List[str]]:
     return None
 
 
-def is_reference(name: str, index: int, count: int) -> bool:
-    """Whether a function that has `count` parameters in machine code has a reference or `this` as that one."""
+def parameter_type(name: str, index: int, count: int) -> str:
+    """Of a function that has `count` parameters in machine code. Empty if it is not known."""
     types = parameter_types(name)
     if types is None or not 0 <= count - len(types) <= 2:
-        return False
+        return ''
     hidden = count - len(types)  # `this`, and the place for the result
-    return index < hidden or bool(re.search(r'&$|\(&\) ?\[', types[index - hidden]))
+    return 'hidden&' if index < hidden else types[index - hidden]
