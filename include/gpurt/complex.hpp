@@ -6,5 +6,5 @@
 // X11 has a macro of this name.
 #pragma push_macro("Complex")
 #undef Complex
-#include <gpurt/detail/portable/complex.hpp>
+#include <gpurt/detail/portable/complex_functions.hpp>
 #pragma pop_macro("Complex")

@@ -5,6 +5,7 @@
 #include <gpurt/detail/portable/bits.hpp>
 
 #include "memory/pointers.hpp"
+#include "queue/submit.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -127,6 +128,8 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
     fail(GPURT_ERROR_INVALID_VALUE, "%s takes %u arguments after its %s, but %zu were given", kernel.c_str(),
          signature.count - indices, rank == 1 ? "index" : "indices", count);
   }
+  // An observer would take what was on the stack for pointers.
+  if (hasObservers()) std::memset(bytes_, 0, sizeof bytes_);
   for (std::size_t place = 0; place < count; ++place) {
     const auto argument = sameBits<Argument>((&required(args, "args"))[place]);
     const detail::Parameter& parameter = signature.parameters[indices + place];
@@ -142,6 +145,7 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
            spell(parameter.type, parameter.isPointer != 0, parameter.bytes).c_str());
     }
     if (argument.form == Array) checkReachable(backend, kernel.c_str(), place + 1, addressIn(argument));
+    if (argument.form == Struct) showStructToObservers(addressIn(argument), parameter.bytes, kernel.c_str());
     std::memcpy(bytes_ + parameter.offset, argument.form == Struct ? addressIn(argument) : argument.words,
                 parameter.bytes);
   }

@@ -102,7 +102,8 @@ std::pair<Build, Code> Builder::compile() const {
 Code Builder::precompile() const {
   const auto keep = [&](const Plan& plan, const Code& code) {
     const Build portable = buildOf(plan, AnyCompiler, architecture_);
-    if (!cachedCode(portable)) store(portable, code);
+    const std::optional<Code> stored = cachedCode(portable);
+    if (!stored || stored->image != code.image) store(portable, code);
     return code;
   };
   for (const Plan& plan : plans_) {

@@ -20,6 +20,8 @@ struct Message {
   std::string text;  // with the lines that belong to it, before and after
   bool isError;
 
+  std::string place() const { return headline.substr(0, headline.find(": ")); }
+
   Origin origin() const {
     if (startsWith(headline, OwnText)) return Origin::OwnText;
     return startsWith(headline, CallText) ? Origin::Call : Origin::Source;
@@ -30,11 +32,15 @@ bool containsAny(const std::string& line, std::initializer_list<const char*> par
   return std::any_of(parts.begin(), parts.end(), [&](const char* part) { return contains(line, part); });
 }
 
-// The author did not write the namespace that the source is in.
+// The author did not write the namespace that the source is in, nor gpurt's spelling of const.
 std::string withoutDialect(std::string log) {
-  for (const char* scope : {"gpurt_dialect::source::", "gpurt_dialect::gpurt_types::", "gpurt_dialect::"}) {
-    for (std::size_t at = log.find(scope); at != std::string::npos; at = log.find(scope, at))
-      log.erase(at, std::strlen(scope));
+  constexpr std::pair<const char*, const char*> Respellings[] = {{"gpurt_dialect::source::", ""},
+                                                                 {"gpurt_dialect::gpurt_types::", ""},
+                                                                 {"gpurt_dialect::", ""},
+                                                                 {"GPURT_DETAIL_CONST", "const"}};
+  for (const auto& [ours, theirs] : Respellings) {
+    for (std::size_t at = log.find(ours); at != std::string::npos; at = log.find(ours, at))
+      log.replace(at, std::strlen(ours), theirs);
   }
   return log;
 }
@@ -92,6 +98,11 @@ std::string explainFailure(const Request& request, const std::string& dialectLog
   const bool unbalanced = !blamesSource(errors) && blamesSource(native) &&
                           containsAny(native[0].headline, {"expected", "extraneous"});
   if (!native.empty() && (includesForeign || unbalanced)) errors = native;
+  // An error of the dialect alone, such as a call of rand, would by itself have been only a warning.
+  std::stable_partition(errors.begin(), errors.end(), [&](const Message& error) {
+    const auto isAtSamePlace = [&](const Message& other) { return other.place() == error.place(); };
+    return error.origin() == Origin::Source && std::any_of(native.begin(), native.end(), isAtSamePlace);
+  });
   if (errors.empty()) return dialectLog;
   std::string text;
   if (errors[0].origin() == Origin::Call && request.outline.find(request.name) == nullptr) {
@@ -111,8 +122,9 @@ std::string firstError(const std::string& log) {
 std::string hostOnlyConstruct(const Request& request, const Output& output) {
   for (const Message& message : messagesIn(output.log)) {
     // The dialect turns these warnings on. Of what they find, GPUs' compilers take a few extensions.
-    const bool extension = containsAny(message.headline, {"[-Wvla", "[-Wpedantic", "[-Wgnu-", "[-Wc99-",
-                                                          "[-Wc++20-", "[-Wglobal-constructors"});
+    const bool extension =
+        containsAny(message.headline, {"[-Wvla", "[-Wpedantic", "[-Wgnu-", "[-Wc99-", "[-Wc++20-",
+                                       "[-Wpointer-arith", "[-Wglobal-constructors"});
     const bool harmless =
         containsAny(message.headline, {"anonymous", "variadic macro", "extra ", "__VA_ARGS__"});
     if (extension && !harmless && message.origin() == Origin::Source) return message.headline;

@@ -7,7 +7,7 @@ prelude = ['text/platform.hpp', '../../capi/gpurt/gpurt.h', portable / 'bits.hpp
            portable / 'atomic.hpp', portable / 'complex.hpp', portable / 'walk.hpp', portable / 'reduce_tree.hpp',
            'signature.hpp', 'text/calls.hpp', 'text/entry_points.hpp']
 parts_of_texts = {
-  'dialect': prelude + ['text/constants.hpp', 'text/dialect.hpp'],
+  'dialect': prelude + [portable / 'complex_functions.hpp', 'text/constants.hpp', 'text/dialect.hpp'],
   'native': prelude + ['text/native.hpp'],
   'assert': ['text/assert.hpp'],
 }

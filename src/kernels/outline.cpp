@@ -38,16 +38,54 @@ Words::const_iterator parametersIn(const Words& statement) {
   return statement.end();
 }
 
+// The parts of a declaration between its commas, each without its initializer and its array's size.
+std::vector<Words> declaratorsOf(const Words& statement) {
+  std::vector<Words> declarators(1);
+  int depth = 0;
+  bool inInitializer = false;
+  for (const std::string_view word : statement) {
+    depth += isOneOf(word, "( [") ? 1 : isOneOf(word, ") ]") ? -1 : 0;
+    if (word == "," && depth == 0) {
+      declarators.emplace_back();
+      inInitializer = false;
+    } else if (inInitializer || isOneOf(word, "= [")) {
+      inInitializer = true;
+    } else {
+      declarators.back().push_back(word);
+    }
+  }
+  return declarators;
+}
+
+bool declaresOnlyType(const Words& statement) {
+  if (!has(statement, "struct class union enum") || has(statement, "=")) return false;
+  const bool isScopedEnum =
+      statement.size() == 3 && statement[0] == "enum" && isOneOf(statement[1], "class struct");
+  return statement.back() == "}" || statement.size() == 2 || isScopedEnum || statement[0] == "template";
+}
+
+bool declaresFunction(const Words& statement) {
+  const auto open = parametersIn(statement);
+  if (open == statement.end() || open + 1 == statement.end()) return false;
+  const bool isMacro = open == statement.begin() + 1;
+  // As in `Point origin(0, 0)` and `double (*flux)(double)`.
+  const bool isVariable = contains("0123456789\"'-*", open[1].substr(0, 1));
+  return !isMacro && !isVariable;
+}
+
+// When in doubt it says yes, which only costs the sharing of a compilation.
 bool declaresState(const Words& statement) {
-  if (statement.empty() || has(statement, "typedef using static_assert _Static_assert constexpr"))
+  if (statement.empty() || has(statement, "typedef using static_assert _Static_assert constexpr") ||
+      declaresFunction(statement) || declaresOnlyType(statement)) {
     return false;
-  if (parametersIn(statement) != statement.end()) return false;
-  const bool onlyType = statement.back() == "}" || statement.size() <= 3 || statement[0] == "template";
-  const Words declarator(statement.begin(), firstOf(statement.begin(), statement.end(), "= ["));
-  const bool initialized = declarator.size() != statement.size();
-  if (has(statement, "struct class union enum") && onlyType && !initialized) return false;
-  const auto afterLastStar = std::find(declarator.rbegin(), declarator.rend(), "*").base();
-  return !has({afterLastStar, declarator.end()}, "const");
+  }
+  const std::vector<Words> declarators = declaratorsOf(statement);
+  const bool typeIsConst =
+      has({declarators[0].cbegin(), firstOf(declarators[0].begin(), declarators[0].end(), "*")}, "const");
+  return std::any_of(declarators.begin(), declarators.end(), [&](const Words& declarator) {
+    const auto lastStar = std::find(declarator.rbegin(), declarator.rend(), "*");
+    return lastStar == declarator.rend() ? !typeIsConst : !has({lastStar.base(), declarator.end()}, "const");
+  });
 }
 
 std::vector<Words> splitAtCommas(Words::const_iterator word, Words::const_iterator end) {
@@ -78,7 +116,11 @@ unsigned likelyRankOf(const std::vector<Words>& parameters) {
 
 class Outliner {
  public:
-  Outliner(Outline& outline, const std::vector<Token>& code) : outline_(outline), end_(code.end()) {
+  Outliner(Outline& outline, const Source& source)
+      : outline_(outline),
+        end_(source.code.end()),
+        readByInitializers_(source.wordsInMacros.begin(), source.wordsInMacros.end()) {
+    const std::vector<Token>& code = source.code;
     for (auto token = code.begin(); token != end_; ++token) noteUse(token);
     for (auto token = code.begin(); token != end_;) token = take(token);
     for (Definition& function : outline_.functions) {
@@ -113,24 +155,27 @@ class Outliner {
   // Of what stands at namespace scope, or is static.
   void noteDeclaration(const Words& statement, Position begin) {
     if (declaresState(statement)) outline_.hasState = true;
-    if (parametersIn(statement) != statement.end() || has(statement, "using template")) return;
-    const auto ending = [&](const char* signs) {
+    if (parametersIn(statement) == statement.end() && !has(statement, "using template") &&
+        !declaresOnlyType(statement))
+      noteInitializers(begin);
+  }
+
+  void noteInitializers(Position begin) {
+    const auto next = [&](const char* signs) {
       return std::find_if(begin, end_, [&](const Token& token) { return isOneOf(token.text, signs); });
     };
-    const Position equals = ending("= ; {");
-    if (equals == end_ || equals == begin || equals->text != "=") return;
+    const Position value = next("= { ;");
+    if (value == end_ || value == begin || value->text == ";") return;
     Words names;
-    for (Position token = begin, end = ending(";"); token != end; ++token) {
-      if (after(token) == "=" || (token < equals && after(token) == "[")) {
+    for (Position token = begin, end = next(";"); token != end; ++token) {
+      if (isOneOf(after(token), "= {") || (token < value && after(token) == "[")) {
         names.push_back(token->text);
-      } else if (token > equals) {
+      } else if (token > value) {
         readByInitializers_.insert(token->text);
       }
     }
-    const Words declarator(statement.begin(), firstOf(statement.begin(), statement.end(), "="));
-    const Position keyword = ending("const =");
-    if (keyword != equals && !has(declarator, "* & constexpr"))
-      constants_.emplace_back(keyword->place, names);
+    if (next("const") < value && next("* & constexpr") > value)
+      constants_.emplace_back(next("const")->place, names);
   }
 
   // Takes a token at namespace scope, or a whole pair of braces.
@@ -210,7 +255,7 @@ class Outliner {
 
 }  // namespace
 
-Outline::Outline(const std::vector<Token>& code) { const Outliner outliner(*this, code); }
+Outline::Outline(const Source& source) { const Outliner outliner(*this, source); }
 
 const Definition* Outline::find(const std::string& name) const {
   const std::string bare = name.substr(0, name.find('<'));

@@ -1,5 +1,5 @@
-// What a source declares, as far as that shows without compiling it. It decides what is compiled together,
-// and the compiler has the last word.
+// What a source declares, as far as that shows without compiling it. It decides what is compiled together.
+// A wrong guess costs time, except that `hasState` must never be false for a source that has some.
 #pragma once
 
 #include <string>
@@ -20,7 +20,7 @@ struct Definition {
 };
 
 struct Outline {
-  explicit Outline(const std::vector<Token>& code);
+  explicit Outline(const Source& source);
 
   // Null if there is none. Template arguments in `name` are ignored.
   const Definition* find(const std::string& name) const;
@@ -28,8 +28,8 @@ struct Outline {
   std::vector<Definition> functions;
   // A variable that is not constant and outlives a call.
   bool hasState = false;
-  // The `const` of each global or static constant from which another variable gets its first value. NVRTC
-  // takes that only from a constexpr.
+  // The `const` of each global or static constant from which another variable may get its first value.
+  // NVRTC takes that only from a constexpr.
   std::vector<Place> constantsInInitializers;
   bool lacksClosingBrace = false;
   // Whether `restrict` is the name of something, and so cannot be C's keyword.

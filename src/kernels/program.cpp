@@ -121,6 +121,7 @@ bool isCrowded() {
 std::shared_ptr<const Program> load(const Builder& builder, Backend& backend, int device) {
   if (isCrowded()) dropUnusedPrograms();
   const DeviceScope scope(backend.devices, device);
+  const RelaxedCaptureScope relaxed(backend.streams);
   std::shared_ptr<const Program> program;
   const auto keep = [&](const Build& build, Code code) {
     program = std::make_shared<const Program>(backend, device, build.plan, std::move(code));

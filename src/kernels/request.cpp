@@ -16,8 +16,8 @@ Request Request::of(const char* source, const char* name, const char* options) {
   }
   Options parsed(options != nullptr ? options : "");
   Source files(text, parsed);
-  Outline outline(files.code);
-  files.makeConstexpr(outline.constantsInInitializers);
+  Outline outline(files);
+  files.makeConstexprOnGpus(outline.constantsInInitializers);
   files.code = {};  // a kernel keeps its request, and has no more use for these
   return {std::move(function), std::move(parsed), std::move(files), std::move(outline)};
 }

@@ -39,7 +39,8 @@ std::string withPortableFormats(std::string text) {
     for (const std::string_view token : passage.tokens) {
       if (token[0] != '"' || (passage.isDirective && passage.tokens[0] != "define")) continue;
       for (std::size_t at = token.find('%'); at < token.size(); at = token.find('%', at + 1)) {
-        at = token.find_first_not_of("-+ #.*0123456789", at + 1);
+        // Not the flag that is a space: "90% to go" is more likely text.
+        at = token.find_first_not_of("-+#.*0123456789", at + 1);
         if (at == std::string_view::npos) break;
         if (contains("ztj", token.substr(at, 1)) && contains("diouxX", token.substr(at + 1, 1)))
           text[static_cast<std::size_t>(token.data() - text.data()) + at] = 'l';
@@ -81,6 +82,9 @@ class Reader {
         conditions_.pop_back();
       } else if (keyword == "define" && tokens.size() > 1) {
         source_.macros.emplace(tokens[1]);
+        if (!isConditional()) source_.unconditionalMacros.emplace(tokens[1]);
+        for (auto word = tokens.begin() + 2; word != tokens.end(); ++word)
+          source_.wordsInMacros.emplace(*word);
       } else if (keyword == "include" && tokens.size() > 1 && namesFile(tokens[1])) {
         redirected.append(copied, static_cast<std::size_t>(keyword.data() - copied));
         redirected += replacementFor(tokens[1], folder);
@@ -99,11 +103,14 @@ class Reader {
            (operand[0] == '<' || operand[0] == '"');
   }
 
+  bool isConditional() const {
+    return std::find(conditions_.begin(), conditions_.end(), true) != conditions_.end();
+  }
+
   void note(std::string_view token, Place place, bool inDirective) {
     if (token == "printf") source_.mayPrint = true;
     if (token == "__has_include") source_.includesUnknownFiles = true;
-    const bool conditional = std::find(conditions_.begin(), conditions_.end(), true) != conditions_.end();
-    if (!inDirective) source_.code.push_back({std::string(token), place, conditional});
+    if (!inDirective) source_.code.push_back({std::string(token), place, isConditional()});
   }
 
   std::string replacementFor(std::string_view operand, const fs::path& folder) {
@@ -162,10 +169,10 @@ Source::Source(std::string_view saved, const Options& options)
   inDialect = reader.read(withPortableFormats(asWritten));
 }
 
-void Source::makeConstexpr(const std::vector<Place>& places) {
+void Source::makeConstexprOnGpus(const std::vector<Place>& places) {
   std::for_each(places.rbegin(), places.rend(), [&](const Place& place) {
     std::string& text = place.header ? headers[*place.header].text : inDialect;
-    text.replace(place.offset, sizeof "const" - 1, "constexpr");
+    text.replace(place.offset, sizeof "const" - 1, "GPURT_DETAIL_CONST");
   });
 }
 

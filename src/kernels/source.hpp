@@ -32,7 +32,7 @@ struct Source {
   Source(std::string_view saved, const Options& options);
 
   // `places` are those of the word `const`, in the order of the code.
-  void makeConstexpr(const std::vector<Place>& places);
+  void makeConstexprOnGpus(const std::vector<Place>& places);
 
   std::string asWritten;
   // Its #include lines name `headers` instead, so that no compiler looks for files by rules of its own.
@@ -41,6 +41,8 @@ struct Source {
 
   std::vector<Token> code;  // all but the directives, with the headers in their places
   std::set<std::string> macros;
+  std::set<std::string> unconditionalMacros;
+  std::set<std::string> wordsInMacros;
   bool mayPrint = false;
   bool includesUnknownFiles = false;
 };

@@ -61,11 +61,9 @@ std::string entryPointsOf(const Plan& plan, bool onHost) {
       const auto start = [&](const char* macro, const std::string& symbol) {
         return format("GPURT_DETAIL_%s(%s, %s", macro, symbol.c_str(), formOf(uses, use, onHost).parameters);
       };
-      if (!macros.try_emplace(symbols.main, start(use <= Loop3 ? "LOOP" : "REDUCE", symbols.main) + function)
-               .second ||
-          symbols.wide.empty()) {
-        continue;
-      }
+      if (macros.count(symbols.main) != 0) continue;
+      macros[symbols.main] = start(use <= Loop3 ? "LOOP" : "REDUCE", symbols.main) + function;
+      if (symbols.wide.empty()) continue;
       macros[symbols.wide] = start("REDUCE_WIDE", symbols.wide) + function;
       macros.try_emplace(symbols.partials, start("PARTIALS", symbols.partials)).first->second += function;
     }
@@ -78,7 +76,7 @@ std::string entryPointsOf(const Plan& plan, bool onHost) {
 std::string textOf(const Request& request, const Plan& plan, bool onHost) {
   const Source& source = request.source;
   std::string text;
-  if (plan.inDialect && !request.outline.namesRestrict && source.macros.count("restrict") == 0)
+  if (plan.inDialect && !request.outline.namesRestrict && source.unconditionalMacros.count("restrict") == 0)
     text += "#define restrict __restrict__\n";
   text += "GPURT_DETAIL_BEGIN_SOURCE\n";
   if (plan.inDialect) text += "namespace gpurt_dialect::source {\n";
@@ -86,13 +84,14 @@ std::string textOf(const Request& request, const Plan& plan, bool onHost) {
   // The user's macros must not reach gpurt's own text, so -D takes effect only here, and whatever the user
   // defined is undefined again once the functions have been named.
   text += request.options.directives;
-  if (plan.inDialect && source.macros.count("assert") == 0) text += format("#include <%s>\n", AssertHeader);
+  if (plan.inDialect && source.unconditionalMacros.count("assert") == 0)
+    text += format("#include <%s>\n", AssertHeader);
   text += startOf(plan.functions.size() == 1 ? request.name : "kernels");
   text +=
       (plan.inDialect ? source.inDialect : source.asWritten) + "\n\n" + startOf(CallText) + choicesOf(plan);
   for (const std::string& macro : source.macros) {
-    // One of gpurt's own can only stand behind an #ifndef.
-    if (!startsWith(macro, "GPURT_")) text += "#undef " + macro + '\n';
+    // One of gpurt's own, or of a compiler's such as __global__, can only stand behind an #if.
+    if (!startsWith(macro, "GPURT_") && !startsWith(macro, "__")) text += "#undef " + macro + '\n';
   }
   if (plan.inDialect) text += "}\n";
   return text + startOf(OwnText) + "GPURT_DETAIL_END_SOURCE\n" + entryPointsOf(plan, onHost);
@@ -120,6 +119,7 @@ Unit unitFor(const Request& request, const Plan& plan, bool onHost) {
   if (!plan.inDialect || request.hasHiddenInputs()) {
     for (const std::string& folder : request.options.includeFolders) unit.flags.push_back("-I" + folder);
   }
+  if (!plan.inDialect && onHost) unit.flags.emplace_back("-idirafter.");
   return unit;
 }
 

@@ -76,4 +76,11 @@ void showToObservers(Command& command) {
   }
 }
 
+void showStructToObservers(const void* value, std::size_t bytes, const char* kernel) {
+  for (Observer* observer = firstObserver.load(std::memory_order_acquire); observer != nullptr;
+       observer = observer->next) {
+    observer->examineStruct(value, bytes, kernel);
+  }
+}
+
 }  // namespace gpurt::core

@@ -20,6 +20,8 @@ class Observer {
  public:
   // It may make the command wait, or refuse it by throwing.
   virtual void beforeSubmit(Command& command) = 0;
+  // An argument of a run-time kernel that is about to be submitted.
+  virtual void examineStruct(const void* /*value*/, std::size_t /*bytes*/, const char* /*kernel*/) {}
 
   Observer* next = nullptr;
 
@@ -32,5 +34,6 @@ void addObserver(Observer& observer) noexcept;
 bool hasObservers() noexcept;
 // Part of submit. Alone, it is for a command that its caller only wants checked.
 void showToObservers(Command& command);
+void showStructToObservers(const void* value, std::size_t bytes, const char* kernel);
 
 }  // namespace gpurt::core

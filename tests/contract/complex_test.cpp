@@ -5,6 +5,7 @@
 #include <gpurt/reduce.hpp>
 #include <limits>
 
+#include "complex_formulas.hpp"
 #include "support.hpp"
 
 namespace {
@@ -16,23 +17,6 @@ static_assert(sizeof(Z) == sizeof(Standard) && alignof(Z) == alignof(Standard) &
 static_assert(Z{1, 2} * Z{3, 4} - 1 == Z{-6, 10} && 2 == Z{2} && Z{2, 1} != 2 && +Z{} == 0.0);
 static_assert(gpurt::Complex<float>(Z{1, 2}).imag() == 2 && !std::is_convertible_v<Z, gpurt::Complex<float>>);
 static_assert(!std::is_convertible_v<Z, std::complex<float>> && !std::is_convertible_v<Z, double>);
-
-// The same text serves both classes, since their functions have the same names.
-// clang-format off
-#define COMPLEX_FORMULAS(X) \
-  X(z + w) X(z - w) X(z * w) X(z / w) X(-z) \
-  X(z + x) X(x + z) X(z - x) X(x - z) X(z * x) X(x * z) X(z / x) X(x / z) \
-  X(C(z) += w) X(C(z) -= w) X(C(z) *= w) X(C(z) /= w) \
-  X(C(z) += x) X(C(z) -= x) X(C(z) *= x) X(C(z) /= x) X(C(z) = x) \
-  X(real(z)) X(imag(z)) X(conj(z)) X(norm(z)) X(abs(z)) X(arg(z)) \
-  X(exp(z)) X(log(z)) X(log10(z)) X(sqrt(z)) X(pow(z, w)) X(pow(z, x)) X(pow(x, z)) X(pow(z, 5)) X(pow(z, -2)) \
-  X(sin(z)) X(cos(z)) X(tan(z)) X(sinh(z)) X(cosh(z)) X(tanh(z))
-// clang-format on
-#define SPELL(formula) #formula,
-#define STORE(formula) *out++ = C(formula);
-
-constexpr const char* Formulas[] = {COMPLEX_FORMULAS(SPELL)};
-constexpr std::size_t FormulaCount = std::size(Formulas);
 
 template <class T>
 struct EveryFormula {
@@ -59,11 +43,8 @@ void expectTheStandardValues() {
   gpurt::parallelFor(inputs.size(), EveryFormula<T>{onDevice.data(), results.data()});
   const auto actual = results.download();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const C z(inputs[i].re, inputs[i].im), w(0.5, -1.25);
-    const double x = 1.5;
-    C expected[FormulaCount];
-    C* out = expected;
-    COMPLEX_FORMULAS(STORE)
+    const C z(inputs[i].re, inputs[i].im);
+    const std::vector<C> expected = standardValues(z, {0.5, -1.25}, 1.5);
     for (std::size_t formula = 0; formula < FormulaCount; ++formula) {
       const C got = Z(actual[i * FormulaCount + formula]);
       EXPECT_LE(abs(got - expected[formula]), 32 * std::numeric_limits<T>::epsilon() * abs(expected[formula]))

@@ -1,5 +1,5 @@
 # One suite for every back end. Files without loops are compiled once, and the others by each compiler.
-without_loops = static_library('without_loops', 'copy_test.cpp', 'kernel_test.cpp',
+without_loops = static_library('without_loops', 'complex_formulas.cpp', 'copy_test.cpp', 'kernel_test.cpp',
   'memory_test.cpp', 'pool_test.cpp', 'runtime_test.cpp',
   dependencies: support)
 with_loops = files('algorithm_test.cpp', 'async_test.cpp', 'complex_test.cpp', 'loop_test.cpp', 'model_test.cpp',

@@ -170,6 +170,27 @@ class Graph {
   VENDOR(GraphExec_t) executable_ = nullptr;
 };
 
+TEST_F(Vendor, ALaunchThatCompilesCanBeCaptured) {
+  NEEDS_UNCHECKED_MODE();
+  gpurt_kernel* kernel = nullptr;
+  // The names suggest two indices, so a launch with one needs more code.
+  const gpurt_error created =
+      gpurt_kernel_create(&kernel, "void add(int i, int jump, int* x) { x[i] += jump; }", "add", nullptr);
+  if (created == GPURT_ERROR_NO_COMPILER) GTEST_SKIP() << gpurt::getErrorDetail();
+  ASSERT_OK(created);
+  gpurt::Buffer<int> cells(std::vector<int>{1, 2});
+  const gpurt_arg args[] = {gpurt_arg_i32(10), gpurt_arg_ptr_i32(cells.data())};
+  const gpurt::Stream stream;
+  {
+    const Graph graph(stream.native<NativeStream>(),
+                      [&] { GPURT_CHECK(gpurt_kernel_launch(kernel, 2, args, 2, stream)); });
+    graph.launch();
+    graph.launch();
+    EXPECT_EQ(cells.download(), (std::vector<int>{21, 22}));
+  }
+  EXPECT_OK(gpurt_kernel_destroy(kernel));
+}
+
 TEST_F(Vendor, ACapturedGraphKeepsItsScratchMemoryUntilItIsDestroyed) {
   NEEDS_UNCHECKED_MODE();
   gpurt::Buffer<unsigned> cells(std::vector<unsigned>(1 << 20, 0)), spare(cells.size());

@@ -113,6 +113,15 @@ TEST_F(Compilations, APrecompiledSourceServesEveryUseWithoutACompiler) {
   EXPECT_REFUSED(create(Several, "generic<int>"), "GPURT_CXX");
 }
 
+TEST_F(Compilations, TheLastPrecompilationServesAMachineWithoutACompiler) {
+  for (const char* flag : {" -DV=1", " -DV=2"}) {
+    setenv("GPURT_CXX", ("'" + folder_ / "c++'" + flag).c_str(), 1);
+    ASSERT_OK(gpurt_kernel_precompile("int f(int) { return V; }", "f", "", "host"));
+  }
+  std::filesystem::remove(folder_ / "c++");
+  EXPECT_EQ(reduce(create("int f(int) { return V; }", "f")), 2);
+}
+
 TEST_F(Compilations, AreKeyedByTheContentsOfHeaders) {
   const auto answer = [&] {
     return reduce(create("#include <outer.h>\nint f(int) { return Answer; }", "f", "-I \"" + folder_ / "\""));
@@ -127,8 +136,13 @@ TEST_F(Compilations, AreKeyedByTheContentsOfHeaders) {
 }
 
 TEST_F(Compilations, EachKernelKeepsOneCopyOfTheVariables) {
-  for (const std::string counter : {"int calls; int next() { return ++calls; }",
-                                    "int next() { static int calls[1] = {0}; return ++*calls; }"}) {
+  for (const std::string counter :
+       {"int calls; int next() { return ++calls; }",
+        "int next() { static int calls[1] = {0}; return ++*calls; }",
+        "struct { int n; } s; int next() { return ++s.n; }",
+        "struct S { int n; }; struct S s; int next() { return ++s.n; }",
+        "int n, *const p = &n; int next() { return ++*p; }",
+        "#define COUNTER(name) int name\nCOUNTER(n); int next() { return ++n; }"}) {
     const std::string source =
         counter + "GPURT_KERNEL int f(int) { return next(); } GPURT_KERNEL int g(int) { return next(); }";
     const Kernel f = create(source, "f");

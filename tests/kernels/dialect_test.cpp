@@ -28,6 +28,12 @@ constexpr const char* Usual =
 #ifdef _WIN32
 #include <windows.h>
 #endif
+#ifdef _MSC_VER
+#define restrict __restrict
+#endif
+#if !defined(__CUDACC__) && !defined(__HIP__)
+#define __global__
+#endif
 #ifdef GONE
 #error -U came last
 #endif
@@ -43,7 +49,10 @@ static double rsqrt(double x) { return 1 / sqrt(x); }
 static int index(int i, int j) { return i + j; };
 double weights[2] = {0.5, 0.25};
 const real length = 40, half = length / 2;
-static const double nodes[] = {half / 2, Scale * half};
+const double quarters{4}, unit = 1;
+#define QUARTER (length / quarters)
+static const double nodes[] = {QUARTER, Scale * half};
+template <class T> T pow(T x, int n) { return n == 0 ? 1 : x * pow(x, n - 1); }
 double cbrt(double);
 struct Dual { double value; Dual(double x) : value(x) {} };
 static Dual sqrt(Dual x) { return sqrt(x.value); }
@@ -59,7 +68,7 @@ GPURT_KERNEL void usual(long i, volatile double* restrict out, const volatile in
   memcpy(&p.mass, &nodes[i], sizeof(real));
   assert(unused == NULL);
   if (!first) printf("%" PRId64 "\n", i);
-  out[0] = y0 + y1 + j0 + jn + norm + warpSize + ::index(narrowed[0], ++calls);
+  out[0] = y0 + y1 + j0 + jn + norm + warpSize + ::index(narrowed[0], ++calls) + pow(::int64_t(0), 2);
   out[1] = rsqrt(4) + weights[i] + p.mass + sqrt(Dual(9)).value + apply(sqrt, 16) + (big > gamma) + isnan(notANumber);
 })";
 
@@ -132,18 +141,22 @@ TEST(Dialect, WarnsOnTheHostOfWhatAGpuRefuses) {
       {"void f(int n, int* x) { int column[n + 1]; column[n] = n; *x = column[n]; }", "f:1:"},
       {"struct P { int a; }; void f(int n, P* p) { *p = (P){n}; }", "f:1:"},
       {"struct P { int a; }; void f(int n, P* p) { *p = {.a = n}; }", "f:1:"},
-      {"const double root = sqrt(2.0); void f(int, double* x) { *x = root; }", "global"},
+      {"void f(int n, void** p) { *p = *p + n; }", "f:1:"},
+      {"const double pi = 4 * atan(1.0), turn = 2 * pi; void f(int, double* restrict x) { *x = turn; }",
+       "global"},
       {"void f(int n, double* x) { long double y = n; *x = y; }", "long double"},
       {"#include <time.h>\nvoid f(int, time_t*) {}", "time.h is not in an include folder"},
+      {"void f(int, int* x) { *x = uint_fast32_t(1); }", "uint_fast32_t"},
+      {"template <class C> double norm(C z) { return z.re; }\n"
+       "void f(int, double* x) { *x = norm(gpurt::Complex<double>{}); }",
+       "ambiguous"},
       {"void f(int, int* x) { *x = rand(); }", "rand"}};
   for (const auto& [source, reason] : cases) {
-    const auto precompile = [text = source](const char* target) {
-      return gpurt_kernel_precompile(text, "f", "", target);
-    };
-    const std::string printed = test::stderrOf([&] { EXPECT_OK(precompile("host")); });
+    const auto precompile = [text = source] { EXPECT_OK(gpurt_kernel_precompile(text, "f", "", "host")); };
+    const std::string printed = test::stderrOf(precompile);
     EXPECT_TRUE(contains(printed, "warning: the source of f is outside the dialect")) << source;
     EXPECT_TRUE(contains(printed, reason));
-    EXPECT_EQ(test::stderrOf([&] { EXPECT_OK(precompile("host")); }), "") << "once is enough";
+    EXPECT_EQ(test::stderrOf(precompile), "") << "once is enough";
   }
   EXPECT_EQ(test::stderrOf([] {
               EXPECT_OK(gpurt_kernel_precompile("void f(int, long double*) {}", "f", "-w", "host"));
@@ -155,6 +168,8 @@ TEST(Dialect, BlamesTheRealErrorOfASourceThatIsOutsideIt) {
   EXPECT_TRUE(
       test::failsWith(gpurt_kernel_precompile("#include <time.h>\nvoid f(int) { oops(); }", "f", "", "host"),
                       GPURT_ERROR_COMPILE_FAILED, "oops"));
+  EXPECT_TRUE(test::failsWith(gpurt_kernel_precompile("void f(int) { rand();\noops(); }", "f", "", "host"),
+                              GPURT_ERROR_COMPILE_FAILED, "host:\nf:2:"));
 }
 
 TEST(Dialect, SaysThatABraceIsMissing) {
@@ -179,7 +194,7 @@ TEST(Dialect, PrintsFromLoopsAndReductions) {
 }
 
 TEST(Dialect, RespellsFormatsThatNvidiaLacks) {
-  const char* source = R"(int f(int) { return "%-3zu"[3] == 'l' && "%%zu"[2] == 'z' && "%z"[1] == 'z'; })";
+  const char* source = R"(int f(int) { return "%-3zu"[3] == 'l' && "%%zu"[2] == 'z' && "9% to"[3] == 't'; })";
   EXPECT_EQ(test::reduce(test::create(source, "f")), 1);
 }
 

@@ -25,11 +25,12 @@ template <class T> constexpr const char* Spelling = nullptr;
 #define SPELL(...) template <> constexpr const char* Spelling<__VA_ARGS__> = #__VA_ARGS__;
 SPELL(bool) SPELL(float) SPELL(double) SPELL(signed char) SPELL(unsigned char) SPELL(short) SPELL(unsigned short)
 SPELL(int) SPELL(unsigned) SPELL(long) SPELL(unsigned long) SPELL(long long) SPELL(unsigned long long)
-    // clang-format on
+static_assert(Spelling<char> == nullptr, "plain char differs between platforms");
+// clang-format on
 
-    // The standard library has no min and max of mixed types, so these restate the rule.
-    template <class A, class B, class T = std::common_type_t<A, B>>
-    T min(A a, B b) {
+// The standard library has no min and max of mixed types, so these restate the rule.
+template <class A, class B, class T = std::common_type_t<A, B>>
+T min(A a, B b) {
   if constexpr (std::is_floating_point_v<T>) return std::fmin(T(a), T(b));
   return std::min(T(a), T(b));
 }

@@ -18,7 +18,7 @@ Backend& gpuBackend() {
     GpuMemory<Vendor> memory{devices};
     GpuStreams<Vendor> streams{devices};
     GpuWork<Vendor> work{devices, streams};
-    GpuModules<Vendor> modules{devices};
+    GpuModules<Vendor> modules{devices, streams};
     Backend backend{Vendor::Id, devices, memory, streams, work, modules};
   };
   return immortal<Parts>().backend;

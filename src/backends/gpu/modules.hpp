@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "backends/gpu/devices.hpp"
 #include "backends/interface/modules.hpp"
+#include "backends/interface/streams.hpp"
 
 namespace gpurt::core {
 
@@ -13,7 +15,7 @@ class GpuModules final : public Modules {
   using Function = typename Vendor::Function;
 
  public:
-  explicit GpuModules(GpuDevices<Vendor>& runtime) : runtime_(runtime) {}
+  GpuModules(GpuDevices<Vendor>& runtime, Streams& streams) : runtime_(runtime), streams_(streams) {}
 
   std::string architecture(int device) override { return runtime_.factsOf(device).properties.architecture; }
 
@@ -35,9 +37,12 @@ class GpuModules final : public Modules {
     typename Vendor::Address address{};
     std::size_t size = 0;
     GPURT_VENDOR_CALL(ModuleGetGlobal, &address, &size, static_cast<Module>(module), name);
+    // The default stream would spoil a capture of the application's.
+    const auto destroy = [&](void* stream) { attempt([&] { streams_.destroy(stream); }); };
+    const std::unique_ptr<void, decltype(destroy)> own(streams_.create(StreamOrder::Independent), destroy);
     GPURT_VENDOR_CALL(MemcpyAsync, value, reinterpret_cast<const void*>(address), bytes,
-                      Vendor::InferDirection, nullptr);
-    GPURT_VENDOR_CALL(StreamSynchronize, nullptr);
+                      Vendor::InferDirection, static_cast<typename Vendor::Stream>(own.get()));
+    streams_.synchronize(own.get());
   }
 
   void inspect(void* function, gpurt_abi_kernel_traits& traits) override {
@@ -50,6 +55,7 @@ class GpuModules final : public Modules {
 
  private:
   GpuDevices<Vendor>& runtime_;
+  Streams& streams_;
 };
 
 }  // namespace gpurt::core

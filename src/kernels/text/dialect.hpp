@@ -12,6 +12,11 @@
 #undef uint64_t
 
 #define GPURT_DETAIL_SOURCE_SCOPE ::gpurt_dialect::source
+#ifdef GPURT_GPU_COMPILE
+#define GPURT_DETAIL_CONST constexpr
+#else
+#define GPURT_DETAIL_CONST const
+#endif
 #ifdef __HIP__
 // Like the source's own functions, so that it may declare one of these again.
 #define GPURT_DETAIL_FUNCTION __attribute__((host, device)) inline
@@ -25,10 +30,10 @@
   X(expm1) X(fabs) X(floor) X(lgamma) X(log) X(log10) X(log1p) X(log2) X(logb) X(nearbyint) X(rint) X(round) \
   X(sin) X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) X(trunc) X(ilogb) X(lrint) X(llrint) X(lround) X(llround)
 #define GPURT_DETAIL_BINARY(X) \
-  X(atan2) X(copysign) X(fdim) X(fmax) X(fmin) X(fmod) X(hypot) X(nextafter) X(pow) X(remainder)
+  X(atan2) X(copysign) X(fdim) X(fmax) X(fmin) X(fmod) X(hypot) X(nextafter) X(remainder)
 #define GPURT_DETAIL_TESTS(X) X(isfinite) X(isinf) X(isnan) X(signbit)
 
-// These three give a function the overloads that <cmath> gives it, and its name for floats.
+// These give a function the overloads that <cmath> gives it, and its name for floats.
 #define GPURT_DETAIL_OF_ONE(name) \
   GPURT_DETAIL_FUNCTION auto name##f(float x) -> decltype(GPURT_DETAIL_MATHS(name##f)(x)) { \
     return GPURT_DETAIL_MATHS(name##f)(x); \
@@ -39,10 +44,12 @@
   } \
   template <class A, gpurt_if_numbers<A> = 0> \
   GPURT_DETAIL_FUNCTION auto name(A x) { return name(double(x)); }
-#define GPURT_DETAIL_OF_TWO(name) \
+#define GPURT_DETAIL_OF_EQUALS(name) \
   GPURT_DETAIL_FUNCTION float name##f(float x, float y) { return GPURT_DETAIL_MATHS(name##f)(x, y); } \
   GPURT_DETAIL_FUNCTION float name(float x, float y) { return GPURT_DETAIL_MATHS(name##f)(x, y); } \
-  GPURT_DETAIL_FUNCTION double name(double x, double y) { return GPURT_DETAIL_MATHS(name)(x, y); } \
+  GPURT_DETAIL_FUNCTION double name(double x, double y) { return GPURT_DETAIL_MATHS(name)(x, y); }
+#define GPURT_DETAIL_OF_TWO(name) \
+  GPURT_DETAIL_OF_EQUALS(name) \
   template <class A, class B, gpurt_if_numbers<A, B> = 0> \
   GPURT_DETAIL_FUNCTION double name(A x, B y) { return name(double(x), double(y)); }
 #define GPURT_DETAIL_WITH(name, Second) \
@@ -94,6 +101,9 @@ using _Bool = bool;
 // A product with a double is a double for every number but a long double, which GPUs lack.
 template <class... Number>
 using gpurt_if_numbers = ::gpurt::detail::IfSame<decltype((1.0 * ... * Number())), double>;
+
+template <class T> constexpr bool gpurt_is_int = false;
+template <> constexpr bool gpurt_is_int<int> = true;
 
 #ifdef GPURT_GPU_COMPILE
 using ::memcpy, ::memset, ::printf;
@@ -152,11 +162,15 @@ GPURT_DETAIL_COMPARISON(islessequal, x <= y)
 GPURT_DETAIL_COMPARISON(islessgreater, x < y || x > y)
 GPURT_DETAIL_COMPARISON(isunordered, isnan(x) || isnan(y))
 
+GPURT_DETAIL_OF_EQUALS(pow)
+template <class A, class B, gpurt_if_numbers<A, B> = 0>
+GPURT_DETAIL_FUNCTION double pow(A x, B y) {
 #ifdef GPURT_GPU_COMPILE
-// The vendors' versions for an int exponent are much quicker than the general one.
-template <class A, gpurt_if_numbers<A> = 0>
-GPURT_DETAIL_FUNCTION double pow(A x, int y) { return ::pow(double(x), y); }
+  // The vendors' versions for an int exponent are much quicker than the general one.
+  if constexpr (gpurt_is_int<B>) return ::pow(double(x), y);
 #endif
+  return pow(double(x), double(y));
+}
 
 GPURT_DETAIL_FUNCTION float fmaf(float x, float y, float z) { return GPURT_DETAIL_MATHS(fmaf)(x, y, z); }
 GPURT_DETAIL_FUNCTION float fma(float x, float y, float z) { return fmaf(x, y, z); }
@@ -208,6 +222,7 @@ using namespace gpurt_types;
 using gpurt_dialect::memcpy, gpurt_dialect::memset, gpurt_dialect::printf;
 GPURT_DETAIL_UNARY(GPURT_DETAIL_USING_BOTH)
 GPURT_DETAIL_BINARY(GPURT_DETAIL_USING_BOTH)
+GPURT_DETAIL_USING_BOTH(pow)
 GPURT_DETAIL_TESTS(GPURT_DETAIL_USING)
 using source::abs, source::fma, source::fpclassify, source::frexp, source::isgreater, source::isgreaterequal,
     source::isless, source::islessequal, source::islessgreater, source::isnormal, source::isunordered, source::labs,
@@ -223,6 +238,10 @@ GPURT_HOST_DEVICE constexpr const T& max(const T& a, const T& b) { return a < b 
 
 // So that the source can call its own functions as ::name.
 using namespace gpurt_dialect::source;
+#ifdef __CUDACC_RTC__
+using gpurt_dialect::int8_t, gpurt_dialect::int16_t, gpurt_dialect::int32_t, gpurt_dialect::int64_t,
+    gpurt_dialect::uint8_t, gpurt_dialect::uint16_t, gpurt_dialect::uint32_t, gpurt_dialect::uint64_t;
+#endif
 
 #define register
 #define _Static_assert static_assert

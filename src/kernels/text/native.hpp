@@ -1,6 +1,9 @@
 // Precedes a source that does not compile in the dialect. It gets whatever its compiler offers.
 #ifndef GPURT_GPU_COMPILE
+#include <float.h>
 #include <math.h>
+#include <stddef.h>
+#include <stdint.h>
 
 // GPUs have these built in.
 template <class A, class B>

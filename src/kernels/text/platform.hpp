@@ -57,9 +57,16 @@ typedef unsigned long gpurt_uint64;
 
 #else
 
-#include <float.h>
-#include <stddef.h>
-#include <stdint.h>
+// Not from the C headers, whose other names a GPU would lack.
+typedef __INT8_TYPE__ int8_t;
+typedef __INT16_TYPE__ int16_t;
+typedef __INT32_TYPE__ int32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __UINT8_TYPE__ uint8_t;
+typedef __UINT16_TYPE__ uint16_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __UINT64_TYPE__ uint64_t;
+typedef __SIZE_TYPE__ size_t;
 // It is slow to compile, but only through it does g++ learn of the C library's vectorized functions.
 #ifdef __FAST_MATH__
 #include <math.h>
