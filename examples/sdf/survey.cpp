@@ -206,7 +206,8 @@ Survey surveySurface(const Mesh& mesh, const Bvh& bvh) {
       "the parts in a mesh editor.",
       survey.warnings);
   sheets.report(
-      "lies back to back with another, and they enclose nothing. Distances are measured to them as to a "
+      "lies back to back with another, and they enclose nothing, or too little to tell. Distances are "
+      "measured to them as to a "
       "thin sheet. Delete both, or one if they should bound a solid.",
       survey.warnings);
   if (survey.warnings.empty()) survey.volume = volume;

@@ -103,19 +103,19 @@ std::size_t select(const Predicate& predicate, PODSpan<const T> in, T* out, cons
   std::size_t kept = 0;
   if constexpr (IsBulky<T>) {
     checkLoop(loop, call, options);
-    if (in.empty()) return 0;
-    kept = selectByPlaces(predicate, in, out, call, options);
-    if (options.stream != nullptr) check(gpurt_stream_synchronize(options.stream), call, options.caller);
+    if (!in.empty()) kept = selectByPlaces(predicate, in, out, call, options);
   } else {
     const Select<T, Predicate> algorithm{in, out, predicate};
-    if (!in.empty() && runsOnHost()) {
-      checkLoop(loop, call, options);
-      return algorithm.runOnHost(call, options);
+    if (in.empty() || !runsOnHost()) {
+      loop.result = &kept;
+      loop.result_bytes = sizeof kept;
+      runVendorAlgorithm(loop, algorithm, call, options);
+      return kept;
     }
-    loop.result = &kept;
-    loop.result_bytes = sizeof kept;
-    runVendorAlgorithm(loop, algorithm, call, options);
+    checkLoop(loop, call, options);
+    kept = algorithm.runOnHost(call, options);
   }
+  if (options.stream != nullptr) check(gpurt_stream_synchronize(options.stream), call, options.caller);
   return kept;
 }
 

@@ -42,7 +42,7 @@ std::size_t Snapshot::startOfNumber(std::size_t changed) const {
 Spans Snapshot::changes() const {
   const char* now = memory_.data();
   // A gap that is too short for a number is the part of one that kept its value.
-  const std::size_t shortestNumber = elementBytes_ == 0 ? 4 : std::min<std::size_t>(elementBytes_, 8);
+  const std::size_t shortestNumber = elementBytes_ == 0 ? 4 : std::min<std::size_t>(elementBytes_, 4);
   Spans found;
   for (std::size_t at = 0; at < before_.size() && found.size() < MostChanges; ++at) {
     if (now[at] == before_[at]) continue;

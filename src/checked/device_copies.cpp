@@ -40,7 +40,7 @@ class Side {
     if (onDevice()) return;
     const bool loopsMayWrite =
         (kind_ == MemoryKind::Managed || kind_ == MemoryKind::Mapped) && hasUnfinishedWork();
-    if (!loopsMayWrite && !isHostTarget(memory.extent())) digest_ = digest();
+    if (!loopsMayWrite && !isHostTarget(memory.rows())) digest_ = digest();
   }
 
   bool onDevice() const noexcept { return kind_ == MemoryKind::Device; }
@@ -77,12 +77,12 @@ class HeldWrite : public HeldWork {
  public:
   explicit HeldWrite(const Strided& target) : memory_(target), target_("target", target) {
     uses = {target.extent()};
-    if (!target_.onDevice()) hostTargets = uses;
+    if (!target_.onDevice()) hostTargets = target.rows();
   }
 
   void watch() override {
     if (!hostTargets.empty())
-      watchForHost(number, {call, memory_.extent().begin, memory_.rows(), memory_.rows(), {}});
+      watchForHost(number, {call, memory_.extent().begin, hostTargets, hostTargets, {}});
   }
 
   void run(bool /*awaited*/) override {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "backends/host/threads.hpp"
 #include "checked/changes.hpp"
 #include "checked/findings.hpp"
 #include "checked/guard_pages.hpp"
@@ -64,14 +65,18 @@ class HeldLoop final : public HeldWork {
   }
 
   void watch() override {
-    if (!hostTargets.empty())
-      watchForHost(number, {name(), 0, {}, hostTargets, [point = end] { runUpTo(point); }});
+    const auto runNow = [point = end] {
+      const OnThisThread alone;
+      runUpTo(point);
+    };
+    if (!hostTargets.empty()) watchForHost(number, {name(), 0, {}, hostTargets, runNow});
   }
 
   void run(bool awaited) override {
     if (awaited || hostTargets.empty()) return runInItsEnvironment();
     std::vector<Snapshot> before;
-    for (const Span& span : hostTargets) {
+    // What another thread writes meanwhile would pass for the loop's work.
+    for (const Span& span : isAloneWithWorkers() ? hostTargets : Spans()) {
       const std::optional<GuardedBlock> block = blockAround(span.begin);
       if (block && block->allocation.live) before.emplace_back(span, block->shape.elementBytes);
     }
@@ -130,7 +135,11 @@ Progress queueOnDevice(const Loop& loop, const LoopTarget& target) {
     return Progress::Queued;
   }
   const WatchPause pause(WatchPause::OfEverything);
-  target.waits ? heldStreams().synchronize(target.stream) : runEarlierWork(target.stream);
+  if (target.waits) {
+    heldStreams().synchronize(target.stream);
+  } else {
+    runEarlierWork(target.stream);
+  }
   const std::string overrun = runGuarded(loop, footprint.blocks);
   if (!overrun.empty()) {
     fail(GPURT_ERROR_INVALID_VALUE, "write out of bounds: %s, in %s; %s", overrun.c_str(),

@@ -94,8 +94,11 @@ struct Blocks {
       stopWith("write out of bounds, found when the memory was freed: " + place + ".");
     block.allocation.live = false;
     if (block.isUsed) used.erase(std::find(used.begin(), used.end(), &block));
-    protect(block.pages(), PROT_NONE);
-    madvise(block.allocation.block, block.allocation.capacity, MADV_DONTNEED);
+    // Fresh pages merge with the guards, so a freed block takes no mapping of its own.
+    if (mmap(block.allocation.block, block.allocation.capacity, PROT_NONE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED) {
+      protect(block.pages(), PROT_NONE);
+    }
   }
 
   void retire(const Block& block) {

@@ -194,12 +194,17 @@ void runEarlierWork(void* stream) { reach(endOf(stream), Awaited::No); }
 
 void runUpTo(const Point& point) { reach(point, Awaited::No); }
 
-bool isHostTarget(const Span& memory) {
-  const Spans asked{memory};
+bool isHostTarget(const Spans& rows) {
+  const auto meetsRow = [&](const Span& target) {
+    const auto row = std::partition_point(rows.begin(), rows.end(),
+                                          [&](const Span& earlier) { return earlier.end <= target.begin; });
+    return row != rows.end() && row->meets(target);
+  };
   const Lock lock(Mutex::Held);
   const auto& unfinished = queue().unfinished();
-  return std::any_of(unfinished.begin(), unfinished.end(),
-                     [&](const auto& work) { return anyMeet(work->hostTargets, asked); });
+  return std::any_of(unfinished.begin(), unfinished.end(), [&](const auto& work) {
+    return std::any_of(work->hostTargets.begin(), work->hostTargets.end(), meetsRow);
+  });
 }
 
 bool hasUnfinishedWork() {

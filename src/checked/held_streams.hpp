@@ -18,7 +18,7 @@ void runEarlierWork(void* stream);
 void runUpTo(const Point& point);
 
 // Whether work that the host has not waited for may write to this memory of the host's.
-bool isHostTarget(const Span& memory);
+bool isHostTarget(const Spans& rows);  // in rising order
 bool hasUnfinishedWork();
 
 }  // namespace gpurt::core

@@ -82,7 +82,7 @@ std::string objectionTo(Backend& backend, std::uintptr_t word) {
   return "";
 }
 
-enum class Subject { Functor, Box };
+enum class Subject { Functor, LowAddress, Box };
 
 // Under Mutex::Sites.
 auto& mentions() { return immortal<std::set<std::tuple<Subject, std::string, int>>>(); }
@@ -106,24 +106,34 @@ void LoopChecker::beforeSubmit(Command& command) {
   checkArray(backend(), "output", loop.out, loop.count * loop.out_element_bytes);
 }
 
+void LoopChecker::examineStruct(const void* value, std::size_t bytes, const char* kernel) {
+  warnOfHostPointers(value, bytes, kernel, 0);
+}
+
 void warnOfHostPointers(const void* functor, std::size_t bytes, const char* file, int line) {
   static const bool wanted = environmentNumber("GPURT_CHECKED_FUNCTORS", 1).value_or(1) != 0;
   for (std::size_t offset = 0; offset + sizeof(std::uintptr_t) <= bytes; offset += sizeof(std::uintptr_t)) {
     std::uintptr_t word = 0;
     std::memcpy(&word, static_cast<const char*>(functor) + offset, sizeof word);
+    // A program that is not position-independent has its data here. It is too like a count for a warning.
+    if (word >> 32 == 0 && word >> 16 != 0 && hostCanRead(word))
+      isFirstMention(Subject::LowAddress, file, line);
     const std::string objection = objectionTo(backend(), word);
     if (objection.empty()) continue;
     if (!isFirstMention(Subject::Functor, file, line) || !wanted) return;
+    const std::string holder = line != 0 ? format("the functor of the loop at %s:%d", file, line)
+                                         : format("a struct argument of the kernel \"%s\"", file);
     return warn(
-        "the functor of the loop at %s:%d seems to point to %s. The pointer is at its byte %zu. "
-        "GPURT_CHECKED_FUNCTORS=0 silences this.",
-        file, line, objection.c_str(), offset);
+        "%s seems to point to %s. The pointer is at its byte %zu. GPURT_CHECKED_FUNCTORS=0 silences this.",
+        holder.c_str(), objection.c_str(), offset);
   }
 }
 
 bool hasShownHostPointer(const gpurt_abi_loop& loop) {
+  if (loop.file == nullptr) return false;
   const Lock lock(Mutex::Sites);
-  return loop.file != nullptr && mentions().count({Subject::Functor, loop.file, loop.line}) != 0;
+  return mentions().count({Subject::Functor, loop.file, loop.line}) != 0 ||
+         mentions().count({Subject::LowAddress, loop.file, loop.line}) != 0;
 }
 
 void warnOfCorners(int rank, const std::int64_t* begin, const std::int64_t* end, const char* file, int line) {

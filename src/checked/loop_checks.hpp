@@ -12,9 +12,10 @@ namespace gpurt::core {
 class LoopChecker final : public Observer {
  public:
   void beforeSubmit(Command& command) override;
+  void examineStruct(const void* value, std::size_t bytes, const char* kernel) override;
 };
 
-// Each of these warns at most once for a call site.
+// Each of these warns at most once for a call site. A run-time kernel's is its name, with line 0.
 void warnOfHostPointers(const void* functor, std::size_t bytes, const char* file, int line);
 // Of a box that is empty, and would not be if its ranges were taken as two corners.
 void warnOfCorners(int rank, const std::int64_t* begin, const std::int64_t* end, const char* file, int line);

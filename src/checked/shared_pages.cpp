@@ -2,13 +2,13 @@
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <ctime>
 
 #include "backends/host/threads.hpp"
@@ -28,6 +28,7 @@ constexpr std::size_t MostDoubtful = 128;
 constexpr long StepsPerWatch = 4000;
 constexpr long StepsPerProcess = 200000;
 constexpr int MostMillisecondsHeldUp = 20;
+constexpr std::uintptr_t StringCodeBytes = 1 << 20;
 constexpr greg_t TrapFlag = 0x100;
 constexpr int FromDispatch = 2;  // SYS_USER_DISPATCH, which glibc lacks
 
@@ -36,6 +37,7 @@ constexpr int FromDispatch = 2;  // SYS_USER_DISPATCH, which glibc lacks
 struct alignas(Page) Watch {
   Span parts[MostParts];
   Span doubtful[MostDoubtful];
+  Span stringFunctions;
   std::size_t partCount = 0;
   std::size_t doubtfulCount = 0;
   std::atomic<bool> armed{false};
@@ -102,10 +104,19 @@ void holdUp() noexcept {
   stopWatchingSharedPages();
 }
 
+// The C library's string functions read on past the end of a string that lies before the part.
+bool mayBeReadAhead(const Span& part, std::uintptr_t address, const greg_t* registers) noexcept {
+  constexpr std::uintptr_t FurthestAhead = 128;
+  constexpr greg_t IsWrite = 2;
+  return (registers[REG_ERR] & IsWrite) == 0 && part.begin % Page != 0 &&
+         address < part.begin + FurthestAhead &&
+         watch.stringFunctions.holds(static_cast<std::uintptr_t>(registers[REG_RIP]));
+}
+
 bool serveFault(std::uintptr_t address, greg_t* registers) noexcept {
   bool onOurPages = false;
   for (const Span* part = watch.parts; part != watch.parts + watch.partCount; ++part) {
-    if (watch.armed && part->holds(address)) return false;
+    if (watch.armed && part->holds(address) && !mayBeReadAhead(*part, address, registers)) return false;
     onOurPages = onOurPages || part->begin / Page == address / Page;
   }
   if (!onOurPages) return false;
@@ -172,13 +183,6 @@ bool dispatchSystemCalls() {
                &watch.selector) == 0;
 }
 
-bool isAloneWithWorkers() {
-  struct stat threads{};
-  // The folder has a link for each thread, and two more.
-  return syscall(SYS_gettid) == getpid() && stat("/proc/self/task", &threads) == 0 &&
-         threads.st_nlink <= static_cast<nlink_t>(3 + idleWorkers());
-}
-
 bool hasHandlersThatReturn() {
   for (int signal = 1; signal < NSIG; ++signal) {
     // The handlers that print a backtrace, as Fortran's do.
@@ -218,6 +222,8 @@ void watchSharedPages(const Spans& parts, const Spans& doubtful) {
   }
   watch.doubtfulCount = std::min(doubtful.size(), MostDoubtful);
   std::copy_n(doubtful.begin(), watch.doubtfulCount, watch.doubtful);
+  const auto oneOfThem = reinterpret_cast<std::uintptr_t>(&std::strlen);
+  watch.stringFunctions = {oneOfThem - StringCodeBytes, oneOfThem + StringCodeBytes};
   watch.owner = threadPointer();
   watch.lastStep = watch.steps + StepsPerWatch;
   watch.lateFaults = 0;

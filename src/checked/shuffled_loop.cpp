@@ -8,12 +8,15 @@
 #include "backends/host/threads.hpp"
 #include "base/environment.hpp"
 #include "base/shared_library.hpp"
+#include "checked/signals.hpp"
 #include "checked/work_names.hpp"
 
 namespace gpurt::core {
 namespace {
 
 constexpr std::uint64_t MostRacingThreads = 32;
+
+thread_local int reasonsToRunAlone = 0;
 
 // A bijection on [0, count): mixes the bits of the enclosing power of two until the result is in range.
 class Shuffle {
@@ -57,6 +60,7 @@ void shareShuffled(CallSite::OnHost& site, const Pieces& pieces) {
   const gpurt_abi_loop& loop = *runningWork();
   const Shuffle shuffle(pieces.count);
   const auto run = [&](std::uint64_t begin, std::uint64_t end) {
+    unblockFaults();
     const RunningWork running(loop);
     for (; begin < end; ++begin) {
       const std::uint64_t piece = shuffle(begin);
@@ -65,7 +69,13 @@ void shareShuffled(CallSite::OnHost& site, const Pieces& pieces) {
     return true;
   };
   const Pieces shuffled{pieces.count, pieces.indicesEach, run};
-  findsRaces&& pieces.count > 1 ? shareAmongNewThreads(shuffled) : shareAmongThreads(site, shuffled);
+  if (reasonsToRunAlone != 0) {
+    run(0, pieces.count);
+  } else if (findsRaces && pieces.count > 1) {
+    shareAmongNewThreads(shuffled);
+  } else {
+    shareAmongThreads(site, shuffled);
+  }
 }
 
 }  // namespace
@@ -74,5 +84,9 @@ void runShuffled(const Loop& loop) {
   const RunningWork running(*loop.described);
   runOnHost(loop, shareShuffled);
 }
+
+OnThisThread::OnThisThread() noexcept { ++reasonsToRunAlone; }
+
+OnThisThread::~OnThisThread() { --reasonsToRunAlone; }
 
 }  // namespace gpurt::core

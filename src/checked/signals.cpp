@@ -3,9 +3,10 @@
 #include <sys/mman.h>
 
 #include <string>
+#include <utility>
 
+#include "backends/interface/memory.hpp"
 #include "base/environment.hpp"
-#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/shared_library.hpp"
 
@@ -49,6 +50,15 @@ void passOn(int signal, siginfo_t* cause, void* context) {
   }
   sigaction(signal, &earlier, nullptr);
   raise(signal);
+}
+
+void unblockFaults() {
+  thread_local bool done = false;
+  if (std::exchange(done, true)) return;
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 }
 
 bool provideSignalStack() {

@@ -14,6 +14,8 @@ void watchStepsAndSystemCalls();
 // Hands a signal that is not gpurt's to the handler that was there before.
 void passOn(int signal, siginfo_t* cause, void* context);
 
+// For a worker, which may have been started with every signal blocked. A fault would then end the process.
+void unblockFaults();
 // Gives this thread a stack for the handler, so that pages of its own can be closed. False if it has the
 // application's.
 bool provideSignalStack();

@@ -72,7 +72,12 @@ __attribute__((noinline)) void runTuned(Backend& backend, Command& command, cons
 void runLoop(const gpurt_abi_loop& loop) {
   validateLoop(loop);
   const bool checkOnly = (loop.flags & GPURT_ABI_LOOP_CHECK_ONLY) != 0;
-  if (loop.count == 0) return;
+  if (loop.count == 0) {
+    // The caller may take a call that returns a value as its wait for the stream.
+    if (loop.result_bytes != 0 && loop.stream != nullptr && !checkOnly)
+      waitForStream(backend(), findStream(loop.stream));
+    return;
+  }
   Backend& running = backend();
   if (checkOnly && !hasObservers()) return;
   // Not through streamOrDefault, whose copy of the stream would stall the processor for longer than a tiny

@@ -19,7 +19,8 @@ if get_option('b_sanitize') == 'none'
   test('waits, overruns and races in checked mode', find_program('waits.sh'), args: [missing_waits, race, mistakes],
     env: test_env, protocol: 'tap', timeout: 300, suite: 'checked')
 
-  right_waits = executable('right_waits', 'right_waits_test.cpp', dependencies: support, override_options: unoptimized)
+  right_waits = executable('right_waits', 'right_waits_test.cpp', dependencies: [support, openmp],
+    link_args: '-no-pie', override_options: unoptimized)
   test('right waits in checked mode', right_waits, env: test_env + {'GPURT_CHECKED': '1', 'GPURT_BACKEND': 'host'},
     protocol: 'gtest', timeout: 300, suite: 'checked')
 endif

@@ -4,8 +4,12 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cfenv>
 #include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
 #include <gpurt/algorithm.hpp>
 #include <thread>
 
@@ -78,8 +82,91 @@ TEST(RightWaits, HostAndLoopShareAnArray) {
   EXPECT_EQ(values.data()[0] + values.data()[1] + values.data()[99], 8);
 }
 
+TEST(RightWaits, HostAndLoopShareAStruct) {
+  struct Particle {
+    float x, y, z;
+    int id;
+  };
+  Buffer<Particle> all(std::vector<Particle>(100, {1.1F, 2.2F, 3.3F, 7}), gpurt::managedMemoryResource());
+  Particle* particles = all.data();
+  const Stream stream;
+  gpurt::parallelFor(100, [=](std::size_t i) { particles[i] = {0.37F, 0.37F, 0.37F, 7}; }, stream);
+  EXPECT_EQ(static_cast<volatile Particle*>(particles)[50].id, 7);
+}
+
+TEST(RightWaits, AStringMayEndJustBeforeATarget) {
+  static struct alignas(4096) {
+    char title[200];
+    double sums[8];
+  } job;
+  const Buffer<double> device = filled(8, 1);
+  const Stream stream;
+  for (std::size_t length = 130; length < sizeof job.title; length += 10) {
+    std::memset(job.title, 'a', length);
+    device.download(job.sums, 8, stream);
+    const std::size_t measured = std::strlen(job.title);
+    stream.synchronize();
+    EXPECT_EQ(measured, length);
+  }
+}
+
+TEST(RightWaits, ASourceBetweenTheRowsOfATargetIsReadAtOnce) {
+  std::vector<double> grid(64, 1);
+  Buffer<double> left = filled(8, 5);
+  Buffer<double> right(8);
+  const Stream stream;
+  GPURT_CHECK(gpurt_memcpy_2d_async(grid.data(), 64, left.data(), 8, 8, 8, GPURT_MEMCPY_DEFAULT, stream));
+  GPURT_CHECK(gpurt_memcpy_2d_async(right.data(), 8, &grid[7], 64, 8, 8, GPURT_MEMCPY_DEFAULT, stream));
+  poke(grid[15], 99);
+  EXPECT_EQ(right.download()[1], 1);
+}
+
+TEST(RightWaits, ALoopMayPrintWhileItsInputIsWrittenOut) {
+  Buffer<double> in = filled(1 << 17, 1, gpurt::managedMemoryResource());
+  const double* values = in.data();
+  const auto print = [=](std::size_t i) { std::printf("%g", values[i]); };
+  gpurt::parallelFor(in.size(), Set{in.data(), 1});
+  const Stream stream;
+  testing::internal::CaptureStdout();
+  std::fputc('>', stdout);
+  gpurt::parallelFor(in.size(), print, stream);
+  std::fwrite(values, 8, 4, stdout);
+  stream.synchronize();
+  EXPECT_EQ(testing::internal::GetCapturedStdout().size(), 1 + 32 + in.size());
+}
+
+TEST(RightWaits, AKernelThatPointsToTheHostRunsAtOnce) {
+  gpurt_kernel* kernel = nullptr;
+  GPURT_CHECK(gpurt_kernel_create(
+      &kernel, "struct From { double* p; }; void get(int, From from, double* to) { *to = *from.p; }", "get",
+      ""));
+  Buffer<double> copy(1);
+  double value = 1;
+  const Load from{&value};
+  const gpurt_arg args[] = {gpurt_arg_struct(&from, sizeof from), gpurt_arg_ptr_f64(copy.data())};
+  const Stream stream;
+  testing::internal::CaptureStderr();
+  GPURT_CHECK(gpurt_kernel_launch(kernel, 1, args, 2, stream));
+  poke(value, 2);
+  EXPECT_EQ(testing::internal::GetCapturedStderr().find("gpurt: a struct argument of the kernel \"get\""),
+            0U);
+  EXPECT_EQ(copy.download()[0], 1);
+  GPURT_CHECK(gpurt_kernel_destroy(kernel));
+}
+
+// The test is linked so that its globals lie below 4 GiB.
+TEST(RightWaits, ALoopThatPointsToLowMemoryRunsAtOnce) {
+  static double value = 1;
+  Buffer<double> twice(1);
+  const Stream stream;
+  gpurt::parallelFor(1, Twice{&value, twice.data()}, stream);
+  poke(value, 5);
+  EXPECT_EQ(twice.download()[0], 2);
+}
+
 TEST(RightWaits, EveryKindOfWaitCounts) {
   const Buffer<double> device = filled(3, 1);
+  Buffer<double> selected(3);
   const gpurt::Event event;
   const std::vector<std::function<void(Stream&)>> waits = {
       [](Stream& stream) { stream.synchronize(); },
@@ -99,6 +186,8 @@ TEST(RightWaits, EveryKindOfWaitCounts) {
       [](Stream&) { GPURT_CHECK(gpurt::deviceSynchronize()); },
       [&](Stream&) { static_cast<void>(device.download()); },
       [&](Stream& stream) { static_cast<void>(gpurt::parallelSum(3, Load{device.data()}, stream)); },
+      [&](Stream& stream) { static_cast<void>(gpurt::parallelSum(0, Load{device.data()}, stream)); },
+      [&](Stream& stream) { gpurt::selectIf([](double x) { return x > 0; }, device, selected, stream); },
       [](Stream&) { static_cast<void>(Buffer<double>(1)); },
       [](Stream& stream) { stream = Stream(); },
       [](Stream& stream) { std::thread([&] { stream.synchronize(); }).join(); }};
@@ -143,6 +232,41 @@ TEST(RightWaits, ManyStreamsAndLongQueuesLoseNothing) {
   queueMany();
   other.join();
   EXPECT_EQ(total.data()[0], 9000);
+}
+
+TEST(RightWaits, AnotherThreadMayWriteTheOtherHalfOfAnArray) {
+  constexpr std::size_t Half = 1 << 16;
+  Buffer<double> halves = filled(2 * Half, 0, gpurt::mappedMemoryResource());
+  std::atomic<int> passes{0};
+  std::atomic<bool> stop{false};
+  std::thread other([&] {
+    for (; !stop; ++passes) std::fill_n(halves.data() + Half, Half, passes + 0.1);
+  });
+  const Stream stream;
+  for (int round = 1; round <= 10; ++round) {
+    gpurt::parallelFor(Half, Set{halves.data(), 1.0 * round}, stream);
+    for (const int seen = passes; passes < seen + 2;) std::this_thread::yield();
+    stream.synchronize();
+  }
+  stop = true;
+  other.join();
+  EXPECT_EQ(halves.data()[0], 10);
+}
+
+TEST(RightWaits, FreesThatNobodyWaitsForTakeNoMappings) {
+  const auto mappings = [] {
+    std::ifstream maps("/proc/self/maps");
+    return std::count(std::istreambuf_iterator<char>(maps), {}, '\n');
+  };
+  const auto before = mappings();
+  const Stream stream;
+  for (int round = 0; round < 3000; ++round) {
+    void* block = nullptr;
+    GPURT_CHECK(gpurt_mem_alloc_async(&block, 8, stream));
+    gpurt::parallelFor(1, Set{static_cast<double*>(block), 1}, stream);
+    GPURT_CHECK(gpurt_mem_free_async(block, stream));
+  }
+  EXPECT_LT(mappings() - before, 1500);
 }
 
 TEST(RightWaits, MemoryFreedInOrderLastsForItsLoops) {
@@ -191,6 +315,20 @@ TEST(RightWaits, TheApplicationKeepsItsSignals) {
   stream.synchronize();
   std::signal(SIGALRM, SIG_DFL);
   EXPECT_EQ(host, 1);
+}
+
+TEST(RightWaits, WorkersMayHaveBeenStartedWithSignalsBlocked) {
+  Buffer<double> large = filled(1 << 21, 1);
+  std::thread([&] {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+#pragma omp parallel
+    std::this_thread::yield();
+    pthread_sigmask(SIG_UNBLOCK, &all, nullptr);
+    gpurt::parallelFor(large.size(), Set{large.data(), 2});
+  }).join();
+  EXPECT_EQ(large.download().back(), 2);
 }
 
 TEST(RightWaits, LoopsRunWhenTheApplicationHasTakenTheFaults) {

@@ -2,6 +2,9 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cfenv>
@@ -192,9 +195,13 @@ int threadLimit() noexcept {
 
 int processorCount() noexcept { return omp_get_num_procs(); }
 
-int idleWorkers() noexcept {
+bool isAloneWithWorkers() noexcept {
   const Workers& workers = currentWorkers();
-  return workers.inPool - 1 + (workers.region != nullptr ? workers.region->threads() : 0);
+  const int ours = workers.inPool + (workers.region != nullptr ? workers.region->threads() : 0);
+  struct stat threads{};
+  // The folder has a link for each thread, and two more.
+  return syscall(SYS_gettid) == getpid() && stat("/proc/self/task", &threads) == 0 &&
+         threads.st_nlink <= static_cast<nlink_t>(ours) + 2;
 }
 
 bool coresAreShared() noexcept { return sharing.isPaused(roughNanos()); }

@@ -12,8 +12,8 @@ namespace gpurt::core {
 int threadLimit() noexcept;
 // The processors that the affinity mask allows now.
 int processorCount() noexcept;
-// The threads that wait for this thread's next loop.
-int idleWorkers() noexcept;
+// Whether this is the main thread, and all the others only wait for its next loop.
+bool isAloneWithWorkers() noexcept;
 // Whether other programs have lately been found on the same cores.
 bool coresAreShared() noexcept;
 // The threads for work that would take one of them this long: the limit, or 1 while cores are shared.
