@@ -11,15 +11,44 @@ void merge(Point& into, const Point& other) {
   for (const auto& [stream, number] : other) into[stream] = std::max(into[stream], number);
 }
 
-// Moves those of the first `count` that come before the point to `order`: the latest as early as it can go.
-void takeLatestFirst(HeldList& waiting, std::size_t count, const Point& point, HeldList& order) {
-  while (count-- != 0) {
-    if (waiting[count] == nullptr || !waiting[count]->isBefore(point)) continue;
-    std::shared_ptr<HeldWork> latest = std::move(waiting[count]);
-    takeLatestFirst(waiting, count, latest->end, order);
-    order.push_back(std::move(latest));
+// Puts work in the least convenient order: the latest goes as early as it can.
+class Planner {
+ public:
+  explicit Planner(HeldList waiting) : waiting_(std::move(waiting)) {}
+
+  HeldList orderUpTo(const Point& point) {
+    takeThoseBefore(point, waiting_.size());
+    return std::move(order_);
   }
-}
+
+ private:
+  void takeThoseBefore(const Point& point, std::size_t count) {
+    while (count-- != 0) {
+      if (waiting_[count] != nullptr && waiting_[count]->isBefore(point)) take(count);
+    }
+  }
+
+  void take(std::size_t index) {
+    std::shared_ptr<HeldWork> work = std::move(waiting_[index]);
+    unplaced_.push_back(work.get());
+    takeThoseBefore(work->end, index);
+    for (std::size_t later = waiting_.size() - 1; later > index; --later) {
+      if (waiting_[later] != nullptr && canOvertake(*waiting_[later], *work)) take(later);
+    }
+    unplaced_.pop_back();
+    order_.push_back(std::move(work));
+  }
+
+  bool canOvertake(const HeldWork& later, const HeldWork& earlier) const {
+    const auto holdsItBack = [&](const HeldWork* work) { return work->isBefore(later.end); };
+    return anyMeet(earlier.uses, later.uses) &&
+           std::none_of(unplaced_.rbegin(), unplaced_.rend(), holdsItBack);
+  }
+
+  HeldList waiting_;                       // null where it has been taken
+  std::vector<const HeldWork*> unplaced_;  // taken, and not yet in the order
+  HeldList order_;
+};
 
 }  // namespace
 
@@ -54,23 +83,9 @@ bool HeldQueue::hasBefore(const Point& point) const {
 
 HeldList HeldQueue::plan(const Point& point) const {
   HeldList waiting;
-  std::vector<const HeldWork*> needed;
-  Point extended = point;
-  for (const auto& work : unfinished_) {
-    if (work->ran) continue;
-    waiting.push_back(work);
-    const auto canOvertake = [&](const HeldWork* earlier) {
-      return !earlier->isBefore(work->end) && anyMeet(earlier->uses, work->uses);
-    };
-    if (work->isBefore(point)) {
-      needed.push_back(work.get());
-    } else if (std::any_of(needed.begin(), needed.end(), canOvertake)) {
-      merge(extended, work->end);
-    }
-  }
-  HeldList order;
-  takeLatestFirst(waiting, waiting.size(), extended, order);
-  return order;
+  std::copy_if(unfinished_.begin(), unfinished_.end(), std::back_inserter(waiting),
+               [](const auto& work) { return !work->ran; });
+  return Planner(std::move(waiting)).orderUpTo(point);
 }
 
 HeldList HeldQueue::finish(const Point& point) {

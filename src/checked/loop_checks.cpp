@@ -73,7 +73,7 @@ std::string objectionTo(Backend& backend, std::uintptr_t word) {
   if (last && !last->live)
     return "freed memory, " + last->description() + ". Keep its owner alive until the last use";
   if (!last || last->kind == MemoryKind::Host)
-    return "host memory. Capture by value, and keep arrays in a Buffer";
+    return "host memory. Capture by value, keep arrays in a Buffer, and take no function's address";
   if (last->kind == MemoryKind::Pinned || last->kind == MemoryKind::Registered) {
     return "pinned host memory, " + last->description() +
            ". That is only for copies, and loops reach mappedMemoryResource()";

@@ -125,8 +125,10 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
   checkIndices(kernel.c_str(), signature, rank, box);
   const auto indices = static_cast<unsigned>(rank);
   if (count != signature.count - indices) {
-    fail(GPURT_ERROR_INVALID_VALUE, "%s takes %u arguments after its %s, but %zu were given", kernel.c_str(),
-         signature.count - indices, rank == 1 ? "index" : "indices", count);
+    const bool fitsOtherRank = count < signature.count && signature.count - count <= signature.indices;
+    fail(GPURT_ERROR_INVALID_VALUE, "%s takes %u arguments after its %s, but %zu were given%s",
+         kernel.c_str(), signature.count - indices, rank == 1 ? "index" : "indices", count,
+         fitsOtherRank ? format("; those fit a range of rank %zu", signature.count - count).c_str() : "");
   }
   // An observer would take what was on the stack for pointers.
   if (hasObservers()) std::memset(bytes_, 0, sizeof bytes_);

@@ -19,8 +19,9 @@ constexpr const char* AnyCompiler = "precompiled";
 
 Compiler compilerFor(const std::string& architecture) {
   if (architecture == "host") return hostCompiler();
-  if (startsWith(architecture, "sm_")) return nvidiaCompiler(architecture);
-  if (startsWith(architecture, "gfx")) return amdCompiler(architecture);
+  const bool isOne = !contains(architecture, ",");
+  if (isOne && startsWith(architecture, "sm_")) return nvidiaCompiler(architecture);
+  if (isOne && startsWith(architecture, "gfx")) return amdCompiler(architecture);
   fail(GPURT_ERROR_INVALID_VALUE, "the architecture is \"%s\"; name one as in sm_90, gfx90a or host",
        architecture.c_str());
 }

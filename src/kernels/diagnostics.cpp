@@ -121,6 +121,8 @@ std::string firstError(const std::string& log) {
 
 std::string hostOnlyConstruct(const Request& request, const Output& output) {
   for (const Message& message : messagesIn(output.log)) {
+    if (contains(message.headline, "-Wframe-larger-than"))
+      return "its local variables take more than 128 KiB; keep large arrays in device memory";
     // The dialect turns these warnings on. Of what they find, GPUs' compilers take a few extensions.
     const bool extension =
         containsAny(message.headline, {"[-Wvla", "[-Wpedantic", "[-Wgnu-", "[-Wc99-", "[-Wc++20-",

@@ -141,6 +141,7 @@ TEST(Dialect, WarnsOnTheHostOfWhatAGpuRefuses) {
       {"void f(int n, int* x) { int column[n + 1]; column[n] = n; *x = column[n]; }", "f:1:"},
       {"struct P { int a; }; void f(int n, P* p) { *p = (P){n}; }", "f:1:"},
       {"struct P { int a; }; void f(int n, P* p) { *p = {.a = n}; }", "f:1:"},
+      {"void f(int n, int* x) { volatile int w[40000]; w[n] = n; *x = w[*x]; }", "128 KiB"},
       {"void f(int n, void** p) { *p = *p + n; }", "f:1:"},
       {"const double pi = 4 * atan(1.0), turn = 2 * pi; void f(int, double* restrict x) { *x = turn; }",
        "global"},
@@ -170,6 +171,11 @@ TEST(Dialect, BlamesTheRealErrorOfASourceThatIsOutsideIt) {
                       GPURT_ERROR_COMPILE_FAILED, "oops"));
   EXPECT_TRUE(test::failsWith(gpurt_kernel_precompile("void f(int) { rand();\noops(); }", "f", "", "host"),
                               GPURT_ERROR_COMPILE_FAILED, "host:\nf:2:"));
+}
+
+TEST(Dialect, IsCheckedForOneArchitectureAtATime) {
+  EXPECT_TRUE(test::failsWith(gpurt_kernel_precompile("void f(int) {}", "f", "", "sm_90,gfx90a"),
+                              GPURT_ERROR_INVALID_VALUE, "name one"));
 }
 
 TEST(Dialect, SaysThatABraceIsMissing) {

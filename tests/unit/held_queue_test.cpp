@@ -61,6 +61,24 @@ TEST_F(HeldOrder, WorkThatOvertakesBringsWhatItWaitsFor) {
   EXPECT_EQ(planFor(A), "xba");
 }
 
+TEST_F(HeldOrder, ALaterEventDoesNotHideAMissingOne) {
+  add(A, 'a');
+  add(B, 'b');
+  add(A, 'x', 100);
+  EXPECT_EQ(planFor(DefaultStream), "bax");
+  queue.orderAfter(B, queue.endOf(A));
+  add(B, 'y', 100);
+  EXPECT_EQ(planFor(B), "baxy");
+}
+
+TEST_F(HeldOrder, WorkCannotOvertakeThroughWhatItWaitsFor) {
+  add(A, 'a');
+  queue.orderAfter(C, queue.endOf(A));
+  add(B, 'b');
+  add(C, 'c');
+  EXPECT_EQ(planFor(A), "ba");
+}
+
 TEST_F(HeldOrder, NothingPassesTheDefaultStream) {
   add(A, 'a');
   add(DefaultStream, 'd');

@@ -124,8 +124,13 @@ __device__ inline void gpurt_fail(const char* condition, const char* file, unsig
   __assert_fail(condition, file, line, function);
 }
 #else
-[[noreturn]] void gpurt_fail(const char* condition, const char* file, unsigned line, const char* function) noexcept
+[[noreturn]] void gpurt_abort(const char* condition, const char* file, unsigned line, const char* function) noexcept
     __asm__("__assert_fail") __attribute__((visibility("default")));
+int gpurt_flush(void* file) __asm__("fflush") __attribute__((visibility("default")));
+[[noreturn]] inline void gpurt_fail(const char* condition, const char* file, unsigned line, const char* function) {
+  gpurt_flush(nullptr);
+  gpurt_abort(condition, file, line, function);
+}
 #endif
 
 // Beyond standard C, but in every back end's library. clang has no built-in form of these.
