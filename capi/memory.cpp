@@ -29,7 +29,7 @@ gpurt_error allocateAs(const char* call, MemoryKind kind, void** pointer, size_t
 }
 
 template <MemoryKind Kind>
-constexpr gpurt_abi_resource resourceOf() {
+constexpr gpurt_abi_resource resourceOf() noexcept {
   return {sizeof(gpurt_abi_resource),
           Kind != MemoryKind::Device,
           Kind != MemoryKind::Host && Kind != MemoryKind::Pinned,

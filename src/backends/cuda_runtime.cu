@@ -105,6 +105,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
 
   // The driver answers in a third of the runtime's time, but only for a thread that has a context.
   Status currentDevice(int* device) const {
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): without a driver, no device is asked for
     return getContextDevice_(device) == CUDA_SUCCESS ? cudaSuccess : cudaGetDevice(device);
   }
 

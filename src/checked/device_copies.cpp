@@ -91,10 +91,11 @@ class HeldWrite : public HeldWork {
   }
 
  protected:
-  virtual void write() = 0;
   const std::string call = CallName::current();
 
  private:
+  virtual void write() = 0;
+
   Strided memory_;
   Side target_;
 };

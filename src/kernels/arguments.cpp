@@ -75,6 +75,7 @@ void checkIndices(const char* kernel, const detail::Signature& signature, int ra
     const detail::Parameter& parameter = signature.parameters[index];
     const bool isSigned = parameter.type <= GPURT_TYPE_I64;
     const std::uint64_t largest = ~std::uint64_t{0} >> (64 - 8 * parameter.bytes + (isSigned ? 1 : 0));
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a rank is at most 3
     const std::int64_t first = box.begin[axisOf(index, rank)];
     const std::uint64_t steps = box.size[axisOf(index, rank)] - 1;
     const bool firstFits = first < 0 ? isSigned && ~static_cast<std::uint64_t>(first) <= largest

@@ -36,7 +36,7 @@ std::string headerFor(const std::string& key) {
 }
 
 fs::path cacheFolder() {
-  if (const std::string chosen = environmentText("GPURT_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (fs::path chosen = environmentText("GPURT_CACHE_DIR"); !chosen.empty()) return chosen;
   if (const fs::path xdg = environmentText("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "gpurt";
   const fs::path home = environmentText("HOME");
   return home.is_absolute() ? home / ".cache/gpurt" : fs::path();

@@ -218,7 +218,7 @@ struct Incomplete;
 struct Base {
   int inherited = 1;
 };
-struct Motley : Base {
+struct Motley : Base {  // NOLINT(bugprone-tagged-union-member-count): the enum is no tag
   struct __attribute__((packed)) Packed {
     char first;
     int second;

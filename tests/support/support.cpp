@@ -68,6 +68,7 @@ namespace {
 
 // With GPURT_BACKEND naming a GPU that this machine lacks, every test is reported as skipped.
 class SkipWithoutGpu : public testing::EmptyTestEventListener {
+ public:
   void OnTestStart(const testing::TestInfo& /*test*/) override {
     int count = 0;
     const gpurt::Error error = gpurt::getDeviceCount(&count);

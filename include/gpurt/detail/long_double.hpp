@@ -68,11 +68,9 @@ constexpr bool hasLongDoubleMember() {
 
 template <class T>
 constexpr bool holdsLongDouble() {
-  if constexpr (std::is_empty_v<T>) {
-    return false;
-  } else if constexpr (NamesLongDouble<T>::value || CapturesLongDouble<std::remove_const_t<T>>::value) {
-    return true;
-  } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T>) {
+  if constexpr (NamesLongDouble<T>::value || CapturesLongDouble<std::remove_const_t<T>>::value) {
+    return !std::is_empty_v<T>;
+  } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T> && !std::is_empty_v<T>) {
     return hasLongDoubleMember<T>();
   } else {
     return false;

@@ -33,6 +33,7 @@ class Subtrees {
         abandoned_ = true;
         return false;
       }
+      // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `end` is at most MostPieces
       spans_[piece] = static_cast<std::uint16_t>(span);
       piece += span;
     }
