@@ -29,7 +29,7 @@ cat >flags.rsp <<'END'
 '-DSHELL="$HOME `id` a  b;*"' '-DESCAPES="\\"x,\\" \\\\ \\x41"'
 -I 'a, $b' @more.rsp
 END
-printf '%s\r\n' '-include forced.hpp -std=c++17 -std=c++2a -O2 -O -z now -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=2 -g3 -pipe -Wall -Werror' \
+printf '%s\r\n' '-include forced.hpp -std=c++17 -std=c++2a -O2 -O -z now -Wp,-D_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -g3 -pipe -Wall -Werror' \
   "'-ffile-prefix-map=/a b=.' -fstack-protector-strong -MD -MP -MQ 'the \$rule' -MF rule.d --coverage" >more.rsp
 [[ $target == host ]] && compiled='for the host' || compiled='for a GPU'
 expect "a header is precompiled" 0 '' drive -x c++-header forced.hpp -o forced.hpp.gch

@@ -36,12 +36,23 @@ constexpr unsigned Lanes = 32;
 
 template <class T, class Change>
 __device__ __forceinline__ T wordByWord(T value, const Change& change) {
+#ifdef __CUDACC_RTC__
+  // Here T is a number of 4 or 8 bytes, and NVRTC compiles this much sooner than the copies.
+  union {
+    T whole;
+    unsigned words[sizeof(T) / 4];
+  } both{value};
+  both.words[0] = change(both.words[0]);
+  if constexpr (sizeof(T) == 8) both.words[1] = change(both.words[1]);
+  return both.whole;
+#else
   unsigned words[(sizeof(T) + 3) / 4] = {};
   GPURT_DETAIL_COPY_BYTES(words, &value, sizeof(T));
 #pragma unroll
   for (unsigned word = 0; word < (sizeof(T) + 3) / 4; ++word) words[word] = change(words[word]);
   GPURT_DETAIL_COPY_BYTES(static_cast<void*>(&value), words, sizeof(T));
   return value;
+#endif
 }
 
 template <class T>
