@@ -101,6 +101,8 @@ std::pair<Build, Code> Builder::compile() const {
 }
 
 Code Builder::precompile() const {
+  // Programs ask this way whether there is a compiler, so the cache must not answer for one.
+  if (!compiler_) throw Failure(GPURT_ERROR_NO_COMPILER, whyNoCompiler_);
   const auto keep = [&](const Plan& plan, const Code& code) {
     const Build portable = buildOf(plan, AnyCompiler, architecture_);
     const std::optional<Code> stored = cachedCode(portable);

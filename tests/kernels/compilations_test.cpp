@@ -111,6 +111,7 @@ TEST_F(Compilations, APrecompiledSourceServesEveryUseWithoutACompiler) {
   EXPECT_EQ(reduce(create(Several, "maxSpeed"), 4), 12);
   EXPECT_OK(gpurt_kernel_launch(create(Several, "total").get(), 1, nullptr, 0, nullptr));
   EXPECT_REFUSED(create(Several, "generic<int>"), "GPURT_CXX");
+  EXPECT_EQ(gpurt_kernel_precompile(Several, "line", "", "host"), GPURT_ERROR_NO_COMPILER);
 }
 
 TEST_F(Compilations, TheLastPrecompilationServesAMachineWithoutACompiler) {

@@ -36,7 +36,7 @@ brokenLinks() {
     while read -r link; do
       file=$(dirname "$page")/${link%%#*}
       [[ $link == '#'* ]] && file=$page
-      [[ -e $file ]] && { [[ $link != *'#'* ]] || grep '^#' "$file" | tr -d "'," | tr 'A-Z ' 'a-z-' | grep -qx "#*-${link#*#}"; } || echo "$page: $link"
+      [[ -e $file ]] && { [[ $link != *'#'* ]] || grep '^#' "$file" | tr -d "',\`" | tr 'A-Z ' 'a-z-' | grep -qx "#*-${link#*#}"; } || echo "$page: $link"
     done < <(grep -oP '\]\(\K(?!http)[^) ]+(?=\))' "$page")
   done
   for page in docs/*.md; do grep -q "($page)" README.md || echo "README.md lacks $page"; done
