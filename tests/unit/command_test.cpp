@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <gpurt/reduce.hpp>
 #include <memory>
+#include <new>
 #include <optional>
 
 #include "base/error.hpp"
@@ -13,11 +14,14 @@ namespace {
 std::atomic<long> allocations{0};
 }
 
-// The standard library's array and nothrow forms call these.
+// The array forms call these. So would the nothrow form, but a sanitizer brings its own.
 __attribute__((noinline)) void* operator new(std::size_t bytes) {
   ++allocations;
   if (void* block = std::malloc(bytes)) return block;
   throw std::bad_alloc();
+}
+__attribute__((noinline)) void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  return operator new(bytes);
 }
 __attribute__((noinline)) void operator delete(void* block) noexcept { std::free(block); }
 __attribute__((noinline)) void operator delete(void* block, std::size_t /*bytes*/) noexcept {
