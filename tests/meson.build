@@ -15,7 +15,10 @@ support = declare_dependency(
   link_with: static_library('support', 'support/support.cpp', dependencies: [gpurt_dep, gtest]),
   include_directories: test_includes,
   dependencies: [gpurt_dep, gtest])
-test_env = {'ASAN_OPTIONS': 'allocator_may_return_null=1', 'TSAN_OPTIONS': 'allocator_may_return_null=1',
+# GCC 12's sanitizers guess that a loaded library's thread-local block has a header whenever the block starts 16 bytes
+# into a page. glibc writes none, so the leak check then follows a wild address and dies.
+sanitizer_options = 'allocator_may_return_null=1:intercept_tls_get_addr=0'
+test_env = {'ASAN_OPTIONS': sanitizer_options, 'TSAN_OPTIONS': sanitizer_options,
             'UBSAN_OPTIONS': 'halt_on_error=1', 'MALLOC_PERTURB_': '0',
             'GPURT_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
 
