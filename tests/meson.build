@@ -49,8 +49,12 @@ if 'sdf-host' in examples
 endif
 
 if with_fortran
-  module_test = executable('module_test', 'fortran/module_test.f90', dependencies: gpurt_fortran_dep)
+  module_test = executable('module_test', 'fortran/tap.f90', 'fortran/module_test.f90', dependencies: gpurt_fortran_dep)
   test('Fortran interface', module_test, env: test_env, protocol: 'tap', timeout: 300)
+  fortran_views = executable('fortran_views', 'fortran/tap.f90', 'fortran/views_test.f90', dependencies: gpurt_fortran_dep)
+  test('Fortran views', fortran_views, env: test_env, protocol: 'tap', timeout: 300)
+  test('Fortran views in checked mode', fortran_views, env: test_env + {'GPURT_CHECKED': '1', 'GPURT_BACKEND': 'host'},
+    protocol: 'tap', timeout: 300, suite: 'checked')
   test('Fortran with 8-byte integers', executable('wide_integers', 'fortran/wide_integers.f90',
     fortran_args: '-fdefault-integer-8', dependencies: gpurt_fortran_dep), env: test_env, timeout: 300)
 endif

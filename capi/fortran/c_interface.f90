@@ -10,6 +10,7 @@ module gpurt_c_interface
   integer(c_int32_t), parameter :: GPURT_VERSION_MINOR = 1
   integer(c_int32_t), parameter :: GPURT_VERSION_PATCH = 0
   integer(c_int32_t), parameter :: GPURT_CPU_DEVICE = -1
+  integer(c_int32_t), parameter :: GPURT_MAX_RANK = 7
   integer(c_int32_t), parameter :: GPURT_SUCCESS = 0
   integer(c_int32_t), parameter :: GPURT_ERROR_INVALID_VALUE = 1
   integer(c_int32_t), parameter :: GPURT_ERROR_OUT_OF_MEMORY = 2
@@ -85,6 +86,13 @@ module gpurt_c_interface
     integer(c_int64_t) :: device_used_bytes = 0, device_cached_bytes = 0, device_limit_bytes = 0
     integer(c_int64_t) :: pinned_used_bytes = 0, pinned_cached_bytes = 0, pinned_limit_bytes = 0
     integer(c_int64_t) :: hits = 0, misses = 0
+  end type
+
+  type, bind(c) :: gpurt_view
+    type(c_ptr) :: data = c_null_ptr
+    integer(c_int32_t) :: type = GPURT_TYPE_ANY, rank = 0
+    integer(c_int64_t) :: element_bytes = 0
+    integer(c_int64_t) :: begin(GPURT_MAX_RANK) = 0, end(GPURT_MAX_RANK) = 0, stride(GPURT_MAX_RANK) = 0
   end type
 
   type, bind(c) :: gpurt_arg
@@ -328,6 +336,49 @@ module gpurt_c_interface
       integer(c_int), value :: value
       integer(c_size_t), value :: bytes
     end function
+    integer(c_int32_t) function c_view_alloc(view, type, rank, begin, end, label) &
+        bind(c, name='gpurt_view_alloc')
+      import
+      type(gpurt_view), intent(out) :: view
+      integer(c_int32_t), value :: type
+      integer(c_int), value :: rank
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      character(kind=c_char), intent(in) :: label(*)
+    end function
+    integer(c_int32_t) function gpurt_view_wrap(view, data, type, rank, begin, end, strides) bind(c)
+      import
+      type(gpurt_view), intent(out) :: view
+      type(c_ptr), value :: data
+      integer(c_int32_t), value :: type
+      integer(c_int), value :: rank
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      integer(c_int64_t), intent(in), optional :: strides(*)
+    end function
+    integer(c_int32_t) function gpurt_view_part(part, whole, begin, end) bind(c)
+      import
+      type(gpurt_view), intent(out) :: part
+      type(gpurt_view), intent(in) :: whole
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+    end function
+    integer(c_int32_t) function gpurt_view_slice(slice, whole, axis, index) bind(c)
+      import
+      type(gpurt_view), intent(out) :: slice
+      type(gpurt_view), intent(in) :: whole
+      integer(c_int), value :: axis
+      integer(c_int64_t), value :: index
+    end function
+    integer(c_int32_t) function gpurt_view_copy(to, from, stream) bind(c)
+      import
+      type(gpurt_view) :: to  ! with intent(in), the compiler could assume that the elements stay as they are
+      type(gpurt_view), intent(in) :: from
+      type(gpurt_stream), value :: stream
+    end function
+    integer(c_int32_t) function gpurt_view_fill(view, value, stream) bind(c)
+      import
+      type(gpurt_view) :: view
+      type(c_ptr), value :: value
+      type(gpurt_stream), value :: stream
+    end function
     type(gpurt_arg) function gpurt_arg_i32(value) bind(c)
       import
       integer(c_int32_t), value :: value
@@ -387,6 +438,10 @@ module gpurt_c_interface
       import
       type(c_ptr), value :: array
     end function
+    type(gpurt_arg) function gpurt_arg_view(view) bind(c)
+      import
+      type(gpurt_view), target, intent(in) :: view
+    end function
     integer(c_int32_t) function c_kernel_create(out, source, name, options) &
         bind(c, name='gpurt_kernel_create')
       import
@@ -430,6 +485,32 @@ module gpurt_c_interface
       type(gpurt_arg), intent(in) :: args(*)
       integer(c_int32_t), value :: reduction, type
     end function
+    integer(c_int32_t) function &
+        gpurt_kernel_reduce_box(kernel, rank, begin, end, args, count, reductions, values, results, type, stream) bind(c)
+      import
+      type(gpurt_kernel), value :: kernel
+      integer(c_int), value :: rank
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      type(gpurt_arg), intent(in) :: args(*)
+      integer(c_size_t), value :: count, values
+      integer(c_int32_t), intent(in) :: reductions(*)
+      type(c_ptr), value :: results
+      integer(c_int32_t), value :: type
+      type(gpurt_stream), value :: stream
+    end function
+    integer(c_int32_t) function &
+        gpurt_kernel_reduce_box_into(kernel, rank, begin, end, args, count, reductions, values, results, type, stream) bind(c)
+      import
+      type(gpurt_kernel), value :: kernel
+      integer(c_int), value :: rank
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      type(gpurt_arg), intent(in) :: args(*)
+      integer(c_size_t), value :: count, values
+      integer(c_int32_t), intent(in) :: reductions(*)
+      type(c_ptr), value :: results
+      integer(c_int32_t), value :: type
+      type(gpurt_stream), value :: stream
+    end function
     integer(c_size_t) function gpurt_tuning_report(text, capacity) bind(c)
       import
       character(kind=c_char), intent(out) :: text(*)
@@ -461,6 +542,15 @@ contains
     type(c_ptr), intent(in) :: pointer
     character(*), intent(in) :: label
     gpurt_mem_set_label = c_mem_set_label(pointer, terminated(label))
+  end function
+
+  integer(c_int32_t) function gpurt_view_alloc(view, type, rank, begin, end, label)
+    type(gpurt_view), intent(out) :: view
+    integer(c_int32_t), intent(in) :: type
+    integer(c_int), intent(in) :: rank
+    integer(c_int64_t), intent(in) :: begin(*), end(*)
+    character(*), intent(in), optional :: label
+    gpurt_view_alloc = c_view_alloc(view, type, rank, begin, end, terminated(label))
   end function
 
   integer(c_int32_t) function gpurt_kernel_create(out, source, name, options)

@@ -1,5 +1,7 @@
 fortran = meson.get_compiler('fortran')
-fortran_source = custom_target(input: ['expand.awk', 'c_interface.f90', 'support.f90', 'arrays.f90.in', 'gpurt.f90'],
+fortran_parts = ['c_interface.f90', 'support.f90', 'layouts.f90', 'arrays.f90.in', 'views.f90.in', 'launches.f90',
+  'reductions.f90.in', 'gpurt.f90']
+fortran_source = custom_target(input: ['expand.awk', fortran_parts],
   output: 'gpurt.f90', command: [find_program('awk'), '-f', '@INPUT@'], capture: true,
   install: true, install_dir: get_option('includedir') / 'gpurt')
 

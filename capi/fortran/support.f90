@@ -1,19 +1,17 @@
-! Not for applications: what the interface does alike for every element type: errors, strings, sizes and strided copies.
+! Not for applications: what the interface does alike for every element type: errors, strings, bounds and blocks.
 module gpurt_support
   use, intrinsic :: iso_c_binding
   use gpurt_c_interface
   implicit none
 
-  integer, parameter :: max_rank = 7
+  integer, parameter :: max_rank = GPURT_MAX_RANK
   ! The default kind of a program that is compiled with -fdefault-integer-8 when this module is not, or the reverse.
   integer, parameter :: other_kind = merge(c_int64_t, c_int32_t, kind(0) == c_int32_t)
 
-  ! Where an array's elements lie. Strides are in bytes.
-  type :: array_layout
-    integer(c_intptr_t) :: first = 0
-    integer(c_int64_t) :: element_bytes = 0
-    integer :: rank = 0
-    integer(c_int64_t) :: extent(max_rank) = 1, stride(max_rank) = 0
+  ! How a call has gone: what a C function returned, or else why this module refused.
+  type :: outcome
+    integer(c_int32_t) :: error = GPURT_SUCCESS
+    character(:), allocatable :: refusal
   end type
 
   ! Fortran text from a C string, such as gpurt_backend_name() or a device's name.
@@ -23,6 +21,11 @@ module gpurt_support
 
   interface gpurt_check
     module procedure gpurt_check, other_check
+  end interface
+
+  ! call conclude(outcome, stat, errmsg): gpurt_check for an outcome.
+  interface conclude
+    module procedure conclude, conclude_other
   end interface
 
   abstract interface
@@ -48,15 +51,12 @@ module gpurt_support
       integer(c_int64_t), intent(in) :: low(*), high(*)
     end subroutine
 
-    integer(c_int32_t) function gpurt_abi_copy_rows(to, to_pitch, from, from_pitch, width, rows, stream, call, file, line) &
-      bind(c)
+    subroutine gpurt_abi_set_array_label(pointer, bytes, label) bind(c)
       import
-      type(c_ptr), value :: to, from, file
-      integer(c_size_t), value :: to_pitch, from_pitch, width, rows
-      type(gpurt_stream), value :: stream
-      character(kind=c_char), intent(in) :: call(*)
-      integer(c_int), value :: line
-    end function
+      type(c_ptr), value :: pointer
+      integer(c_size_t), value :: bytes
+      character(kind=c_char), intent(in) :: label(*)
+    end subroutine
   end interface
 
 contains
@@ -120,11 +120,33 @@ contains
     stat = int(own, other_kind)
   end subroutine
 
-  subroutine refuse(message, stat, errmsg)
+  ! Of several reasons, the first is kept.
+  subroutine refuse(done, message)
+    type(outcome), intent(inout) :: done
     character(*), intent(in) :: message
+    if (done%error /= GPURT_SUCCESS) return
+    done%error = GPURT_ERROR_INVALID_VALUE
+    done%refusal = message
+  end subroutine
+
+  subroutine conclude(done, stat, errmsg)
+    type(outcome), intent(in) :: done
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call report(GPURT_ERROR_INVALID_VALUE, message, stat, errmsg)
+    if (allocated(done%refusal)) then
+      call report(done%error, done%refusal, stat, errmsg)
+    else
+      call gpurt_check(done%error, stat, errmsg)
+    end if
+  end subroutine
+
+  subroutine conclude_other(done, stat, errmsg)
+    type(outcome), intent(in) :: done
+    integer(other_kind), intent(out) :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: own
+    call conclude(done, own, errmsg)
+    stat = int(own, other_kind)
   end subroutine
 
   subroutine report(error, message, stat, errmsg)
@@ -160,12 +182,6 @@ contains
     type(gpurt_stream) :: stream_or_null
     stream_or_null = gpurt_stream()
     if (present(stream)) stream_or_null = stream
-  end function
-
-  function address(pointer)
-    type(c_ptr), intent(in) :: pointer
-    integer(c_intptr_t) :: address
-    address = transfer(pointer, address)
   end function
 
   ! Widens first, so that no product is taken in default integers. Unallocated unless they are integers.
@@ -208,15 +224,14 @@ contains
   end function
 
   ! Leaves `memory` null on failure. An array of no elements still gets a block, so that it can be freed.
-  subroutine allocate_block(memory, low, high, rank, element_bytes, extents, lower, kind, stat, errmsg)
+  subroutine allocate_block(memory, low, high, rank, element_bytes, extents, lower, kind, label, done)
     type(c_ptr), intent(out) :: memory
     integer(c_int64_t), allocatable, intent(out) :: low(:), high(:)
     integer, intent(in) :: rank, element_bytes
     class(*), intent(in) :: extents(..)
     class(*), intent(in), optional :: lower(..)
-    character(*), intent(in), optional :: kind
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    character(*), intent(in), optional :: kind, label
+    type(outcome), intent(inout) :: done
     character(:), allocatable :: chosen
     integer(c_size_t) :: bytes
     integer :: axis
@@ -226,14 +241,13 @@ contains
     valid = find_bounds(extents, lower, 1, low, high)
     if (valid) valid = size(low) == rank .and. rank >= 1 .and. rank <= max_rank
     if (.not. valid) then
-      call refuse('gpurt_allocate: give one integer extent, and lower bound if any, for each of 1 to 7 dimensions', &
-                  stat, errmsg)
+      call refuse(done, 'gpurt_allocate: give one integer extent, and lower bound if any, for each of 1 to 7 dimensions')
       return
     end if
     bytes = element_bytes
     do axis = 1, merge(rank, 0, all(high >= low))
       if (high(axis) - low(axis) + 1 > huge(bytes)/bytes) then
-        call refuse('gpurt_allocate: the size in bytes overflows 64 bits; check the extents', stat, errmsg)
+        call refuse(done, 'gpurt_allocate: the size in bytes overflows 64 bits; check the extents')
         return
       end if
       bytes = bytes*(high(axis) - low(axis) + 1)
@@ -242,75 +256,15 @@ contains
     chosen = 'device'
     if (present(kind)) chosen = kind
     select case (chosen)
-    case ('device'); call gpurt_check(gpurt_mem_alloc(memory, bytes), stat, errmsg)
-    case ('managed'); call gpurt_check(gpurt_mem_alloc_managed(memory, bytes), stat, errmsg)
-    case ('pinned'); call gpurt_check(gpurt_mem_alloc_host(memory, bytes), stat, errmsg)
-    case ('mapped'); call gpurt_check(gpurt_mem_alloc_host_mapped(memory, bytes), stat, errmsg)
-    case default
-      call refuse('gpurt_allocate: memory is "'//chosen//'"; choose device, managed, pinned or mapped', stat, errmsg)
+    case ('device'); done%error = gpurt_mem_alloc(memory, bytes)
+    case ('managed'); done%error = gpurt_mem_alloc_managed(memory, bytes)
+    case ('pinned'); done%error = gpurt_mem_alloc_host(memory, bytes)
+    case ('mapped'); done%error = gpurt_mem_alloc_host_mapped(memory, bytes)
+    case default; call refuse(done, 'gpurt_allocate: memory is "'//chosen//'"; choose device, managed, pinned or mapped')
     end select
+    if (done%error /= GPURT_SUCCESS) return
     call gpurt_abi_describe_array(memory, int(element_bytes, c_size_t), int(rank, c_int), low, high)
-  end subroutine
-
-  logical function is_dense(array)
-    type(array_layout), intent(in) :: array
-    integer :: axis
-    is_dense = .true.
-    do axis = 1, max_rank
-      if (array%extent(axis) > 1 .and. array%stride(axis) /= array%element_bytes*product(array%extent(:axis - 1))) &
-        is_dense = .false.
-    end do
-  end function
-
-  ! The leading axes that are dense in both arrays make a row, and the next gives the rows of a 2-D copy.
-  subroutine copy_layouts(to, from, stream, stat, errmsg)
-    type(array_layout), intent(in) :: to, from
-    type(gpurt_stream), intent(in), optional :: stream
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer(c_int64_t) :: width, rows, to_pitch, from_pitch, at(max_rank)
-    integer(c_int32_t) :: error
-    integer :: row_axis, axis
-
-    if (present(stat)) stat = GPURT_SUCCESS
-    if (max(to%rank, from%rank) > max_rank .or. to%rank /= from%rank .or. any(to%extent /= from%extent) .or. &
-        any(to%extent < 0)) then
-      call refuse('gpurt_copy: the arrays must have one known shape, of at most 7 dimensions', stat, errmsg)
-      return
-    end if
-    if (any(to%extent == 0)) return
-
-    width = to%element_bytes
-    rows = 1
-    do row_axis = 1, max_rank
-      if (to%extent(row_axis) == 1) cycle
-      if (to%stride(row_axis) /= width .or. from%stride(row_axis) /= width) exit
-      width = width*to%extent(row_axis)
-    end do
-    to_pitch = width
-    from_pitch = width
-    if (row_axis <= max_rank) then
-      rows = to%extent(row_axis)
-      to_pitch = to%stride(row_axis)
-      from_pitch = from%stride(row_axis)
-    end if
-    if (any(to%stride < 0) .or. any(from%stride < 0)) then
-      call refuse('gpurt_copy: a section runs backwards; copy it forwards, and reverse it on the host', stat, errmsg)
-      return
-    end if
-
-    at = 0
-    do
-      error = gpurt_abi_copy_rows(transfer(to%first + sum(at*to%stride), c_null_ptr), to_pitch, &
-                                  transfer(from%first + sum(at*from%stride), c_null_ptr), from_pitch, &
-                                  width, rows, stream_or_null(stream), 'gpurt_copy'//c_null_char, c_null_ptr, 0_c_int)
-      do axis = row_axis + 1, max_rank
-        at(axis) = modulo(at(axis) + 1, to%extent(axis))
-        if (at(axis) /= 0) exit
-      end do
-      if (error /= GPURT_SUCCESS .or. axis > max_rank) exit
-    end do
-    call gpurt_check(error, stat, errmsg)
+    if (present(label)) call gpurt_abi_set_array_label(memory, bytes, trim(label)//c_null_char)
   end subroutine
 end module
 

@@ -57,6 +57,7 @@ expect "an overrun through a table of pointers" 134 'write out of bounds: offset
 expect "into managed memory" 134 'write out of bounds, found when the memory was freed: offset 800' "$run" through-table 1
 if [[ -n $fortran ]]; then
   expect "an overrun in Fortran" 134 'element \(0, 4\) of \(0:9, 1:3\), in the kernel "clear"' "$fortran" overrun
+  expect "an index outside a Fortran view" 134 'index \(10, 2\) is outside the array "grid".*shift' "$fortran" index
   expect "a right Fortran program" 0 '^$' "$fortran"
 fi
 

@@ -11,9 +11,9 @@ cd "$work" || exit
 
 # Both languages print the same list, which is made from the header, so nothing can be left out.
 {
-  grep -oE '^ +GPURT_[A-Z0-9_]+ =|^#define GPURT_(VERSION_[A-Z]+|CPU_DEVICE)' "$header" | grep -oE 'GPURT_\w+' | sed 's/^/constant /'
+  grep -oE '^ +GPURT_[A-Z0-9_]+ =|^#define GPURT_(VERSION_[A-Z]+|CPU_DEVICE|MAX_RANK)' "$header" | grep -oE 'GPURT_\w+' | sed 's/^/constant /'
   awk '/^typedef struct gpurt_[a-z_]+ \{/ { type = $3; print "struct", type } /^\}/ { type = "" }
-       type && /^  [a-z].*;/ { sub(/(\[[0-9]+\])?;.*/, ""); print "member", type, $NF }' "$header"
+       type && /^  [a-z].*;/ { sub(/(\[[A-Z_0-9]+\])?;.*/, ""); print "member", type, $NF }' "$header"
   tr '\n' ' ' <"$header" | grep -oE 'GPURT_API [^(;#]*\(' | grep -oE 'gpurt_\w+\($' | tr -d '(' | grep -v _abi_ | sed 's/^/function /'
 } >list
 awk 'BEGIN { print "#include <gpurt/gpurt.h>\n#include <stdio.h>\nint main(void) {" } END { print "}" }

@@ -13,9 +13,8 @@ program module_test
   use, intrinsic :: iso_c_binding
   use failure_handlers
   use gpurt
+  use tap
   implicit none
-  integer :: tests_run = 0, stat
-  character(400) :: message
 
   if (command_argument_count() > 1) then
     if (c_associated(gpurt_set_failure_handler(c_funloc(print_failure)))) error stop 'there was a handler'
@@ -27,22 +26,9 @@ program module_test
   call every_kind()
   call kernels()
   call large_shapes()
-  print '(a, i0)', '1..', tests_run
+  call finish()
 
 contains
-
-  subroutine holds(condition, what)
-    logical, intent(in) :: condition
-    character(*), intent(in) :: what
-    tests_run = tests_run + 1
-    print '(a, i0, 2a)', trim(merge('ok    ', 'not ok', condition))//' ', tests_run, ' - ', what
-  end subroutine
-
-  subroutine refused(part)
-    character(*), intent(in) :: part
-    call holds(stat /= 0 .and. index(message, part) > 0, 'refused: '//part)
-    message = ''
-  end subroutine
 
   subroutine strings()
     character(12) :: padded

@@ -1,0 +1,118 @@
+! Not for applications: turns Fortran's arguments and extents into those of a kernel's launch or reduction.
+module gpurt_launches
+  use, intrinsic :: iso_c_binding
+  use gpurt_c_interface
+  use gpurt_support
+  use gpurt_layouts
+  use gpurt_arrays, only: layout_of, value_argument
+  use gpurt_views, only: fault_texts
+  implicit none
+  private
+  public :: kernel_call, gather, find_box, launch_over
+
+  integer, parameter :: most_arguments = 12
+
+  type :: kernel_call
+    type(gpurt_kernel) :: kernel
+    type(gpurt_stream) :: stream
+    type(gpurt_arg) :: args(most_arguments)
+    integer(c_size_t) :: count = 0
+    integer(c_int64_t), allocatable :: begin(:), end(:)
+    type(outcome) :: done
+  end type
+
+contains
+
+  ! A view's argument points at the program's own view, which lasts until the program's call returns.
+  subroutine gather(work, kernel, stream, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12)
+    type(kernel_call), intent(inout) :: work
+    type(gpurt_kernel), intent(in) :: kernel
+    type(gpurt_stream), intent(in), optional :: stream
+    class(*), target, intent(in), optional :: &
+      a1(..), a2(..), a3(..), a4(..), a5(..), a6(..), a7(..), a8(..), a9(..), a10(..), a11(..), a12(..)
+    work%kernel = kernel
+    work%stream = stream_or_null(stream)
+    if (present(a1)) call add_argument(work, a1)
+    if (present(a2)) call add_argument(work, a2)
+    if (present(a3)) call add_argument(work, a3)
+    if (present(a4)) call add_argument(work, a4)
+    if (present(a5)) call add_argument(work, a5)
+    if (present(a6)) call add_argument(work, a6)
+    if (present(a7)) call add_argument(work, a7)
+    if (present(a8)) call add_argument(work, a8)
+    if (present(a9)) call add_argument(work, a9)
+    if (present(a10)) call add_argument(work, a10)
+    if (present(a11)) call add_argument(work, a11)
+    if (present(a12)) call add_argument(work, a12)
+  end subroutine
+
+  subroutine add_argument(work, value)
+    type(kernel_call), intent(inout) :: work
+    class(*), target, intent(in) :: value(..)
+    type(gpurt_arg) :: argument
+    type(array_layout) :: layout
+    type(gpurt_view), pointer :: view
+    work%count = work%count + 1
+    select rank (value)
+    rank (0)
+      argument = value_argument(value)
+      view => as_view(value)
+      if (associated(view)) then
+        argument = gpurt_arg_view(view)
+        if (view%rank < 0 .and. view%rank >= -size(fault_texts)) call object(trim(fault_texts(-view%rank)))
+      end if
+    end select
+    if (rank(value) > 0) then
+      layout = layout_of(value)
+      if (layout%type /= GPURT_TYPE_ANY) argument = gpurt_arg_ptr_typed(transfer(layout%first, c_null_ptr), layout%type)
+      if (layout%first /= 0 .and. .not. is_dense(layout)) &
+        call object('is a section with gaps; pass its gpurt_view, to a gpurt::View')
+    end if
+    if (all(argument%opaque == 0)) &
+      call object('is not an integer, real, complex, logical or view that gpurt supports; '// &
+                  'a stream needs stream=, and gpurt_kernel_launch takes other types')
+    work%args(work%count) = argument
+  contains
+    subroutine object(problem)
+      character(*), intent(in) :: problem
+      character(2) :: number
+      write (number, '(i0)') work%count
+      call refuse(work%done, 'argument '//trim(number)//' '//problem)
+    end subroutine
+  end subroutine
+
+  ! Null unless it is one. SELECT TYPE cannot name a type that is shared with C.
+  function as_view(value) result(view)
+    class(*), target, intent(in) :: value
+    type(gpurt_view), pointer :: view
+    type(gpurt_view), target :: example
+    class(*), pointer :: mold
+    mold => example
+    view => null()
+    if (same_type_as(value, mold)) view => value
+  end function
+
+  subroutine find_box(work, name, extents, lower)
+    type(kernel_call), intent(inout) :: work
+    character(*), intent(in) :: name
+    class(*), intent(in) :: extents(..)
+    class(*), intent(in), optional :: lower(..)
+    if (find_bounds(extents, lower, 0, work%begin, work%end)) then
+      work%end = work%end + 1
+    else
+      call refuse(work%done, name//': the extents, and lower bounds if any, must be as many integers, '// &
+                  'and the indices must fit 64 bits')
+    end if
+  end subroutine
+
+  subroutine launch_over(work, extents, lower)
+    type(kernel_call), intent(inout) :: work
+    class(*), intent(in) :: extents(..)
+    class(*), intent(in), optional :: lower(..)
+    call find_box(work, 'gpurt_launch', extents, lower)
+    if (work%done%error /= GPURT_SUCCESS) return
+    work%done%error = gpurt_kernel_launch_box(work%kernel, size(work%begin, kind=c_int), work%begin, work%end, &
+                                              work%args, work%count, work%stream)
+  end subroutine
+end module
+
