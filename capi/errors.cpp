@@ -30,10 +30,11 @@ gpurt_failure_handler gpurt_abi_describe_failure(gpurt_failure* failure, char* m
   if (failure == nullptr || message == nullptr) return nullptr;
   const auto orUnknown = [](const char* text) { return text != nullptr ? text : "?"; };
   const bool hasDetail = errorOfLastDetail() == failure->error;
-  std::snprintf(message, capacity, "%s failed at %s:%d: %s\n%s%s%s  %s", orUnknown(failure->call),
-                orUnknown(failure->file), failure->line, errorDescription(failure->error),
-                hasDetail ? "  " : "", hasDetail ? lastErrorDetail() : "", hasDetail ? "\n" : "",
-                errorHint(failure->error));
+  char place[1024] = "";
+  if (failure->file != nullptr) std::snprintf(place, sizeof place, " at %s:%d", failure->file, failure->line);
+  std::snprintf(message, capacity, "%s failed%s: %s\n%s%s%s  %s", orUnknown(failure->call), place,
+                errorDescription(failure->error), hasDetail ? "  " : "", hasDetail ? lastErrorDetail() : "",
+                hasDetail ? "\n" : "", errorHint(failure->error));
   return failureHandler;
 }
 

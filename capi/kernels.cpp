@@ -1,6 +1,6 @@
 #include "boundary.hpp"
-#include "kernels/arguments.hpp"
-#include "kernels/kernel.hpp"
+#include "checked/checked.hpp"
+#include "kernels/reduction.hpp"
 
 using namespace gpurt::core;
 
@@ -18,18 +18,19 @@ gpurt_arg gpurt_arg_ptr_i32(const int32_t* array) { return arrayArgument(array, 
 gpurt_arg gpurt_arg_ptr_i64(const int64_t* array) { return arrayArgument(array, GPURT_TYPE_I64); }
 gpurt_arg gpurt_arg_ptr_f32(const float* array) { return arrayArgument(array, GPURT_TYPE_F32); }
 gpurt_arg gpurt_arg_ptr_f64(const double* array) { return arrayArgument(array, GPURT_TYPE_F64); }
+gpurt_arg gpurt_arg_view(const gpurt_view* view) { return viewArgument(view); }
 
 gpurt_error gpurt_kernel_create(gpurt_kernel** out, const char* source, const char* name,
                                 const char* options) {
   return atBoundary(__func__, [&] {
-    produce(out, "out", [&] { return createKernel(Request::of(source, name, options)); });
+    produce(out, "out", [&] { return createKernel(Request::of(source, name, options, checked())); });
   });
 }
 
 gpurt_error gpurt_kernel_precompile(const char* source, const char* name, const char* options,
                                     const char* architecture) {
   return atBoundary(__func__, [&] {
-    precompile(Request::of(source, name, options), &required(architecture, "architecture"));
+    precompile(Request::of(source, name, options, checked()), &required(architecture, "architecture"));
   });
 }
 
@@ -39,15 +40,14 @@ gpurt_error gpurt_kernel_destroy(gpurt_kernel* kernel) {
 
 gpurt_error gpurt_kernel_launch(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                 gpurt_stream* stream) {
-  return atBoundary(__func__,
-                    [&] { launchKernel({kernel, args, count, stream}, 1, {{0, 0, 0}, {n, 1, 1}}); });
+  return atBoundary(__func__, [&] { launchKernel({kernel, args, count, stream}, 1, rangeOf(n)); });
 }
 
 gpurt_error gpurt_kernel_launch_box(gpurt_kernel* kernel, int rank, const int64_t* begin, const int64_t* end,
                                     const gpurt_arg* args, size_t count, gpurt_stream* stream) {
   return atBoundary(__func__, [&] {
-    launchKernel({kernel, args, count, stream}, rank,
-                 extentsOf(rank, &required(begin, "begin"), &required(end, "end")));
+    const KernelCall call{kernel, args, count, stream};
+    launchKernel(call, rank, boxFor(call, rank, begin, end));
   });
 }
 
@@ -57,5 +57,24 @@ gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const gpurt_arg*
   return atBoundary(__func__, [&] {
     reduceKernel({kernel, args, count, stream}, n, reduction, &required(static_cast<char*>(result), "result"),
                  type);
+  });
+}
+
+gpurt_error gpurt_kernel_reduce_box(gpurt_kernel* kernel, int rank, const int64_t* begin, const int64_t* end,
+                                    const gpurt_arg* args, size_t count, const gpurt_reduction* reductions,
+                                    size_t values, void* results, gpurt_type type, gpurt_stream* stream) {
+  return atBoundary(__func__, [&] {
+    reduceKernelOverBox({kernel, args, count, stream}, rank, boundsOf(rank, begin, end),
+                        {reductions, values, results, type, false});
+  });
+}
+
+gpurt_error gpurt_kernel_reduce_box_into(gpurt_kernel* kernel, int rank, const int64_t* begin,
+                                         const int64_t* end, const gpurt_arg* args, size_t count,
+                                         const gpurt_reduction* reductions, size_t values, void* results,
+                                         gpurt_type type, gpurt_stream* stream) {
+  return atBoundary(__func__, [&] {
+    reduceKernelOverBox({kernel, args, count, stream}, rank, boundsOf(rank, begin, end),
+                        {reductions, values, results, type, true});
   });
 }

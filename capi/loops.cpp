@@ -1,6 +1,9 @@
+#include "backends/choice.hpp"
+#include "backends/host/loop.hpp"
 #include "boundary.hpp"
 #include "checked/checked.hpp"
 #include "checked/loop_checks.hpp"
+#include "loops/index_faults.hpp"
 #include "loops/loop.hpp"
 #include "loops/tuning.hpp"
 #include "loops/validation.hpp"
@@ -25,6 +28,19 @@ void gpurt_abi_examine_functor(const void* functor, size_t bytes, const char* fi
 void gpurt_abi_examine_box(int rank, const int64_t* begin, const int64_t* end, const char* file, int line) {
   if (begin != nullptr && end != nullptr && file != nullptr)
     attempt([&] { warnOfCorners(rank, begin, end, file, line); });
+}
+
+gpurt_error gpurt_abi_index_error(const gpurt_abi_index_fault* fault, const char** file, int* line) {
+  return atBoundary("", [&] {
+    const gpurt_abi_loop* loop = loopOnThisThread();
+    output(file, "file") = loop != nullptr ? loop->file : nullptr;
+    output(line, "line") = loop != nullptr ? loop->line : 0;
+    throw Failure(GPURT_ERROR_INVALID_VALUE, describeIndexFault(required(fault, "fault"), loop));
+  });
+}
+
+gpurt_error gpurt_abi_index_mailbox(gpurt_abi_index_fault** mailbox) {
+  return atBoundary("", [&] { produce(mailbox, "mailbox", [] { return indexMailbox(backend()); }); });
 }
 
 gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, size_t bytes) {

@@ -1,19 +1,13 @@
-// Squares a million numbers on the GPU, or on the CPU's cores if there is none.
+// Fills a multiplication table on the GPU, or on the CPU's cores if there is none.
 #include <cstdio>
-#include <gpurt/gpurt.hpp>
-
-struct Square {
-  GPURT_HOST_DEVICE double operator()(double x) const { return x * x; }
-};
+#include <gpurt/array.hpp>
 
 int main() {
-  gpurt::Buffer<double> numbers(1000000);
-  gpurt::Buffer<double> squares(numbers.size());
+  const gpurt::Box2 factors = gpurt::fromCorners({1, 1}, {1000, 1000});
+  gpurt::Array<int, 2> table(factors, "table");
 
-  const gpurt::PODSpan<double> x = numbers;
-  gpurt::parallelFor(x.size(), [=] GPURT_HOST_DEVICE(std::size_t i) { x[i] = static_cast<double>(i); });
-  gpurt::transform(Square{}, numbers, squares);
+  const gpurt::View<int, 2> product = table;
+  gpurt::parallelFor(factors, [=] GPURT_HOST_DEVICE(int64_t i, int64_t j) { product(i, j) = int(i * j); });
 
-  const std::vector<double> result = squares.download();
-  std::printf("999 squared is %.0f, on %s\n", result[999], gpurt::backendName());
+  std::printf("999 squared is %d, on %s\n", table.mirror()(999, 999), gpurt::backendName());
 }

@@ -4,49 +4,44 @@
 #include <stdio.h>
 
 static const char* const source =
-    "double wave(int i, int n) { return sin(M_PI * i / (n + 1)); }\n"
-    "GPURT_KERNEL void start(int i, int j, int n, double* u) { u[j * (n + 2) + i] = wave(i, n) * wave(j, n); "
+    "using Field = gpurt::View<double, 2>;\n"
+    "GPURT_KERNEL void start(int i, int j, double h, Field u) { u(i, j) = sin(h * i) * sin(h * j); }\n"
+    "GPURT_KERNEL void step(int i, int j, Field u, Field next) {\n"
+    "  next(i, j) = u(i, j) + 0.2 * (u(i-1, j) + u(i+1, j) + u(i, j-1) + u(i, j+1) - 4 * u(i, j));\n"
     "}\n"
-    "GPURT_KERNEL void step(int i, int j, int n, const double* u, double* next) {\n"
-    "  const int row = n + 2, at = j * row + i;\n"
-    "  next[at] = u[at] + 0.2 * (u[at - 1] + u[at + 1] + u[at - row] + u[at + row] - 4 * u[at]);\n"
-    "}\n"
-    "GPURT_KERNEL double value(size_t i, const double* u) { return u[i]; }\n";
+    "GPURT_KERNEL double maxOf(int i, int j, Field u) { return u(i, j); }\n";
 
 int main(void) {
-  enum { N = 127, Points = (N + 2) * (N + 2), Steps = 500 };
-  const int64_t begin[2] = {1, 1}, end[2] = {N + 1, N + 1};
-  gpurt_kernel *start, *step, *value;
-  gpurt_stream* stream;
-  void* fields[2];
+  enum { N = 127, Steps = 500 };
+  const int64_t begin[] = {1, 1}, end[] = {N + 1, N + 1}, edge[] = {0, 0}, pastEdge[] = {N + 2, N + 2};
+  const double h = acos(-1) / (N + 1), zero = 0;
+  gpurt_kernel *start, *step, *maxOf;
   GPURT_CHECK(gpurt_kernel_create(&start, source, "start", NULL));
   GPURT_CHECK(gpurt_kernel_create(&step, source, "step", NULL));
-  GPURT_CHECK(gpurt_kernel_create(&value, source, "value", NULL));
-  GPURT_CHECK(gpurt_stream_create(&stream));
+  GPURT_CHECK(gpurt_kernel_create(&maxOf, source, "maxOf", NULL));
+  gpurt_view u[2];
   for (int k = 0; k < 2; ++k) {
-    GPURT_CHECK(gpurt_mem_alloc(&fields[k], Points * sizeof(double)));
-    GPURT_CHECK(gpurt_mem_fill(fields[k], 0, Points * sizeof(double)));
+    GPURT_CHECK(gpurt_view_alloc(&u[k], GPURT_TYPE_F64, 2, edge, pastEdge, "u"));
+    GPURT_CHECK(gpurt_view_fill(&u[k], &zero, NULL));
   }
 
-  const gpurt_arg first[] = {gpurt_arg_i32(N), gpurt_arg_ptr_f64(fields[0])};
-  GPURT_CHECK(gpurt_kernel_launch_box(start, 2, begin, end, first, 2, stream));
-  for (int t = 0; t < Steps; ++t) {
-    const gpurt_arg args[] = {gpurt_arg_i32(N), gpurt_arg_ptr_f64(fields[t % 2]),
-                              gpurt_arg_ptr_f64(fields[1 - t % 2])};
-    GPURT_CHECK(gpurt_kernel_launch_box(step, 2, begin, end, args, 3, stream));
-  }
+  const gpurt_arg args[] = {gpurt_arg_f64(h), gpurt_arg_view(&u[0]), gpurt_arg_view(&u[1]),
+                            gpurt_arg_view(&u[0])};
+  GPURT_CHECK(gpurt_kernel_launch_box(start, 2, begin, end, args, 2, NULL));
+  for (int t = 0; t < Steps; ++t)
+    GPURT_CHECK(gpurt_kernel_launch_box(step, 2, begin, end, &args[1 + t % 2], 2, NULL));
+  const gpurt_reduction max = GPURT_REDUCE_MAX;
   double peak = 0;
-  const gpurt_arg last = gpurt_arg_ptr_f64(fields[Steps % 2]);
-  GPURT_CHECK(gpurt_kernel_reduce(value, Points, &last, 1, GPURT_REDUCE_MAX, &peak, GPURT_TYPE_F64, stream));
+  GPURT_CHECK(gpurt_kernel_reduce_box(maxOf, 2, begin, end, &args[1 + Steps % 2], 1, &max, 1, &peak,
+                                      GPURT_TYPE_F64, NULL));
 
   /* This wave keeps its shape, and shrinks by a known factor in each step. */
-  const double expected = pow(1 - 0.8 * (1 - cos(acos(-1) / (N + 1))), Steps);
+  const double expected = pow(1 - 0.8 * (1 - cos(h)), Steps);
   printf("peak %.12f, expected %.12f, on %s\n", peak, expected, gpurt_backend_name());
 
-  for (int k = 0; k < 2; ++k) GPURT_CHECK(gpurt_mem_free(fields[k]));
-  GPURT_CHECK(gpurt_stream_destroy(stream));
+  for (int k = 0; k < 2; ++k) GPURT_CHECK(gpurt_mem_free(u[k].data));
   GPURT_CHECK(gpurt_kernel_destroy(start));
   GPURT_CHECK(gpurt_kernel_destroy(step));
-  GPURT_CHECK(gpurt_kernel_destroy(value));
+  GPURT_CHECK(gpurt_kernel_destroy(maxOf));
   return fabs(peak - expected) < 1e-12 ? 0 : 1;
 }

@@ -2,15 +2,16 @@ private_includes = [public_includes, include_directories('.')]
 subdir('kernels')
 # Each layer uses only those before it. tests/scripts/layers.sh holds the objects to that.
 layers = {
-  'base': ['cpu_quota', 'environment', 'error', 'error_text', 'files', 'process', 'shared_library'],
+  'base': ['cpu_quota', 'environment', 'error', 'error_text', 'files', 'process', 'shared_library', 'types'],
   'backends': ['absent_runtimes', 'call_sites', 'choice', 'devices', 'loop_compilers', 'gpu/loop', 'host/backend',
                'host/core_sharing', 'host/loop', 'host/reduction', 'host/schedule', 'host/standing_region',
                'host/thread_probe', 'host/threads'],
   'queue': ['command', 'events', 'exit_wait', 'progress', 'streams', 'submit'],
   'memory': ['allocation', 'allocation_table', 'block_cache', 'cache', 'captured_blocks', 'copy', 'fences', 'pointers',
-             'staging', 'stream_ordered', 'streaming_copy'],
-  'loops': ['loop', 'tuning', 'validation'],
+             'staging', 'stream_ordered', 'streaming_copy', 'view'],
+  'loops': ['index_faults', 'loop', 'tuning', 'validation'],
   'kernels': kernel_sources,
+  'arrays': ['move', 'movers', 'overlap', 'view_copy'],
   'checked': ['array_shape', 'changes', 'checked', 'device_copies', 'device_loops', 'discrete_device', 'faults',
               'findings', 'guard_pages', 'held_queue', 'held_streams', 'host_watch', 'loop_checks', 'shared_pages',
               'shuffled_loop', 'signals', 'spans', 'work_names'],

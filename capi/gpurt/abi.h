@@ -56,6 +56,32 @@ GPURT_API gpurt_error gpurt_abi_copy_rows(void* dst, size_t dst_pitch, const voi
 GPURT_API void gpurt_abi_describe_array(const void* pointer, size_t element_bytes, int rank,
                                         const int64_t* low, const int64_t* high);
 
+/* Since 1.1. gpurt_view_copy() and gpurt_view_fill() under the name and place of their caller. */
+GPURT_API gpurt_error gpurt_abi_copy_view(const gpurt_view* to, const gpurt_view* from, gpurt_stream* stream,
+                                          const char* call, const char* file, int line);
+GPURT_API gpurt_error gpurt_abi_fill_view(const gpurt_view* view, const void* value, gpurt_stream* stream,
+                                          const char* call, const char* file, int line);
+/* Since 1.1. Labels the allocation that is exactly these bytes, if gpurt made one. `label` may be null. */
+GPURT_API void gpurt_abi_set_array_label(const void* pointer, size_t bytes, const char* label);
+/* Since 1.1. The label of the allocation that holds `pointer`, or "". It lasts until that is freed or
+ * labelled again. */
+GPURT_API const char* gpurt_abi_array_label(const void* pointer);
+
+/* Since 1.1. An index that a bounds check has refused. */
+typedef struct gpurt_abi_index_fault {
+  const void* data;
+  int64_t rank; /* a GPU writes it last */
+  int64_t index[7];
+  int64_t begin[7];
+  int64_t end[7];
+} gpurt_abi_index_fault;
+
+/* Records it as the thread's error, and gives the place of the loop that this thread is running, if any. */
+GPURT_API gpurt_error gpurt_abi_index_error(const gpurt_abi_index_fault* fault, const char** file, int* line);
+/* The mapped memory in which a GPU leaves one, before it stops the kernel. It lasts as long as the process.
+ */
+GPURT_API gpurt_error gpurt_abi_index_mailbox(gpurt_abi_index_fault** mailbox);
+
 /* Frees device, managed, pinned or mapped memory: a Fortran pointer does not know which it is. */
 GPURT_API gpurt_error gpurt_abi_free_any(void* pointer);
 
@@ -95,12 +121,14 @@ typedef struct gpurt_abi_variant {
 } gpurt_abi_variant;
 
 enum gpurt_abi_loop_flags {
-  GPURT_ABI_LOOP_SAME_TYPE = 1,    /* in and out may be the very same array */
-  GPURT_ABI_LOOP_HOST_ARRAYS = 2,  /* in and out are host memory, which the library stages */
-  GPURT_ABI_LOOP_WHOLE = 4,        /* launch is called once, and minds the grid limits itself */
-  GPURT_ABI_LOOP_CHECK_ONLY = 8,   /* the count and the arrays are checked, and nothing runs */
-  GPURT_ABI_LOOP_SIGNALS = 16,     /* the kernels heed launch->done */
-  GPURT_ABI_LOOP_FRESH_THREAD = 32 /* since 1.1: launch needs a thread that has no vendor error */
+  GPURT_ABI_LOOP_SAME_TYPE = 1,      /* in and out may be the very same array */
+  GPURT_ABI_LOOP_HOST_ARRAYS = 2,    /* in and out are host memory, which the library stages */
+  GPURT_ABI_LOOP_WHOLE = 4,          /* launch is called once, and minds the grid limits itself */
+  GPURT_ABI_LOOP_CHECK_ONLY = 8,     /* the count and the arrays are checked, and nothing runs */
+  GPURT_ABI_LOOP_SIGNALS = 16,       /* the kernels heed launch->done */
+  GPURT_ABI_LOOP_FRESH_THREAD = 32,  /* since 1.1: launch needs a thread that has no vendor error */
+  GPURT_ABI_LOOP_CHECKS_BOUNDS = 64, /* since 1.1: the library must be able to name it for an index fault */
+  GPURT_ABI_LOOP_OVER_BOXES = 128    /* since 1.1: some of its kernels' registers only hold indices */
 };
 
 struct gpurt_abi_loop {

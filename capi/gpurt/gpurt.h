@@ -279,15 +279,10 @@ GPURT_API gpurt_error gpurt_mem_fill(void* dst, int value, size_t bytes);
 GPURT_API gpurt_error gpurt_mem_fill_async(void* dst, int value, size_t bytes, gpurt_stream* stream);
 
 /** \}
- * \name Kernels compiled at run time
- * A kernel is a C++ function whose first parameters are the indices:
- * `GPURT_KERNEL void axpy(size_t i, double a, const double* x, double* y) { y[i] += a * x[i]; }`
- * A function is compiled for the use that its declaration suggests. The first launch or reduction that needs
- * other code compiles it, and so can block for a moment and return a compiler's error.
+ * \name Views
+ * A view gives an array a shape and bounds. It owns nothing. Each index runs from its `begin` up to but not
+ * including its `end`, and a view with an empty range has no elements. All of this is since 1.1.
  * \{ */
-
-/** A compiled function, for every device of the back end. */
-typedef struct gpurt_kernel gpurt_kernel;
 
 /** The type of a value, or of an array's elements: one of #gpurt_type_code. */
 typedef int32_t gpurt_type;
@@ -310,6 +305,51 @@ enum gpurt_type_code {
   GPURT_TYPE_BOOL = 13,  /**< `bool`. */
   GPURT_TYPE_STRUCT = 14 /**< Any other plain struct. */
 };
+
+/** The most indices of a view or a box. */
+#define GPURT_MAX_RANK 7
+
+/** An array in any kind of memory. The functions below make one. For an array of structs, set its members. */
+typedef struct gpurt_view {
+  void* data;                     /**< The element whose indices are `begin`. */
+  gpurt_type type;                /**< The elements' type. */
+  int32_t rank;                   /**< The number of indices, from 1 to #GPURT_MAX_RANK. */
+  uint64_t element_bytes;         /**< The size of one element. */
+  int64_t begin[GPURT_MAX_RANK];  /**< The first value of each index. */
+  int64_t end[GPURT_MAX_RANK];    /**< One past its last. */
+  int64_t stride[GPURT_MAX_RANK]; /**< The elements from one value of the index to the next. */
+} gpurt_view;
+
+/** Allocates an array on this thread's device, with the first index fastest. `label` names it in messages, is
+ * copied, and may be null. The caller frees it with `gpurt_mem_free(view->data)`. */
+GPURT_API gpurt_error gpurt_view_alloc(gpurt_view* view, gpurt_type type, int rank, const int64_t* begin,
+                                       const int64_t* end, const char* label);
+/** Describes the application's own array. `strides` count elements, and may be negative. Null means that the
+ * array has no gaps and that its first index runs fastest. */
+GPURT_API gpurt_error gpurt_view_wrap(gpurt_view* view, void* data, gpurt_type type, int rank,
+                                      const int64_t* begin, const int64_t* end, const int64_t* strides);
+/** The elements of `whole` in a box, which must lie inside it or be empty. They keep their indices. */
+GPURT_API gpurt_error gpurt_view_part(gpurt_view* part, const gpurt_view* whole, const int64_t* begin,
+                                      const int64_t* end);
+/** The elements of `whole` that have `index` on `axis`, which counts from 0. The rank is one lower. */
+GPURT_API gpurt_error gpurt_view_slice(gpurt_view* slice, const gpurt_view* whole, int axis, int64_t index);
+/** Copies between views of one type and shape, whatever their bounds, strides and kinds of memory. They must
+ * share no element. With a stream it may still wait, unless its host side is page-locked and has no gaps. */
+GPURT_API gpurt_error gpurt_view_copy(const gpurt_view* to, const gpurt_view* from, gpurt_stream* stream);
+/** Sets every element to `*value`, which is in host memory and is read before the call returns. With a stream
+ * it still waits for memory that loops cannot reach. */
+GPURT_API gpurt_error gpurt_view_fill(const gpurt_view* view, const void* value, gpurt_stream* stream);
+
+/** \}
+ * \name Kernels compiled at run time
+ * A kernel is a C++ function whose first parameters are the indices:
+ * `GPURT_KERNEL void axpy(size_t i, double a, const double* x, double* y) { y[i] += a * x[i]; }`
+ * A function is compiled for the use that its declaration suggests. The first launch or reduction that needs
+ * other code compiles it, and so can block for a moment and return a compiler's error.
+ * \{ */
+
+/** A compiled function, for every device of the back end. */
+typedef struct gpurt_kernel gpurt_kernel;
 
 /** One argument of a launch. Make it with a `gpurt_arg_` function. Those cannot fail: the launch refuses an
  * argument that is wrong. */
@@ -345,6 +385,9 @@ GPURT_API gpurt_arg gpurt_arg_ptr_i64(const int64_t* array);
 GPURT_API gpurt_arg gpurt_arg_ptr_f32(const float* array);
 /** An array of `double`. */
 GPURT_API gpurt_arg gpurt_arg_ptr_f64(const double* array);
+/** For a `gpurt::View<T, Rank>` of the same type and rank. `*view` is read at the launch, so it must last
+ * until that call returns. Since 1.1. */
+GPURT_API gpurt_arg gpurt_arg_view(const gpurt_view* view);
 
 /** Compiles the function `name` of `source` together with the source's other kernels, or finds it in the
  * cache. `options` holds compiler flags, separated by spaces that are not in quotes, and may be null. The
@@ -361,8 +404,8 @@ GPURT_API gpurt_error gpurt_kernel_destroy(gpurt_kernel* kernel);
 /** Calls the function once for each index below `n`, with `count` further arguments, which are copied. */
 GPURT_API gpurt_error gpurt_kernel_launch(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                           gpurt_stream* stream);
-/** Calls it with `rank` indices, 1 to 3, each from its `begin` up to but not including its `end`. The first
- * index runs fastest. */
+/** Calls it with `rank` indices, 1 to #GPURT_MAX_RANK, each from its `begin` up to but not including its
+ * `end`. The first index runs fastest. */
 GPURT_API gpurt_error gpurt_kernel_launch_box(gpurt_kernel* kernel, int rank, const int64_t* begin,
                                               const int64_t* end, const gpurt_arg* args, size_t count,
                                               gpurt_stream* stream);
@@ -384,6 +427,18 @@ enum gpurt_reduction_code {
 GPURT_API gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                           gpurt_reduction reduction, void* result, gpurt_type type,
                                           gpurt_stream* stream);
+/** The same over a box, with the bits of gpurt_kernel_reduce() over its points in order, the first index
+ * fastest. The function returns one number, or up to 16 of one type in a `gpurt::Values`. `reductions` and
+ * `results` have `values` elements, one for each. A failure leaves `results` as they were. Since 1.1. */
+GPURT_API gpurt_error gpurt_kernel_reduce_box(gpurt_kernel* kernel, int rank, const int64_t* begin,
+                                              const int64_t* end, const gpurt_arg* args, size_t count,
+                                              const gpurt_reduction* reductions, size_t values, void* results,
+                                              gpurt_type type, gpurt_stream* stream);
+/** The same into memory that kernels reach. With a stream it does not wait. Since 1.1. */
+GPURT_API gpurt_error gpurt_kernel_reduce_box_into(gpurt_kernel* kernel, int rank, const int64_t* begin,
+                                                   const int64_t* end, const gpurt_arg* args, size_t count,
+                                                   const gpurt_reduction* reductions, size_t values,
+                                                   void* results, gpurt_type type, gpurt_stream* stream);
 
 /** \}
  * \name Tuning

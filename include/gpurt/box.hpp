@@ -1,11 +1,10 @@
 /// \file
-/// Loops in two and three dimensions.
+/// Boxes of indices, and loops over them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <gpurt/detail/loop.hpp>
-#include <gpurt/detail/portable/walk.hpp>
+#include <gpurt/detail/box_loop.hpp>
 
 namespace gpurt {
 
@@ -21,20 +20,23 @@ struct Range {
   /// From any integers. It is empty unless `first < last`.
   template <class First, class Last,
             std::enable_if_t<std::is_integral_v<First> && std::is_integral_v<Last>, int> = 0>
-  constexpr Range(First first, Last last) noexcept
+  GPURT_HOST_DEVICE constexpr Range(First first, Last last) noexcept
       : begin(static_cast<std::int64_t>(first)), end(static_cast<std::int64_t>(last)) {}
   /// \cond
   Range(std::int64_t, std::int64_t, std::int64_t, detail::ABoxTakesARangeForEachIndexAndNotTwoCorners = {}) =
-      GPURT_DETAIL_DELETE("gpurt: a box takes {begin, end} for each index, and not two corners");
+      GPURT_DETAIL_DELETE("gpurt: a box takes {begin, end} for each index; for corners use fromCorners()");
   /// \endcond
 
   /// The number of indices.
-  constexpr std::uint64_t size() const noexcept {
-    return begin < end ? static_cast<std::uint64_t>(end) - static_cast<std::uint64_t>(begin) : 0;
-  }
+  GPURT_HOST_DEVICE constexpr std::uint64_t size() const noexcept { return detail::lengthOf(begin, end); }
 
   std::int64_t begin;  ///< The first index.
   std::int64_t end;    ///< One past the last.
+};
+
+/// A line of indices, as in `Box1{{-1, n + 1}}`.
+struct Box1 {
+  Range i;  ///< The index.
 };
 
 /// A rectangle of indices, as in `Box2{{-1, nx + 1}, {0, ny}}`. Those are two ranges, and not two corners.
@@ -43,105 +45,149 @@ struct Box2 {
   Range j;  ///< The second.
 };
 
-/// A box of indices.
+/// A box of three indices.
 struct Box3 {
   Range i;  ///< The first index, which runs fastest.
   Range j;  ///< The second.
   Range k;  ///< The third.
 };
 
-/// \cond
-namespace detail {
-inline namespace GPURT_DETAIL_COMPILER {
-
-#ifdef GPURT_GPU_COMPILE
-template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
-__global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
-    boxKernel(const F f, const BoxPart part) {
-  awaitPredecessor();
-  walkBoxOnDevice<Rank>(part, [&](std::int64_t i, std::int64_t j, [[maybe_unused]] std::int64_t k) {
-    if constexpr (Rank == 2) {
-      callOnDevice(f, i, j);
-    } else {
-      callOnDevice(f, i, j, k);
-    }
-  });
-}
-#endif
-
-template <int Rank, class F>
-struct BoxBody {
-  struct Functor {
-    F f;
-    Extents box;
-  };
-  static constexpr unsigned ItemsPerThread = MarchOfLightFunctors;
-
-  static void onHost(const gpurt_abi_loop& /*loop*/, const Functor& work, std::size_t begin,
-                     std::size_t end) {
-    walkBoxOnHost<Rank>(
-        work.box, begin, end,
-        [&](std::int64_t first, std::int64_t last, std::int64_t j, [[maybe_unused]] std::int64_t k) {
-          if constexpr (Rank == 2) {
-            forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j); });
-          } else {
-            forEachIndex(first, last, [&](std::int64_t i) { callOnHost(work.f, i, j, k); });
-          }
-        });
-  }
-
-#ifdef GPURT_GPU_COMPILE
-  template <unsigned BlockSize, unsigned MinResidentThreads>
-  static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
-    const auto& work = functorOf<Functor>(loop);
-    const auto kernel = boxKernel<BlockSize, MinResidentThreads, Rank, F>;
-    return coverBox(work.box, BlockSize, whole->items_per_thread,
-                    [&](const BoxPart& part, unsigned x, unsigned y, unsigned z) {
-                      return launchKernel(kernel, dim3(x, y, z), BlockSize, *whole, work.f, part);
-                    });
-  }
-
-  template <unsigned BlockSize, unsigned MinResidentThreads>
-  static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
-    return inspectKernel(boxKernel<BlockSize, MinResidentThreads, Rank, F>, traits);
-  }
-#endif
+/// A box of four indices.
+struct Box4 {
+  Range i;  ///< The first index, which runs fastest.
+  Range j;  ///< The second.
+  Range k;  ///< The third.
+  Range l;  ///< The fourth.
 };
 
-template <unsigned BlockSize, unsigned MinResidentThreads, class F, class... Ranges>
-void runBox(const F& f, const LoopOptions& options, const Ranges&... ranges) {
-  constexpr int Rank = sizeof...(Ranges);
-  if constexpr (checkLoopFunctor<F, decltype(Ranges::begin)...>()) {
-    const std::int64_t begin[] = {ranges.begin...};
-    const std::int64_t end[] = {ranges.end...};
-    if (gpurt_abi_checked() != 0) {
-      showFunctor(f, options.caller);
-      gpurt_abi_examine_box(Rank, begin, end, options.caller.file, options.caller.line);
-    }
-    const Extents box = extentsOf(Rank, begin, end);
-    runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(loopOver(pointsIn(box), GPURT_ABI_LOOP_WHOLE),
-                                                             {f, box}, "parallelFor", options);
+/// A box of five indices.
+struct Box5 {
+  Range i;  ///< The first index, which runs fastest.
+  Range j;  ///< The second.
+  Range k;  ///< The third.
+  Range l;  ///< The fourth.
+  Range m;  ///< The fifth.
+};
+
+/// A box of six indices.
+struct Box6 {
+  Range i;  ///< The first index, which runs fastest.
+  Range j;  ///< The second.
+  Range k;  ///< The third.
+  Range l;  ///< The fourth.
+  Range m;  ///< The fifth.
+  Range n;  ///< The sixth.
+};
+
+/// A box of seven indices.
+struct Box7 {
+  Range i;  ///< The first index, which runs fastest.
+  Range j;  ///< The second.
+  Range k;  ///< The third.
+  Range l;  ///< The fourth.
+  Range m;  ///< The fifth.
+  Range n;  ///< The sixth.
+  Range o;  ///< The seventh.
+};
+
+/// \cond
+namespace detail {
+
+// 0 for what is no box.
+template <class T>
+constexpr int RankOf = 0;
+template <int Rank>
+struct BoxWith;
+
+// clang-format off
+template <> inline constexpr int RankOf<Box1> = 1;
+template <> inline constexpr int RankOf<Box2> = 2;
+template <> inline constexpr int RankOf<Box3> = 3;
+template <> inline constexpr int RankOf<Box4> = 4;
+template <> inline constexpr int RankOf<Box5> = 5;
+template <> inline constexpr int RankOf<Box6> = 6;
+template <> inline constexpr int RankOf<Box7> = 7;
+template <> struct BoxWith<1> { using Type = Box1; };
+template <> struct BoxWith<2> { using Type = Box2; };
+template <> struct BoxWith<3> { using Type = Box3; };
+template <> struct BoxWith<4> { using Type = Box4; };
+template <> struct BoxWith<5> { using Type = Box5; };
+template <> struct BoxWith<6> { using Type = Box6; };
+template <> struct BoxWith<7> { using Type = Box7; };
+// clang-format on
+
+template <class Box>
+using IfBox = std::enable_if_t<RankOf<Box> != 0, int>;
+
+// A box's ranges lie one after another, as in an array.
+template <class Box>
+GPURT_HOST_DEVICE Range rangeOf(const Box& box, int axis) noexcept {
+  Range range{0, 0};
+  GPURT_DETAIL_COPY_BYTES(&range,
+                          reinterpret_cast<const char*>(&box) + static_cast<std::size_t>(axis) * sizeof range,
+                          sizeof range);
+  return range;
+}
+
+template <class Box, class RangeAt, int... Axis>
+GPURT_HOST_DEVICE Box boxOfRanges(const RangeAt& rangeAt, std::integer_sequence<int, Axis...> /*axes*/) {
+  return {rangeAt(Axis)...};
+}
+
+// The box whose ranges are rangeAt(axis).
+template <class Box, class RangeAt>
+GPURT_HOST_DEVICE Box boxOfRanges(const RangeAt& rangeAt) {
+  return boxOfRanges<Box>(rangeAt, std::make_integer_sequence<int, RankOf<Box>>{});
+}
+
+template <class Box>
+GPURT_HOST_DEVICE Bounds<RankOf<Box>> boundsOf(const Box& box) noexcept {
+  Bounds<RankOf<Box>> bounds{};
+  for (int axis = 0; axis < RankOf<Box>; ++axis) {
+    bounds.begin[axis] = rangeOf(box, axis).begin;
+    bounds.size[axis] = rangeOf(box, axis).size();
+  }
+  return bounds;
+}
+
+// Checked mode looks for a Box2 that was given two corners.
+template <class Box>
+void examineBox([[maybe_unused]] const Box& box, [[maybe_unused]] Caller caller) {
+  if constexpr (RankOf<Box> == 2) {
+    const std::int64_t begin[] = {box.i.begin, box.j.begin};
+    const std::int64_t end[] = {box.i.end, box.j.end};
+    if (gpurt_abi_checked() != 0) gpurt_abi_examine_box(2, begin, end, caller.file, caller.line);
   }
 }
 
-}  // namespace GPURT_DETAIL_COMPILER
 }  // namespace detail
 /// \endcond
 
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Calls `f(i, j)`, with `std::int64_t` indices, once for each point. Otherwise like the loop over `n`.
+/// Calls `f(i, j, ...)` once for each point of a box of any rank, with `std::int64_t` indices. Otherwise like
+/// the loop over `n`.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class F, class Box,
+          std::enable_if_t<detail::RankOf<Box> == 1 || (detail::RankOf<Box> > 3), int> = 0>
+void parallelFor(const Box& box, const F& f, const LoopOptions& options = {}) {
+  detail::examineBox(box, options.caller);
+  detail::runBox<BlockSize, MinResidentThreads>(detail::boundsOf(box), f, options);
+}
+
+/// The same for `f(i, j)`. Here the box may be written as bare braces.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 void parallelFor(const Box2& box, const F& f, const LoopOptions& options = {}) {
-  detail::runBox<BlockSize, MinResidentThreads>(f, options, box.i, box.j);
+  detail::examineBox(box, options.caller);
+  detail::runBox<BlockSize, MinResidentThreads>(detail::boundsOf(box), f, options);
 }
 
-/// Calls `f(i, j, k)`, with `std::int64_t` indices, once for each point. Otherwise like the loop over `n`.
+/// The same for `f(i, j, k)`.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 void parallelFor(const Box3& box, const F& f, const LoopOptions& options = {}) {
-  detail::runBox<BlockSize, MinResidentThreads>(f, options, box.i, box.j, box.k);
+  detail::runBox<BlockSize, MinResidentThreads>(detail::boundsOf(box), f, options);
 }
 
 }  // namespace GPURT_DETAIL_COMPILER

@@ -49,6 +49,19 @@ class Buffer {
       : Buffer(values.size(), resource, caller) {
     upload(values, nullptr, caller);
   }
+  /// `count` uninitialized elements, with a label.
+  Buffer(std::size_t count, const char* name, MemoryResource& resource = memoryResource(),
+         detail::Caller caller = {})
+      : Buffer(count, resource, caller) {
+    setLabel(name);
+  }
+  /// A copy of `values`, with a label.
+  template <class Allocator>
+  Buffer(const std::vector<T, Allocator>& values, const char* name,
+         MemoryResource& resource = memoryResource(), detail::Caller caller = {})
+      : Buffer(values, resource, caller) {
+    setLabel(name);
+  }
   /// Leaves the other buffer empty.
   Buffer(Buffer&&) noexcept = default;
   /// Frees this buffer's memory, and leaves the other empty.
@@ -93,6 +106,51 @@ class Buffer {
     }
   }
 
+  /// Overwrites the `count` elements from `first`.
+  void uploadPart(std::size_t first, const T* source, std::size_t count, gpurt_stream* stream = nullptr,
+                  detail::Caller caller = {}) {
+    constexpr const char* Call = "Buffer::uploadPart";
+    transfer(partAt(first, count, Call, caller), source, count, stream, Call, caller);
+  }
+  /// Copies the `count` elements from `first` to an array.
+  void downloadPart(std::size_t first, T* target, std::size_t count, gpurt_stream* stream = nullptr,
+                    detail::Caller caller = {}) const {
+    constexpr const char* Call = "Buffer::downloadPart";
+    transfer(target, partAt(first, count, Call, caller), count, stream, Call, caller);
+  }
+  /// Overwrites the `count` elements from `first` with those of `source` from `sourceFirst`. The source may
+  /// be this buffer, if the two parts do not overlap.
+  void copyPart(std::size_t first, const Buffer& source, std::size_t sourceFirst, std::size_t count,
+                gpurt_stream* stream = nullptr, detail::Caller caller = {}) {
+    constexpr const char* Call = "Buffer::copyPart";
+    transfer(partAt(first, count, Call, caller), source.partAt(sourceFirst, count, Call, caller), count,
+             stream, Call, caller);
+  }
+
+  /// Sets every element. With a stream it does not wait, if loops reach the memory.
+  void fill(const T& value, gpurt_stream* stream = nullptr, detail::Caller caller = {}) {
+    fillFrom(0, value, stream, "Buffer::fill", caller);
+  }
+
+  /// Moves the elements to an allocation of another size, which ends the life of its spans. New elements are
+  /// uninitialized. If it fails, the buffer is as it was.
+  void resize(std::size_t count, detail::Caller caller = {}) {
+    if (count != size()) *this = resized(count, caller);
+  }
+  /// The same, with `value` in the new elements.
+  void resize(std::size_t count, const T& value, detail::Caller caller = {}) {
+    if (count <= size()) return resize(count, caller);
+    Buffer larger = resized(count, caller);
+    larger.fillFrom(size(), value, nullptr, "Buffer::resize", caller);
+    *this = std::move(larger);
+  }
+
+  /// Names the buffer in messages. The label is copied, up to 45 bytes. It is kept with gpurt's record of the
+  /// allocation, so an empty buffer has none, and neither has one from the application's own allocator.
+  void setLabel(const char* name) noexcept { gpurt_abi_set_array_label(data(), block_.bytes(), name); }
+  /// That label, or "". It lasts until the buffer is resized, labelled again or destroyed.
+  const char* label() const noexcept { return gpurt_abi_array_label(data()); }
+
   /// The first element's address, in the resource's memory.
   T* data() noexcept { return static_cast<T*>(block_.data()); }
   /// The same, read-only.
@@ -125,10 +183,41 @@ class Buffer {
                           "the buffer has %zu elements and the array %zu; give them the same size", size(),
                           count);
     }
-    const std::size_t bytes = block_.bytes();
+    transfer(to, from, count, stream, call, caller);
+  }
+
+  static void transfer(T* to, const T* from, std::size_t count, gpurt_stream* stream, const char* call,
+                       detail::Caller caller) {
+    const std::size_t bytes = count * sizeof(T);
     detail::check(
         gpurt_abi_copy_rows(to, bytes, from, bytes, bytes, 1, stream, call, caller.file, caller.line), call,
         caller);
+  }
+
+  T* partAt(std::size_t first, std::size_t count, [[maybe_unused]] const char* call,
+            detail::Caller caller) const {
+    if (first > size() || count > size() - first) {
+      GPURT_DETAIL_REFUSE(
+          call, caller,
+          "%zu elements from %zu run past the end of the buffer%s, which has %zu; copy fewer, or resize it",
+          count, first, detail::quotedLabelAt(data()).text, size());
+    }
+    return static_cast<T*>(block_.data()) + first;
+  }
+
+  void fillFrom(std::size_t first, const T& value, gpurt_stream* stream, const char* call,
+                detail::Caller caller) {
+    const gpurt_view rest{
+        data() + first, GPURT_TYPE_STRUCT, 1, sizeof(T), {}, {static_cast<int64_t>(size() - first)}, {1}};
+    detail::check(
+        gpurt_abi_fill_view(&rest, __builtin_addressof(value), stream, call, caller.file, caller.line), call,
+        caller);
+  }
+
+  Buffer resized(std::size_t count, detail::Caller caller) const {
+    Buffer other(count, label(), resource(), caller);
+    transfer(other.data(), data(), count < size() ? count : size(), nullptr, "Buffer::resize", caller);
+    return other;
   }
 
   detail::Block block_;

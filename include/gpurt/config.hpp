@@ -7,12 +7,18 @@
 /// \cond
 // Code that differs by compiler lives in the inline namespace GPURT_DETAIL_COMPILER, so that one functor type
 // can be used from files of different compilers in one program. Its number is the release in which that
-// code last changed what it stores or expects.
+// code last changed what it stores or expects. Files that check bounds have a namespace of their own.
+#ifdef GPURT_CHECK_BOUNDS
+#define GPURT_DETAIL_BY(compiler) by_##compiler##_checking_1_1
+#else
+#define GPURT_DETAIL_BY(compiler) by_##compiler##_1_1
+#endif
+
 #if defined(__HIP__) || (defined(__CUDACC__) && defined(GPURT_HIP_ON_NVIDIA))
 #include <hip/hip_runtime.h>
 #define GPURT_DETAIL_HIP_COMPILE
 #define GPURT_GPU_COMPILE
-#define GPURT_DETAIL_COMPILER by_hipcc_1_1
+#define GPURT_DETAIL_COMPILER GPURT_DETAIL_BY(hipcc)
 #define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_HIP
 #define GPURT_DETAIL_VENDOR(name) hip##name
 #elif defined(__CUDACC__)
@@ -21,14 +27,14 @@
 // The two compilers register and launch kernels differently, so neither may get the other's copy of a
 // function.
 #ifdef __NVCC__
-#define GPURT_DETAIL_COMPILER by_nvcc_1_1
+#define GPURT_DETAIL_COMPILER GPURT_DETAIL_BY(nvcc)
 #else
-#define GPURT_DETAIL_COMPILER by_cuda_clang_1_1
+#define GPURT_DETAIL_COMPILER GPURT_DETAIL_BY(cuda_clang)
 #endif
 #define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_CUDA
 #define GPURT_DETAIL_VENDOR(name) cuda##name
 #else
-#define GPURT_DETAIL_COMPILER by_host_compiler_1_1
+#define GPURT_DETAIL_COMPILER GPURT_DETAIL_BY(host_compiler)
 #define GPURT_DETAIL_COMPILED_FOR GPURT_ABI_HOST
 #endif
 
@@ -57,6 +63,8 @@
 #define GPURT_GPU_COMPILE
 /// Defined while it generates the GPU's code, rather than the CPU's.
 #define GPURT_DEVICE_PASS
+/// Define it, as with `-DGPURT_CHECK_BOUNDS`, to have every index of a View, an Array and a PODSpan checked.
+#define GPURT_CHECK_BOUNDS
 #endif
 
 /// Marks a function or lambda that loops may call, on any back end.

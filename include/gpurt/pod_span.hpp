@@ -3,12 +3,12 @@
 #pragma once
 
 #include <cstddef>
-#include <gpurt/config.hpp>
+#include <gpurt/detail/portable/index_check.hpp>
 #include <type_traits>
 
 namespace gpurt {
 
-/// A pointer and a count. It owns nothing and checks nothing.
+/// A pointer and a count. It owns nothing, and checks its indices only under #GPURT_CHECK_BOUNDS.
 template <class T>
 class PODSpan {
  public:
@@ -23,7 +23,14 @@ class PODSpan {
       : pointer_(other.data()), count_(other.size()) {}
 
   /// Element `index`.
+#if !defined(GPURT_CHECK_BOUNDS) || defined(GPURT_DETAIL_DOXYGEN)
   GPURT_HOST_DEVICE constexpr T& operator[](std::size_t index) const noexcept { return pointer_[index]; }
+#else
+  GPURT_DETAIL_INDEXING constexpr T& operator[](std::size_t index) const {
+    if (index >= count_) detail::refuseIndex(pointer_, index, count_);
+    return pointer_[index];
+  }
+#endif
   /// The first element's address.
   GPURT_HOST_DEVICE constexpr T* data() const noexcept { return pointer_; }
   /// The number of elements.

@@ -4,12 +4,17 @@
 /// The values are combined in a balanced tree that keeps their order and depends on `n` alone. The promise
 /// covers the combining: a functor or combiner whose own arithmetic differs between compilers, such as
 /// `a * b + c`, gives other values to combine. All are thread-safe and report to the failure handler.
+///
+/// Each takes a box or a BoxList in place of `n`, and then calls its functor as parallelFor() does. The bits
+/// are those of the reduction over the points in their order, with the first index fastest.
 #pragma once
 
 #include <cstddef>
-#include <gpurt/detail/reduce_plan.hpp>
+#include <gpurt/box.hpp>
+#include <gpurt/detail/reduction.hpp>
 #include <gpurt/operations.hpp>
 #include <gpurt/parallel_for.hpp>
+#include <gpurt/values.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -19,223 +24,16 @@ namespace gpurt {
 template <class T>
 struct Indexed {
   T value;            ///< The extreme value.
-  std::size_t index;  ///< The first index that has it; `SIZE_MAX` for an empty range.
+  std::size_t index;  ///< The first index, or number of a point, that has it; `SIZE_MAX` for an empty range.
 };
-
-/// \cond
-namespace detail {
-
-// A functor that gives no value gets a stand-in, so that the call is chosen and can say what is wrong.
-template <class F>
-using ValueOf =
-    std::conditional_t<std::is_void_v<ResultOf<F, std::size_t>>, double, ResultOf<F, std::size_t>>;
-
-// Whether an identity of type T has fewer bits than the functor's values. A bool only asks whether they are
-// zero, and the cases that checkReduction refuses need no warning.
-template <class T, class F, class Value = ValueOf<F>>
-constexpr bool IsNarrowIdentity =
-    !std::is_void_v<ResultOf<F, std::size_t>> && sizeof(Value) > sizeof(T) &&
-    (std::conjunction_v<std::is_integral<T>, std::is_integral<Value>> ||
-     std::conjunction_v<std::is_floating_point<T>, std::is_floating_point<Value>>) &&
-    !std::is_same_v<T, bool> && !std::is_same_v<T, int>;
-
-template <class Extreme>
-struct ByValue {
-  template <class T>
-  GPURT_HOST_DEVICE Indexed<T> operator()(const Indexed<T>& a, const Indexed<T>& b) const {
-    return replaces(Extreme{}, a.value, b.value) ? b : a;
-  }
-};
-
-inline namespace GPURT_DETAIL_COMPILER {
-
-// Keeps a functor's plain result, or pairs it with its index.
-template <class T, bool WithIndex, class Result>
-GPURT_HOST_DEVICE T reductionValue(const Result& result, [[maybe_unused]] std::size_t index) {
-  if constexpr (WithIndex) {
-    return {result, index};
-  } else {
-    return static_cast<T>(result);
-  }
-}
-
-template <class Value, class Combine, class F, bool WithIndex>
-struct Reduction {
-  using T = Value;
-  T identity;
-  Combine combiner;
-  F f;
-
-  struct OnHost {
-    using T = Value;
-    static constexpr bool Plain =
-        std::is_arithmetic_v<T> &&
-        (std::is_same_v<Combine, Plus> || std::is_same_v<Combine, Min> || std::is_same_v<Combine, Max>);
-    Reduction work;
-    T value(std::size_t index) const {
-      return reductionValue<T, WithIndex>(callOnHost(work.f, index), index);
-    }
-    T combine(const T& a, const T& b) const { return static_cast<T>(callOnHost(work.combiner, a, b)); }
-  };
-
-#ifdef GPURT_GPU_COMPILE
-  __device__ T value(std::size_t index) const {
-    return reductionValue<T, WithIndex>(callOnDevice(f, index), index);
-  }
-  __device__ T combine(const T& a, const T& b) const { return static_cast<T>(callOnDevice(combiner, a, b)); }
-#endif
-};
-
-template <class T>
-struct LoadPartial {
-  const T* partials;
-  GPURT_HOST_DEVICE T operator()(std::size_t index) const { return partials[index]; }
-};
-
-#ifdef GPURT_GPU_COMPILE
-template <unsigned Threads, unsigned MinResidentThreads, bool Wide, class Work>
-__global__ void GPURT_DETAIL_KERNEL_BOUNDS(Threads, MinResidentThreads)
-    reduceKernel(const Work work, const ReductionPass pass) {
-  awaitPredecessor();
-  DeviceTree<Work>(work, pass.zero).template reduceTile<Wide>(pass, Threads);
-}
-#endif
-
-template <class T, class Combine, class F, bool WithIndex>
-struct ReduceBody {
-  using Work = Reduction<T, Combine, F, WithIndex>;
-  using Functor = typename Work::OnHost;
-  static constexpr unsigned ItemsPerThread = ReductionShape<T>::Items;
-
-  static int reduceRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end, void* value) noexcept {
-    return keepingException(loop, [&] {
-      const T sum = HostTree<Functor>(functorOf<Functor>(loop)).reduce(begin, end - begin);
-      __builtin_memcpy(value, __builtin_addressof(sum), sizeof sum);
-    });
-  }
-
-  static int combine(const gpurt_abi_loop* loop, void* left, const void* right) noexcept {
-    return keepingException(loop, [&] {
-      const auto& values = functorOf<Functor>(loop);
-      T pair[] = {values.work.identity, values.work.identity};
-      __builtin_memcpy(static_cast<void*>(pair), left, sizeof(T));
-      __builtin_memcpy(static_cast<void*>(pair + 1), right, sizeof(T));
-      const T sum = HostTree<Functor>(values).join(pair[0], pair[1]);
-      __builtin_memcpy(left, __builtin_addressof(sum), sizeof sum);
-    });
-  }
-
-#ifdef GPURT_GPU_COMPILE
-  template <unsigned BlockSize, unsigned MinResidentThreads>
-  static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
-    using Partials = Reduction<T, Combine, LoadPartial<T>, false>;
-    constexpr unsigned Threads = reductionThreads(BlockSize);
-    const Work& work = functorOf<Functor>(loop).work;
-    const auto narrow = reduceKernel<Threads, MinResidentThreads, false, Work>;
-    const auto wide = reduceKernel<Threads, MinResidentThreads, true, Work>;
-    const auto upper = reduceKernel<Threads, 0, true, Partials>;
-    void* result = loop->result_bytes != 0 ? whole->result : loop->out;
-    return queueReduction(
-        *whole, Threads, ItemsPerThread, sizeof(T), result, [&](const ReductionPass& pass, unsigned blocks) {
-          if (pass.partials == nullptr) {
-            return launchKernel(pass.wide != 0 ? wide : narrow, blocks, Threads, *whole, work, pass);
-          }
-          const Partials partials{work.identity, work.combiner, {static_cast<const T*>(pass.partials)}};
-          return launchKernel(upper, blocks, Threads, *whole, partials, pass);
-        });
-  }
-
-  template <unsigned BlockSize, unsigned MinResidentThreads>
-  static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
-    return inspectKernel(reduceKernel<reductionThreads(BlockSize), MinResidentThreads, false, Work>, traits);
-  }
-#endif
-};
-
-template <class T, class Combine, class F, bool WithIndex>
-constexpr bool checkReduction() {
-  if constexpr (!checkFunctor<F>()) {
-    return false;
-  } else if constexpr (std::is_void_v<ResultOf<F, std::size_t>>) {
-    static_assert(
-        sizeof(F) == 0,
-        "gpurt: a reduction's functor must take one index and return its value, not add it to an argument");
-    return false;
-  } else {
-    using Value = ValueOf<F>;
-    constexpr bool Converts = WithIndex || CastsTo<const Value&, T>;
-    static_assert(Converts, "gpurt: the functor's result must convert to the identity's type");
-    static_assert(std::is_trivially_copyable_v<T>,
-                  "gpurt: a reduction's value must be trivially copyable; use plain values");
-    static_assert(
-        !std::is_integral_v<T> || !std::is_floating_point_v<Value>,
-        "gpurt: an integer identity would truncate every value; write it as a floating-point number");
-    static_assert(!std::is_same_v<T, int> || !std::is_integral_v<Value> || sizeof(Value) <= sizeof(int),
-                  "gpurt: an int identity would cut 64-bit values short; give it the functor's result type");
-    static_assert(sizeof(T) <= 1024,
-                  "gpurt: a reduction's value is limited to 1,024 bytes; reduce its parts one by one");
-    static_assert(
-        sizeof(T) > 1024 || sizeof(Reduction<T, Combine, F, WithIndex>) <= LargestFunctor,
-        "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
-    return Converts && std::is_trivially_copyable_v<T> && checkOperation<Combine, T>() &&
-           checkNoLongDouble<T, Value>();
-  }
-}
-
-// Writes to *onDevice if that is not null, and otherwise waits and returns the result.
-template <unsigned BlockSize, unsigned MinResidentThreads, bool WithIndex, class T, class Combine, class F>
-T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDevice,
-         const LoopOptions& options) {
-  if constexpr (checkReduction<T, Combine, F, WithIndex>()) {
-    using Body = ReduceBody<T, Combine, F, WithIndex>;
-    examineFunctor(f, options);
-    examineFunctor(combine, options);
-    gpurt_abi_loop loop = loopOver(n, GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_SIGNALS);
-    loop.out = onDevice;
-    loop.result = &identity;
-    loop.result_bytes = onDevice == nullptr ? sizeof(T) : 0;
-    loop.value_bytes = sizeof(T);
-    loop.reduce_range = Body::reduceRange;
-    loop.combine = Body::combine;
-    runLoop<BlockSize, MinResidentThreads, Body>(std::move(loop), {{identity, combine, f}}, "parallelReduce",
-                                                 options);
-  }
-  return identity;
-}
-
-template <class T>
-struct StoreValue {
-  T* target;
-  T value;
-  GPURT_HOST_DEVICE void operator()(std::size_t index) const { target[index] = value; }
-};
-
-template <unsigned BlockSize, unsigned MinResidentThreads, class T, class Combine, class F>
-void reduceInto(T* result, std::size_t n, const T& identity, const Combine& combine, const F& f,
-                const LoopOptions& options) {
-  constexpr const char* Call = "parallelReduceInto";
-  if (result == nullptr) GPURT_DETAIL_REFUSE(Call, options.caller, "`result` is null");
-  if (n != 0) {
-    reduce<BlockSize, MinResidentThreads, false>(n, identity, combine, f, result, options);
-  } else if constexpr (std::is_trivially_copyable_v<T>) {
-    gpurt_abi_loop loop = loopOver(1);
-    loop.out = result;
-    loop.value_bytes = sizeof(T);
-    runLoop<DefaultBlockSize, DefaultMinResidentThreads, IndexBody<StoreValue<T>>>(
-        std::move(loop), {result, identity}, Call, options);
-  }
-}
-
-}  // namespace GPURT_DETAIL_COMPILER
-}  // namespace detail
-/// \endcond
 
 inline namespace GPURT_DETAIL_COMPILER {
 
 /// Combines `f(0)` to `f(n - 1)`, each called once. `combine` must be associative, and need not commute.
 /// `identity` gives the value's type, and is the result when `n` is 0. Waits, with a stream for that stream.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
-          class T, class Combine, class F, std::enable_if_t<!detail::IsNarrowIdentity<T, F>, int> = 0>
+          class T, class Combine, class F,
+          std::enable_if_t<!detail::IsNarrowIdentity<T, F> && !detail::IsEach<T>, int> = 0>
 T parallelReduce(std::size_t n, T identity, const Combine& combine, const F& f,
                  const LoopOptions& options = {}) {
   return detail::reduce<BlockSize, MinResidentThreads, false, T>(n, identity, combine, f, nullptr, options);
@@ -243,7 +41,8 @@ T parallelReduce(std::size_t n, T identity, const Combine& combine, const F& f,
 
 /// The same, into memory that loops can reach. With a stream it does not wait.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
-          class T, class Combine, class F, std::enable_if_t<!detail::IsNarrowIdentity<T, F>, int> = 0>
+          class T, class Combine, class F,
+          std::enable_if_t<!detail::IsNarrowIdentity<T, F> && !detail::IsEach<T>, int> = 0>
 void parallelReduceInto(T* result, std::size_t n, T identity, const Combine& combine, const F& f,
                         const LoopOptions& options = {}) {
   detail::reduceInto<BlockSize, MinResidentThreads>(result, n, identity, combine, f, options);
@@ -276,13 +75,14 @@ void parallelReduce(std::size_t /*n*/, const F& /*f*/, const Result& /*result*/)
 }
 /// \endcond
 
-/// The sum of `f(i)`, in `f`'s result type.
+/// The sum of `f(i)`, in `f`'s result type. Of a `std::array` or Values, it is the sum of each element.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 detail::ValueOf<F> parallelSum(std::size_t n, const F& f, const LoopOptions& options = {}) {
   static_assert(!std::is_integral_v<detail::ValueOf<F>> || sizeof(detail::ValueOf<F>) >= 4,
                 "gpurt: a sum of bool or of small integers would wrap; return a 32- or 64-bit integer");
-  return parallelReduce<BlockSize, MinResidentThreads>(n, detail::ValueOf<F>{}, Plus{}, f, options);
+  return parallelReduce<BlockSize, MinResidentThreads>(n, detail::zeroOf<detail::ValueOf<F>>(), Plus{}, f,
+                                                       options);
 }
 
 /// The least `f(i)`, or the first NaN. For `n` of 0, infinity or the type's largest value.
@@ -319,6 +119,115 @@ Indexed<detail::ValueOf<F>> parallelArgMax(std::size_t n, const F& f, const Loop
   return detail::reduce<BlockSize, MinResidentThreads, true, T>(
       n, {detail::worstFor<detail::ValueOf<F>>(Max{}), SIZE_MAX}, detail::ByValue<Max>{}, f, nullptr,
       options);
+}
+
+/// parallelReduce() over a box or a BoxList.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class T, class Combine, class F, detail::IfPoints<Domain> = 0,
+          std::enable_if_t<!detail::IsNarrowIdentity<T, detail::AtPointsOf<Domain, F>> && !detail::IsEach<T>,
+                           int> = 0>
+T parallelReduce(const Domain& box, T identity, const Combine& combine, const F& f,
+                 const LoopOptions& options = {}) {
+  const auto atPoints = detail::atPointsOf(box, f, options);
+  return detail::reduce<BlockSize, MinResidentThreads, false, T>(atPoints.count(), identity, combine,
+                                                                 atPoints, nullptr, options);
+}
+
+/// parallelReduceInto() over a box or a BoxList.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class T, class Combine, class F, detail::IfPoints<Domain> = 0,
+          std::enable_if_t<!detail::IsNarrowIdentity<T, detail::AtPointsOf<Domain, F>> && !detail::IsEach<T>,
+                           int> = 0>
+void parallelReduceInto(T* result, const Domain& box, T identity, const Combine& combine, const F& f,
+                        const LoopOptions& options = {}) {
+  const auto atPoints = detail::atPointsOf(box, f, options);
+  detail::reduceInto<BlockSize, MinResidentThreads>(result, atPoints.count(), identity, combine, atPoints,
+                                                    options);
+}
+
+/// \cond
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class T, class Combine, class F, detail::IfPoints<Domain> = 0,
+          std::enable_if_t<detail::IsNarrowIdentity<T, detail::AtPointsOf<Domain, F>>, int> = 0>
+[[deprecated("gpurt: the identity is narrower than the values; give it the functor's result type")]]
+T parallelReduce(const Domain& box, T identity, const Combine& combine, const F& f,
+                 const LoopOptions& options = {}) {
+  const auto atPoints = detail::atPointsOf(box, f, options);
+  return detail::reduce<BlockSize, MinResidentThreads, false, T>(atPoints.count(), identity, combine,
+                                                                 atPoints, nullptr, options);
+}
+
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class T, class Combine, class F, detail::IfPoints<Domain> = 0,
+          std::enable_if_t<detail::IsNarrowIdentity<T, detail::AtPointsOf<Domain, F>>, int> = 0>
+[[deprecated("gpurt: the identity is narrower than the values; give it the functor's result type")]]
+void parallelReduceInto(T* result, const Domain& box, T identity, const Combine& combine, const F& f,
+                        const LoopOptions& options = {}) {
+  const auto atPoints = detail::atPointsOf(box, f, options);
+  detail::reduceInto<BlockSize, MinResidentThreads>(result, atPoints.count(), identity, combine, atPoints,
+                                                    options);
+}
+/// \endcond
+
+/// parallelSum() over a box or a BoxList.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class F, detail::IfPoints<Domain> = 0>
+detail::ValueOver<Domain, F> parallelSum(const Domain& box, const F& f, const LoopOptions& options = {}) {
+  const auto atPoints = detail::atPointsOf(box, f, options);
+  return parallelSum<BlockSize, MinResidentThreads>(atPoints.count(), atPoints, options);
+}
+
+/// parallelMin() over a box or a BoxList.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class F, detail::IfPoints<Domain> = 0>
+detail::ValueOver<Domain, F> parallelMin(const Domain& box, const F& f, const LoopOptions& options = {}) {
+  const auto atPoints = detail::atPointsOf(box, f, options);
+  return parallelMin<BlockSize, MinResidentThreads>(atPoints.count(), atPoints, options);
+}
+
+/// parallelMax() over a box or a BoxList.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class F, detail::IfPoints<Domain> = 0>
+detail::ValueOver<Domain, F> parallelMax(const Domain& box, const F& f, const LoopOptions& options = {}) {
+  const auto atPoints = detail::atPointsOf(box, f, options);
+  return parallelMax<BlockSize, MinResidentThreads>(atPoints.count(), atPoints, options);
+}
+
+/// parallelArgMin() over a box or a BoxList. pointAt() turns the index into a point.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class F, detail::IfPoints<Domain> = 0>
+Indexed<detail::ValueOver<Domain, F>> parallelArgMin(const Domain& box, const F& f,
+                                                     const LoopOptions& options = {}) {
+  const auto atPoints = detail::atPointsOf(box, f, options);
+  return parallelArgMin<BlockSize, MinResidentThreads>(atPoints.count(), atPoints, options);
+}
+
+/// parallelArgMax() over a box or a BoxList. pointAt() turns the index into a point.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class F, detail::IfPoints<Domain> = 0>
+Indexed<detail::ValueOver<Domain, F>> parallelArgMax(const Domain& box, const F& f,
+                                                     const LoopOptions& options = {}) {
+  const auto atPoints = detail::atPointsOf(box, f, options);
+  return parallelArgMax<BlockSize, MinResidentThreads>(atPoints.count(), atPoints, options);
+}
+
+/// Several values in one pass. `f` returns Values or a `std::array`, and `operations` has a Plus, a Min or a
+/// Max for each. `range` is a count, a box or a BoxList.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class Domain, class... Operations, class F>
+detail::ValueOver<Domain, F> parallelReduce(const Domain& range, const Each<Operations...>& operations,
+                                            const F& f, const LoopOptions& options = {}) {
+  return parallelReduce<BlockSize, MinResidentThreads>(
+      range, detail::identityOf<detail::ValueOver<Domain, F>>(operations), operations, f, options);
+}
+
+/// The same, into memory that loops can reach. With a stream it does not wait.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class T, class Domain, class... Operations, class F>
+void parallelReduceInto(T* result, const Domain& range, const Each<Operations...>& operations, const F& f,
+                        const LoopOptions& options = {}) {
+  parallelReduceInto<BlockSize, MinResidentThreads>(result, range, detail::identityOf<T>(operations),
+                                                    operations, f, options);
 }
 
 }  // namespace GPURT_DETAIL_COMPILER

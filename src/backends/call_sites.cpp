@@ -1,5 +1,6 @@
 #include "backends/call_sites.hpp"
 
+#include <cstring>
 #include <map>
 #include <utility>
 
@@ -23,6 +24,14 @@ CallSite& findOrAddCallSite(std::uintptr_t code, int device) {
     entry->second.device = device;
   }
   return entry->second;
+}
+
+std::string describeLoop(const gpurt_abi_loop& loop) {
+  const std::string label = loop.label != nullptr ? format(" \"%s\"", loop.label) : "";
+  if (loop.file == nullptr) return "the loop" + label;
+  // A run-time kernel has no file, and gives its name for both.
+  if (loop.label != nullptr && std::strcmp(loop.label, loop.file) == 0) return "the kernel" + label;
+  return format("the loop%s at %s:%d", label.c_str(), loop.file, loop.line);
 }
 
 std::string nameOf(const gpurt_abi_loop& loop) {

@@ -59,6 +59,9 @@ CallSite& callSite(const gpurt_abi_loop& loop, Callback* callback, int device) {
                   device);
 }
 
+// Such as: the loop "flux" at heat.cpp:12.
+std::string describeLoop(const gpurt_abi_loop& loop);
+
 // The loop's label, or else its file and line.
 std::string nameOf(const gpurt_abi_loop& loop);
 

@@ -1,6 +1,5 @@
 #include "checked/work_names.hpp"
 
-#include <cstring>
 #include <utility>
 
 #include "base/error.hpp"
@@ -12,14 +11,6 @@ thread_local const CallName* currentCall = nullptr;
 thread_local const gpurt_abi_loop* currentLoop = nullptr;
 
 }  // namespace
-
-std::string describeLoop(const gpurt_abi_loop& loop) {
-  const std::string label = loop.label != nullptr ? format(" \"%s\"", loop.label) : "";
-  if (loop.file == nullptr) return "the loop" + label;
-  // A run-time kernel has no file, and gives its name for both.
-  if (loop.label != nullptr && std::strcmp(loop.label, loop.file) == 0) return "the kernel" + label;
-  return format("the loop%s at %s:%d", label.c_str(), loop.file, loop.line);
-}
 
 CallName::CallName(const char* call, const char* file, int line) noexcept
     : call_(call), file_(file), line_(line), outer_(std::exchange(currentCall, this)) {}

@@ -5,10 +5,9 @@
 
 #include <string>
 
-namespace gpurt::core {
+#include "backends/call_sites.hpp"
 
-// Such as: the loop "flux" at heat.cpp:12.
-std::string describeLoop(const gpurt_abi_loop& loop);
+namespace gpurt::core {
 
 // Names the copy or fill that this thread submits while it exists.
 class CallName {

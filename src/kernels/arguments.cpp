@@ -4,6 +4,7 @@
 #include <cstring>
 #include <gpurt/detail/portable/bits.hpp>
 
+#include "base/types.hpp"
 #include "memory/pointers.hpp"
 #include "queue/submit.hpp"
 
@@ -11,7 +12,7 @@ namespace gpurt::core {
 namespace {
 
 // Unlikely numbers, so that an argument that was never made is noticed.
-enum Form : std::int32_t { Value = 0x6701, Array = 0x6702, Struct = 0x6703 };
+enum Form : std::int32_t { Value = 0x6701, Array = 0x6702, Struct = 0x6703, View = 0x6704 };
 
 // What a gpurt_arg holds.
 struct Argument {
@@ -21,31 +22,7 @@ struct Argument {
   std::uint64_t words[4];  // the value, or an address
 };
 
-using detail::axisOf;
 using detail::sameBits;
-
-struct TypeFacts {
-  const char* name;
-  unsigned bytes;
-};
-
-constexpr TypeFacts Types[] = {{"void", 0},
-                               {"int8_t", 1},
-                               {"int16_t", 2},
-                               {"int32_t", 4},
-                               {"int64_t", 8},
-                               {"uint8_t", 1},
-                               {"uint16_t", 2},
-                               {"uint32_t", 4},
-                               {"uint64_t", 8},
-                               {"float", 4},
-                               {"double", 8},
-                               {"gpurt::Complex<float>", 8},
-                               {"gpurt::Complex<double>", 16},
-                               {"bool", 1},
-                               {"struct", 0}};
-
-bool isType(gpurt_type type) noexcept { return type >= GPURT_TYPE_ANY && type <= GPURT_TYPE_STRUCT; }
 
 const void* addressIn(const Argument& argument) noexcept {
   return reinterpret_cast<const void*>(argument.words[0]);
@@ -57,6 +34,7 @@ std::string spell(gpurt_type type, bool isPointer, std::uint64_t bytes) {
 }
 
 bool fits(const Argument& argument, const detail::Parameter& parameter) noexcept {
+  if (parameter.viewRank != 0) return false;
   if (parameter.isPointer != 0) {
     return argument.form == Array && (argument.type == parameter.type || argument.type == GPURT_TYPE_ANY ||
                                       parameter.type == GPURT_TYPE_ANY);
@@ -64,20 +42,30 @@ bool fits(const Argument& argument, const detail::Parameter& parameter) noexcept
   return argument.form != Array && argument.type == parameter.type && argument.bytes == parameter.bytes;
 }
 
-void checkIndices(const char* kernel, const detail::Signature& signature, int rank,
-                  const detail::Extents& box) {
-  if (static_cast<unsigned>(rank) > signature.indices) {
-    fail(GPURT_ERROR_INVALID_VALUE,
-         "a range of rank %d needs %s to begin with %d integer parameters, and it has %u", rank, kernel, rank,
-         signature.indices);
-  }
-  for (int index = 0; index < rank && detail::pointsIn(box) != 0; ++index) {
+std::string spellView(const std::string& element, int rank) {
+  return format("a view of %s with rank %d", element.c_str(), rank);
+}
+
+std::string spell(const detail::Parameter& parameter) {
+  if (parameter.viewRank == 0) return spell(parameter.type, parameter.isPointer != 0, parameter.bytes);
+  return spellView(spell(parameter.type, false, parameter.elementBytes), parameter.viewRank);
+}
+
+[[noreturn]] void refuseType(const char* kernel, std::size_t number, const std::string& given,
+                             const detail::Parameter& parameter, const char* remedy) {
+  fail(GPURT_ERROR_INVALID_VALUE,
+       "argument %zu of %s (not counting indices) is %s, but the function takes %s%s", number, kernel,
+       given.c_str(), spell(parameter).c_str(), remedy);
+}
+
+void checkIndices(const char* kernel, const detail::Signature& signature, int rank, const AnyBounds& box) {
+  checkRank(kernel, signature, rank);
+  for (int index = 0; index < rank && box.points() != 0; ++index) {
     const detail::Parameter& parameter = signature.parameters[index];
     const bool isSigned = parameter.type <= GPURT_TYPE_I64;
     const std::uint64_t largest = ~std::uint64_t{0} >> (64 - 8 * parameter.bytes + (isSigned ? 1 : 0));
-    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a rank is at most 3
-    const std::int64_t first = box.begin[axisOf(index, rank)];
-    const std::uint64_t steps = box.size[axisOf(index, rank)] - 1;
+    const std::int64_t first = box.begin[index];
+    const std::uint64_t steps = box.size[index] - 1;
     const bool firstFits = first < 0 ? isSigned && ~static_cast<std::uint64_t>(first) <= largest
                                      : static_cast<std::uint64_t>(first) <= largest;
     if (!firstFits || steps > largest - static_cast<std::uint64_t>(first)) {
@@ -97,16 +85,45 @@ void checkReachable(Backend& backend, const char* kernel, std::size_t number, co
        number, kernel, problem.c_str());
 }
 
+// In the layout of detail::Strided.
+void writeView(Backend& backend, const char* kernel, std::size_t number, const gpurt_view* given,
+               const detail::Parameter& parameter, char* target) {
+  const ValidView valid(given, "a view for the kernel");
+  const gpurt_view& view = valid.members();
+  if (view.rank != parameter.viewRank || view.element_bytes != parameter.elementBytes ||
+      (view.type != parameter.type && view.type != GPURT_TYPE_ANY)) {
+    const char* label = labelAt(view.data);
+    refuseType(
+        kernel, number,
+        (*label != '\0' ? format("\"%s\", ", label) : "") + spellView(valid.element(), view.rank), parameter,
+        parameter.isPointer != 0 ? "; pass the array itself, or declare the parameter a gpurt::View" : "");
+  }
+  if (!valid.empty()) {
+    checkReachable(backend, kernel, number, view.data);
+    valid.locateIn(backend);
+  }
+  std::memcpy(target, static_cast<const void*>(&view.data), sizeof view.data);
+  target += sizeof view.data;
+  const std::size_t bytes = static_cast<std::size_t>(view.rank) * sizeof(std::int64_t);
+  for (const std::int64_t* each : {view.begin, view.end, view.stride}) {
+    std::memcpy(target, each, bytes);
+    target += bytes;
+  }
+}
+
 }  // namespace
 
-const char* typeName(gpurt_type type) noexcept { return isType(type) ? Types[type].name : "an unknown type"; }
-
-std::size_t bytesOf(gpurt_type type) noexcept { return isType(type) ? Types[type].bytes : 0; }
+void checkRank(const char* kernel, const detail::Signature& signature, int rank) {
+  if (static_cast<unsigned>(rank) <= signature.indices) return;
+  fail(GPURT_ERROR_INVALID_VALUE,
+       "`rank` is %d; a range of rank %d needs %s to begin with %d integer parameters, and it has %u", rank,
+       rank, kernel, rank, signature.indices);
+}
 
 gpurt_arg valueArgument(const void* value, gpurt_type type) noexcept {
   if (value == nullptr || bytesOf(type) == 0) return {};
-  Argument argument{Value, type, Types[type].bytes, {}};
-  std::memcpy(argument.words, value, Types[type].bytes);
+  Argument argument{Value, type, bytesOf(type), {}};
+  std::memcpy(argument.words, value, bytesOf(type));
   return sameBits<gpurt_arg>(argument);
 }
 
@@ -121,8 +138,14 @@ gpurt_arg arrayArgument(const void* array, gpurt_type type) noexcept {
   return sameBits<gpurt_arg>(Argument{Array, type, sizeof array, {reinterpret_cast<std::uintptr_t>(array)}});
 }
 
+gpurt_arg viewArgument(const gpurt_view* view) noexcept {
+  if (view == nullptr) return {};
+  return sameBits<gpurt_arg>(
+      Argument{View, GPURT_TYPE_ANY, sizeof *view, {reinterpret_cast<std::uintptr_t>(view)}});
+}
+
 ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature,
-                             int rank, const detail::Extents& box, const gpurt_arg* args, std::size_t count) {
+                             int rank, const AnyBounds& box, const gpurt_arg* args, std::size_t count) {
   checkIndices(kernel.c_str(), signature, rank, box);
   const auto indices = static_cast<unsigned>(rank);
   if (count != signature.count - indices) {
@@ -136,16 +159,20 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
   for (std::size_t place = 0; place < count; ++place) {
     const auto argument = sameBits<Argument>((&required(args, "args"))[place]);
     const detail::Parameter& parameter = signature.parameters[indices + place];
-    if (argument.form < Value || argument.form > Struct) {
+    if (argument.form < Value || argument.form > View) {
       fail(GPURT_ERROR_INVALID_VALUE,
            "argument %zu of %s is not valid; make it with a gpurt_arg_ function, from a known type",
            place + 1, kernel.c_str());
     }
+    if (argument.form == View) {
+      writeView(backend, kernel.c_str(), place + 1, static_cast<const gpurt_view*>(addressIn(argument)),
+                parameter, bytes_ + parameter.offset);
+      continue;
+    }
     if (!fits(argument, parameter)) {
-      fail(GPURT_ERROR_INVALID_VALUE,
-           "argument %zu of %s (not counting indices) is %s, but the function takes %s", place + 1,
-           kernel.c_str(), spell(argument.type, argument.form == Array, argument.bytes).c_str(),
-           spell(parameter.type, parameter.isPointer != 0, parameter.bytes).c_str());
+      refuseType(
+          kernel.c_str(), place + 1, spell(argument.type, argument.form == Array, argument.bytes), parameter,
+          parameter.viewRank != 0 ? "; pass gpurt_arg_view(&view), or from Fortran gpurt_view(array)" : "");
     }
     if (argument.form == Array) checkReachable(backend, kernel.c_str(), place + 1, addressIn(argument));
     if (argument.form == Struct) showStructToObservers(addressIn(argument), parameter.bytes, kernel.c_str());

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstddef>
-#include <gpurt/detail/portable/walk.hpp>
 #include <string>
 
 #include "backends/backend.hpp"
 #include "kernels/signature.hpp"
+#include "memory/view.hpp"
 
 namespace gpurt::core {
 
@@ -14,15 +14,22 @@ namespace gpurt::core {
 gpurt_arg valueArgument(const void* value, gpurt_type type) noexcept;
 gpurt_arg structArgument(const void* value, std::size_t bytes) noexcept;
 gpurt_arg arrayArgument(const void* array, gpurt_type type) noexcept;
+gpurt_arg viewArgument(const gpurt_view* view) noexcept;
 
-const char* typeName(gpurt_type type) noexcept;
-// 0 for a struct, and for what is no type.
-std::size_t bytesOf(gpurt_type type) noexcept;
+struct KernelCall {
+  const gpurt_kernel* kernel;
+  const gpurt_arg* args;
+  std::size_t count;
+  gpurt_stream* stream;
+};
+
+// Refuses more indices than the function can take.
+void checkRank(const char* kernel, const detail::Signature& signature, int rank);
 
 class ArgumentBlock {
  public:
   ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature, int rank,
-                const detail::Extents& box, const gpurt_arg* args, std::size_t count);
+                const AnyBounds& box, const gpurt_arg* args, std::size_t count);
   const void* data() const noexcept { return bytes_; }
 
  private:

@@ -1,11 +1,14 @@
-kernel_sources = ['arguments', 'builds', 'diagnostics', 'disk_cache', 'gpu_compiler', 'host_compiler', 'kernel',
-                  'options', 'outline', 'plan', 'program', 'request', 'source', 'tokens', 'unit']
+kernel_sources = ['arguments', 'builds', 'diagnostics', 'disk_cache', 'gpu_compiler', 'host_compiler', 'job', 'kernel',
+                  'options', 'outline', 'plan', 'program', 'reduction', 'request', 'source', 'tokens', 'unit']
 
 # The text around a run-time kernel's source. The prelude has the headers that C++ loops use too.
 portable = '../../include/gpurt/detail/portable'
-prelude = ['text/platform.hpp', '../../capi/gpurt/gpurt.h', portable / 'bits.hpp', portable / 'operations.hpp',
-           portable / 'atomic.hpp', portable / 'complex.hpp', portable / 'walk.hpp', portable / 'reduce_tree.hpp',
-           'signature.hpp', 'text/calls.hpp', 'text/entry_points.hpp']
+prelude = ['text/platform.hpp', '../../capi/gpurt/gpurt.h', '../../capi/gpurt/abi.h']
+foreach name : ['bits', 'operations', 'atomic', 'complex', 'walk', 'box_points', 'box_grid', 'reduce_tree', 'index_check',
+                'view', 'values']
+  prelude += portable / name + '.hpp'
+endforeach
+prelude += ['signature.hpp', 'text/view.hpp', 'text/calls.hpp', 'text/entry_points.hpp']
 parts_of_texts = {
   'dialect': prelude + [portable / 'complex_functions.hpp', 'text/constants.hpp', 'text/dialect.hpp'],
   'native': prelude + ['text/native.hpp'],

@@ -103,12 +103,13 @@ std::vector<Words> splitAtCommas(Words::const_iterator word, Words::const_iterat
 // A signature does not tell (i, j, x) from (i, n, x), but the names usually do.
 unsigned likelyRankOf(const std::vector<Words>& parameters) {
   unsigned rank = 1;
-  for (; rank < std::min<std::size_t>(parameters.size(), 3); ++rank) {
+  for (; rank < std::min<std::size_t>(parameters.size(), 6); ++rank) {
     const Words& parameter = parameters[rank];
     if (parameter.size() < 2 || has(parameter, "* [ & double <")) break;
     const bool typeOfFirst =
         parameter.size() == 2 && parameters[0].size() == 2 && parameter[0] == parameters[0][0];
-    const bool namedAsIndex = contains("ijkxyz", parameter.back().substr(0, 1));
+    const bool namedAsIndex = rank < 3 ? contains("ijkxyz", parameter.back().substr(0, 1))
+                                       : parameter.back() == std::string(1, "ijklmn"[rank]);
     if (!namedAsIndex || !(typeOfFirst || has(parameter, WideIntegers))) break;
   }
   return rank;
@@ -228,6 +229,7 @@ class Outliner {
     using Result = Definition::Result;
     Result result = has(head, WideIntegers) || has(head, "float double") ? Result::Number : Result::Other;
     if (has(head, "* & < char short")) result = Result::Other;
+    if (has(head, "Values")) result = Result::Values;
     if (has(head, "void")) result = Result::Void;
 
     const std::string name(open[-1]);

@@ -10,7 +10,7 @@
 namespace gpurt::core {
 
 struct Definition {
-  enum class Result { Void, Number, Other };
+  enum class Result { Void, Number, Values, Other };
 
   std::string name;  // with its namespaces
   Result result;

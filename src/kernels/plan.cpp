@@ -7,13 +7,17 @@ namespace {
 
 // A wrong guess costs one more compilation, at the first launch.
 Uses guessUses(const Definition* function) {
-  if (function == nullptr) return bitOf(Loop1);
+  if (function == nullptr) return bitOf(loopOfRank(1));
   const Uses loop = bitOf(loopOfRank(function->likelyRank));
   if (function->result == Definition::Result::Void) return loop;
   const auto says = [&](const char* part) { return contains(function->name, part); };
-  const Use reduction = says("min") || says("Min")   ? ReduceMin
-                        : says("max") || says("Max") ? ReduceMax
-                                                     : ReduceSum;
+  const unsigned operation = says("min") || says("Min")   ? GPURT_REDUCE_MIN
+                             : says("max") || says("Max") ? GPURT_REDUCE_MAX
+                                                          : GPURT_REDUCE_SUM;
+  if (function->result == Definition::Result::Values)
+    return bitOf(reductionOverBox(function->likelyRank, MixedReductions)) | loop;
+  const Use reduction = function->likelyRank > 1 ? reductionOverBox(function->likelyRank, operation)
+                                                 : reductionOverRange(operation);
   // Some entry point must call the function, or errors that show only in its code would come late.
   return bitOf(reduction) | (function->result == Definition::Result::Number ? 0 : loop);
 }

@@ -3,6 +3,7 @@
 
 #include <gpurt/gpurt.h>
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,18 +11,39 @@
 
 namespace gpurt::core {
 
-// A way to run a function: as a loop of rank 1 to 3, or as one of the reductions.
-enum Use : unsigned { Loop1, Loop2, Loop3, ReduceSum, ReduceMin, ReduceMax, UseCount };
+// A way to run a function: as a loop of some rank, as a reduction over a range, or as one over a box of some
+// rank. A reduction's `operation` is a gpurt_reduction, or over a box also MixedReductions.
+using Use = unsigned;
+constexpr unsigned MixedReductions = 3;
+constexpr Use FirstReduction = GPURT_MAX_RANK;
+constexpr Use FirstOverBox = FirstReduction + 3;
+constexpr Use UseCount = FirstOverBox + 4 * GPURT_MAX_RANK;
 
-constexpr Use loopOfRank(unsigned rank) noexcept { return static_cast<Use>(Loop1 + rank - 1); }
-constexpr Use reductionBy(gpurt_reduction reduction) noexcept {
-  return reduction == GPURT_REDUCE_SUM ? ReduceSum : reduction == GPURT_REDUCE_MIN ? ReduceMin : ReduceMax;
+constexpr Use loopOfRank(unsigned rank) noexcept { return rank - 1; }
+constexpr Use reductionOverRange(unsigned operation) noexcept { return FirstReduction + operation; }
+constexpr Use reductionOverBox(unsigned rank, unsigned operation) noexcept {
+  return FirstOverBox + 4 * (rank - 1) + operation;
 }
 
+constexpr bool isLoop(Use use) noexcept { return use < FirstReduction; }
+constexpr bool isOverBox(Use use) noexcept { return use >= FirstOverBox; }
+constexpr unsigned rankOf(Use use) noexcept {
+  return isLoop(use) ? use + 1 : isOverBox(use) ? (use - FirstOverBox) / 4 + 1 : 1;
+}
+constexpr unsigned operationOf(Use use) noexcept {
+  return isOverBox(use) ? (use - FirstOverBox) % 4 : use - FirstReduction;
+}
+constexpr bool takesLargeBox(Use use) noexcept { return isOverBox(use) || rankOf(use) > 3; }
+
 // A bit for each Use.
-using Uses = unsigned;
-constexpr Uses bitOf(unsigned use) noexcept { return 1U << use; }
+using Uses = std::uint64_t;
+constexpr Uses bitOf(Use use) noexcept { return Uses{1} << use; }
 constexpr Uses AllUses = bitOf(UseCount) - 1;
+// Code for all uses would be far too slow to compile with an entry point for each rank. So one takes as many
+// indices as the function could have.
+constexpr bool servesEveryRank(Uses compiled, Use use) noexcept {
+  return compiled == AllUses && takesLargeBox(use);
+}
 // Stands for those that the function's declaration suggests.
 constexpr Uses LikelyUses = 0;
 

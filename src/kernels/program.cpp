@@ -9,6 +9,7 @@
 #include "backends/choice.hpp"
 #include "base/process.hpp"
 #include "kernels/builds.hpp"
+#include "loops/index_faults.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -18,13 +19,14 @@ constexpr std::size_t MostKeptPrograms = 256;
 // The result of one compilation, loaded on the current device.
 class Program {
  public:
-  Program(Backend& backend, int device, const Plan& plan, Code code)
+  Program(Backend& backend, int device, const Plan& plan, Code code, bool checksBounds)
       : backend_(backend),
         device_(device),
         code_(std::move(code)),
         module_(backend.modules.load(code_.image)) {
     try {
       findFunctions(plan);
+      if (checksBounds) watchBounds();
     } catch (...) {
       unload();
       throw;
@@ -45,12 +47,29 @@ class Program {
     for (std::size_t number = 0; number < signatures.size(); ++number) {
       LoadedFunction& function = functions_[plan.functions[number].name];
       function = {signatures[number], plan.functions[number].uses, {}};
-      for (unsigned use = 0; use < UseCount; ++use) {
+      for (Use use = 0; use < UseCount; ++use) {
         if (!function.has(bitOf(use))) continue;
-        const auto symbols = symbolsOf(plan, number, static_cast<Use>(use), backend_.id == GPURT_ABI_HOST);
+        const auto symbols = symbolsOf(plan, number, use, backend_.id == GPURT_ABI_HOST);
         function.entryPoints[use] = {find(symbols.main), find(symbols.wide), find(symbols.partials)};
       }
     }
+  }
+
+  // Tells the code where to report an index that it refuses.
+  void watchBounds() const {
+    void* const entry = find("gpurt_watch_bounds");
+    if (backend_.id == GPURT_ABI_HOST)
+      return reinterpret_cast<void (*)(decltype(&abortAtIndexFault))>(entry)(abortAtIndexFault);
+    gpurt_abi_index_fault* mailbox = indexMailbox(backend_);
+    void* arguments[] = {static_cast<void*>(&mailbox)};
+    // The default stream would spoil a capture of the application's.
+    const auto destroy = [&](void* stream) { attempt([&] { backend_.streams.destroy(stream); }); };
+    const std::unique_ptr<void, decltype(destroy)> own(backend_.streams.create(StreamOrder::Independent),
+                                                       destroy);
+    gpurt_abi_launch launch{};
+    launch.native_stream = own.get();
+    backend_.modules.launch(entry, {1, 1, 1, 1}, arguments, launch);
+    backend_.streams.synchronize(own.get());
   }
 
   void* find(const std::string& symbol) const {
@@ -118,13 +137,13 @@ bool isCrowded() {
   return immortal<Programs>().size() >= MostKeptPrograms;
 }
 
-std::shared_ptr<const Program> load(const Builder& builder, Backend& backend, int device) {
+std::shared_ptr<const Program> load(const Builder& builder, bool checksBounds, Backend& backend, int device) {
   if (isCrowded()) dropUnusedPrograms();
   const DeviceScope scope(backend.devices, device);
   const RelaxedCaptureScope relaxed(backend.streams);
   std::shared_ptr<const Program> program;
   const auto keep = [&](const Build& build, Code code) {
-    program = std::make_shared<const Program>(backend, device, build.plan, std::move(code));
+    program = std::make_shared<const Program>(backend, device, build.plan, std::move(code), checksBounds);
     const Lock lock(Mutex::Programs);
     immortal<Programs>().insert({{device, build.key}, program});
   };
@@ -147,7 +166,7 @@ std::shared_ptr<const LoadedFunction> loadFunction(const Request& request, Uses 
   if (!program) {
     const Turn turn(request);
     program = findLoaded(builder, device);
-    if (!program) program = load(builder, backend, device);
+    if (!program) program = load(builder, request.checksBounds, backend, device);
   }
   warnAbout(request, program->warning());
   return {program, &program->function(request.name)};

@@ -3,10 +3,11 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "kernels/tokens.hpp"
 
 namespace gpurt::core {
 
-Request Request::of(const char* source, const char* name, const char* options) {
+Request Request::of(const char* source, const char* name, const char* options, bool checkBounds) {
   const std::string_view text = &required(source, "source");
   std::string function = &required(name, "name");
   constexpr const char* InNames = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_:<>, ";
@@ -18,8 +19,10 @@ Request Request::of(const char* source, const char* name, const char* options) {
   Source files(text, parsed);
   Outline outline(files);
   files.makeConstexprOnGpus(outline.constantsInInitializers);
+  const bool hasViews = files.namesView || contains(parsed.directives, "View") || contains(function, "View");
+  const bool checks = hasViews && (checkBounds || contains(parsed.directives, "#define GPURT_CHECK_BOUNDS "));
   files.code = {};  // a kernel keeps its request, and has no more use for these
-  return {std::move(function), std::move(parsed), std::move(files), std::move(outline)};
+  return {std::move(function), std::move(parsed), std::move(files), std::move(outline), checks};
 }
 
 }  // namespace gpurt::core

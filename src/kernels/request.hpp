@@ -8,7 +8,7 @@
 namespace gpurt::core {
 
 struct Request {
-  static Request of(const char* source, const char* name, const char* options);
+  static Request of(const char* source, const char* name, const char* options, bool checkBounds = false);
 
   // Whether the code depends on something that a key cannot hold: unknown files, or this machine's processor.
   bool hasHiddenInputs() const { return source.includesUnknownFiles || options.haveHiddenInputs(); }
@@ -17,6 +17,8 @@ struct Request {
   Options options;
   Source source;
   Outline outline;
+  // Only ever for a source that has views, so that no other needs a second compilation.
+  bool checksBounds;
 };
 
 }  // namespace gpurt::core

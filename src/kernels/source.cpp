@@ -19,7 +19,8 @@ constexpr const char* DialectHeaders =
     "assert.h float.h inttypes.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h "
     "tgmath.h "
     "algorithm cassert cfloat cinttypes climits cmath cstddef cstdint cstdio cstdlib cstring "
-    "gpurt/atomic.hpp gpurt/complex.hpp gpurt/config.hpp gpurt/operations.hpp";
+    "gpurt/array.hpp gpurt/atomic.hpp gpurt/complex.hpp gpurt/config.hpp gpurt/operations.hpp "
+    "gpurt/values.hpp gpurt/view.hpp";
 constexpr const char* EmptyHeader = "gpurt_empty.h";
 
 // Without a byte order mark, which compilers take only at the start of a file, and with one kind of line end.
@@ -109,6 +110,7 @@ class Reader {
 
   void note(std::string_view token, Place place, bool inDirective) {
     if (token == "printf") source_.mayPrint = true;
+    if (token == "View") source_.namesView = true;
     if (token == "__has_include") source_.includesUnknownFiles = true;
     if (!inDirective) source_.code.push_back({std::string(token), place, isConditional()});
   }

@@ -44,6 +44,7 @@ struct Source {
   std::set<std::string> unconditionalMacros;
   std::set<std::string> wordsInMacros;
   bool mayPrint = false;
+  bool namesView = false;
   bool includesUnknownFiles = false;
 };
 

@@ -33,39 +33,47 @@ std::string choicesOf(const Plan& plan) {
   return text;
 }
 
+// Uses that differ only in what an entry point chooses when it runs have one form.
 struct Form {
-  const char* name;
-  const char* parameters;  // of the macro that defines its entry points
+  // On a GPU, code that chooses the reduction when it runs compiles slower than one, and faster than all
+  // three.
+  Form(Uses uses, Use use, bool onHost)
+      : everyRank(servesEveryRank(uses, use)),
+        operation(uses == AllUses && (!onHost || everyRank) ? MixedReductions : operationOf(use)) {
+    constexpr const char* Operations[] = {"sum", "min", "max", "any"};
+    name = isLoop(use) ? "loop" : Operations[operation];
+    if (isLoop(use) || isOverBox(use)) name += everyRank ? "N" : std::to_string(rankOf(use));
+  }
+
+  bool everyRank;
+  unsigned operation;  // of a reduction
+  std::string name;
 };
 
-// On a GPU, code that chooses the reduction when it runs compiles slower than one, and faster than all three.
-const Form& formOf(Uses uses, Use use, bool onHost) {
-  static constexpr Form Forms[UseCount] = {{"loop1", "1, RangePart"},   {"loop2", "2, BoxPart"},
-                                           {"loop3", "3, BoxPart"},     {"sum", "GPURT_REDUCE_SUM"},
-                                           {"min", "GPURT_REDUCE_MIN"}, {"max", "GPURT_REDUCE_MAX"}};
-  static constexpr Form AnyReduction{"any", "::gpurt::detail::ChosenAtRunTime"};
-  return onHost || use <= Loop3 || uses != AllUses ? Forms[use] : AnyReduction;
-}
-
 std::string entryPointsOf(const Plan& plan, bool onHost) {
+  constexpr const char* Operations[] = {"GPURT_REDUCE_SUM", "GPURT_REDUCE_MIN", "GPURT_REDUCE_MAX",
+                                        "::gpurt::detail::ChosenAtRunTime"};
   std::map<std::string, std::string> macros;  // by symbol, without the closing bracket
   std::string signatures = "GPURT_DETAIL_SIGNATURES(" + std::to_string(plan.functions.size());
   for (std::size_t number = 0; number < plan.functions.size(); ++number) {
     const Uses uses = plan.functions[number].uses;
     const std::string function = format(", GPURT_DETAIL_ENTRIES(%zu)", number);
     signatures += function;
-    for (unsigned bit = 0; bit < UseCount; ++bit) {
-      if ((uses & bitOf(bit)) == 0) continue;
-      const Use use = static_cast<Use>(bit);
+    for (Use use = 0; use < UseCount; ++use) {
+      if ((uses & bitOf(use)) == 0) continue;
       const EntryPoints<std::string> symbols = symbolsOf(plan, number, use, onHost);
-      const auto start = [&](const char* macro, const std::string& symbol) {
-        return format("GPURT_DETAIL_%s(%s, %s", macro, symbol.c_str(), formOf(uses, use, onHost).parameters);
-      };
       if (macros.count(symbols.main) != 0) continue;
-      macros[symbols.main] = start(use <= Loop3 ? "LOOP" : "REDUCE", symbols.main) + function;
-      if (symbols.wide.empty()) continue;
-      macros[symbols.wide] = start("REDUCE_WIDE", symbols.wide) + function;
-      macros.try_emplace(symbols.partials, start("PARTIALS", symbols.partials)).first->second += function;
+      const Form form(uses, use, onHost);
+      const std::string rank = form.everyRank ? function + (isLoop(use) ? "::EveryLargeRank" : "::EveryRank")
+                                              : ", " + std::to_string(rankOf(use));
+      const std::string operation = isLoop(use) ? "" : std::string(", ") + Operations[form.operation];
+      const bool hasRank = isOverBox(use) || rankOf(use) > 1;
+      const char* macro = isLoop(use) ? (hasRank ? "LOOP" : "LINE") : (hasRank ? "REDUCE_BOX" : "REDUCE");
+      macros[symbols.main] = format("GPURT_DETAIL_%s(%s%s%s%s", macro, symbols.main.c_str(),
+                                    operation.c_str(), hasRank ? rank.c_str() : "", function.c_str());
+      if (symbols.partials.empty() || isOverBox(use)) continue;
+      macros.try_emplace(symbols.partials, "GPURT_DETAIL_PARTIALS(" + symbols.partials + operation)
+          .first->second += function;
     }
   }
   std::string text;
@@ -100,10 +108,10 @@ std::string textOf(const Request& request, const Plan& plan, bool onHost) {
 }  // namespace
 
 EntryPoints<std::string> symbolsOf(const Plan& plan, std::size_t number, Use use, bool onHost) {
-  const std::string form = std::string("gpurt_") + formOf(plan.functions[number].uses, use, onHost).name;
+  const std::string form = "gpurt_" + Form(plan.functions[number].uses, use, onHost).name;
   const std::string main = form + '_' + std::to_string(number);
-  if (onHost || use <= Loop3) return {main, "", ""};
-  return {main, main + "_wide", form + "_partials"};
+  if (onHost || isLoop(use)) return {main, "", ""};
+  return {main, main + "_wide", (isOverBox(use) ? main : form) + "_partials"};
 }
 
 Unit unitFor(const Request& request, const Plan& plan, bool onHost) {
@@ -112,6 +120,7 @@ Unit unitFor(const Request& request, const Plan& plan, bool onHost) {
   // Outside the dialect the compiler reads the files itself, and the copies only serve the cache's key.
   Unit unit{plan.inDialect ? InDialect : Native, hash, textOf(request, plan, onHost), request.source.headers,
             request.options.flags};
+  if (request.checksBounds) unit.flags.emplace_back("-DGPURT_CHECK_BOUNDS");
   if (plan.inDialect) unit.headers.push_back({AssertHeader, Assert});
   if (!plan.inDialect && !onHost) {
     for (const char* name : BuiltInHeaders) unit.headers.push_back({name, "\n"});

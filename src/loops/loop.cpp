@@ -5,6 +5,7 @@
 
 #include "backends/choice.hpp"
 #include "backends/devices.hpp"
+#include "loops/index_faults.hpp"
 #include "loops/tuning.hpp"
 #include "loops/validation.hpp"
 #include "memory/allocation.hpp"
@@ -67,6 +68,20 @@ __attribute__((noinline)) void runTuned(Backend& backend, Command& command, cons
   trial.noteSubmitted();
 }
 
+// A GPU's fault can be laid at a loop's door only if the call waits for that loop.
+__attribute__((noinline)) void runCheckingBounds(Backend& backend, Command& command,
+                                                 const gpurt_abi_loop& loop, bool tuned) {
+  if (backend.memory.isAcrossBus() && captureOf(backend, command.stream) == NoCapture) command.waits = true;
+  try {
+    tuned ? runTuned(backend, command, loop) : run(backend, command, loop);
+  } catch (const Failure& failure) {
+    const gpurt_abi_index_fault* fault =
+        failure.code() == GPURT_ERROR_CONTEXT_LOST ? faultInMailbox() : nullptr;
+    if (fault == nullptr) throw;
+    throw Failure(failure.code(), describeIndexFault(*fault, &loop));
+  }
+}
+
 }  // namespace
 
 void runLoop(const gpurt_abi_loop& loop) {
@@ -90,6 +105,8 @@ void runLoop(const gpurt_abi_loop& loop) {
   if (loop.compiled_for != running.id)
     admitForeignLoop(static_cast<gpurt_abi_backend>(loop.compiled_for), running);
   const bool tuned = loop.variant_count > 1 && running.work.usesLaunchSettings();
+  if ((loop.flags & GPURT_ABI_LOOP_CHECKS_BOUNDS) != 0)
+    return runCheckingBounds(running, command, loop, tuned);
   tuned ? runTuned(running, command, loop) : run(running, command, loop);
 }
 

@@ -106,12 +106,6 @@ Stream streamFor(Backend& backend, const gpurt_stream* handle, const Side& side)
                                               : streamOrDefault(backend, handle);
 }
 
-// For work on the host's own memory, whichever back end is running.
-template <class Action>
-void submitToCpu(const Action& action) {
-  submit(hostBackend(), {nullptr, {ImmediateStream, false, false}, 0, Stream::Origin::Implied}, action);
-}
-
 // Whether the CPU's threads must, or should, move the host's side of a copy.
 bool needsStaging(Backend& backend, const Stream& stream, const Rows& rows, const Side& dst,
                   const Side& src) {

@@ -41,6 +41,18 @@ void labelAllocation(const void* address, const char* label) {
   if (Backend* running = startedBackend()) running->memory.label(address, label);
 }
 
+void labelWholeAllocation(const void* pointer, std::size_t bytes, const char* label) {
+  const std::optional<Allocation> holder = findAllocation(pointer);
+  if (holder && holder->live && holder->pointer == pointer && holder->bytes == bytes)
+    labelAllocation(pointer, std::string(label != nullptr ? label : "").c_str());
+}
+
+const char* labelAt(const void* address) noexcept {
+  const Lock lock(Mutex::Memory);
+  const Allocation* allocation = heap().table.holding(address);
+  return allocation != nullptr && allocation->live ? allocation->label : "";
+}
+
 Pointee locate(Backend& backend, const void* address) {
   const std::optional<Allocation> holder = findAllocation(address);
   return {holder ? Location{holder->kind, holder->device} : backend.memory.locate(address), holder};

@@ -29,6 +29,10 @@ std::string whyLoopsCannotReach(Backend& backend, const void* address);
 bool endsReachableArray(Backend& backend, const void* address);
 
 void labelAllocation(const void* address, const char* label);
+// Does nothing unless these bytes are the whole of a live allocation. `label` may be null.
+void labelWholeAllocation(const void* pointer, std::size_t bytes, const char* label);
+// That of the live allocation which holds `address`, or "". It lasts until that is freed or labelled again.
+const char* labelAt(const void* address) noexcept;
 // Makes a plain free of that memory wait for every device, and not only for its own.
 void noteUseByOtherDevice(const void* address);
 

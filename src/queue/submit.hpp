@@ -15,6 +15,12 @@ void submit(Backend& backend, const Stream& stream, const Kind& action) {
   submit(backend, command);
 }
 
+// For work on the host's own memory, whichever back end is running.
+template <class Action>
+void submitToCpu(const Action& action) {
+  submit(hostBackend(), {nullptr, {ImmediateStream, false, false}, 0, Stream::Origin::Implied}, action);
+}
+
 // Sees every command, on the thread that submits it.
 class Observer {
  public:

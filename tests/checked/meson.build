@@ -11,6 +11,17 @@ if get_option('b_sanitize') == 'none'
     protocol: 'tap', suite: 'checked')
 
   unoptimized = ['optimization=0']
+  bounds_programs = [executable('bounds-host', 'bounds.cpp', cpp_args: '-DGPURT_CHECK_BOUNDS', dependencies: gpurt_dep,
+    override_options: unoptimized)]
+  foreach name, compiler : loop_compilers + second_compilers
+    if name != 'host'
+      bounds_programs += executable('bounds-' + name, compiler['generator'].process('bounds.cpp', extra_args: '-DGPURT_CHECK_BOUNDS'),
+        dependencies: compiler['dependencies'], link_language: 'cpp')
+    endif
+  endforeach
+  test('bounds checks', find_program('bounds.sh'), args: bounds_programs, env: test_env, protocol: 'tap', timeout: 300,
+    suite: 'checked')
+
   missing_waits = executable('missing_waits', 'missing_waits.cpp', dependencies: gpurt_dep, override_options: unoptimized)
   tsan = '-fsanitize=thread'
   race = not cpp.links('int main() {}', args: tsan) ? '' : executable('race', 'race.cpp', dependencies: gpurt_dep,

@@ -3,7 +3,9 @@
 #include <complex>
 #include <gpurt/gpurt.hpp>
 #include <gpurt/reduce.hpp>
-#if GROUP == 3 || GROUP == 4
+#if GROUP == 8
+#include <gpurt/array.hpp>
+#elif GROUP == 3 || GROUP == 4
 #include <gpurt/algorithm.hpp>
 #endif
 
@@ -85,6 +87,20 @@ void mistakes([[maybe_unused]] PODSpan<int> ints, [[maybe_unused]] PODSpan<long 
   const long double scale = wide[0];
   gpurt::parallelFor(1, [=] GPURT_HOST_DEVICE(size_t i) { ints[i] = static_cast<int>(scale); });  // a GPU has no long double
   gpurt::parallelFor(1, [=] GPURT_HOST_DEVICE(size_t i) { ints[i] = static_cast<int>(wide.size()); });  // a GPU has no long double
+#elif GROUP == 8  // host errors
+  gpurt::Array<int, 2> grid;
+  const gpurt::Box4 box{{0, 1}, {0, 1}, {0, 1}, {0, 1}};
+  [[maybe_unused]] const auto a = [grid] { return grid.size(); };  // an Array cannot be copied|AnArrayCannotBeCopied|deleted constructor of '.*Array
+  grid.view()(1);  // as many indices as the array's rank
+  grid.view()(1, 0.5);  // an index must be an integer
+  gpurt::copy(grid, grid.slice(0, 0));  // views of one rank
+  gpurt::copy(grid, gpurt::View<float, 2>());  // elements of one type
+  gpurt::copy(gpurt::View<const int, 2>(), grid);  // the target of a copy is read-only
+  gpurt::parallelFor(box, Function<void, int, int>{});  // an index for each range of the box
+  gpurt::parallelFor(gpurt::BoxList<2>(), Function<void, int, int>{});  // the patch and then its indices
+  gpurt::parallelSum(box, Function<double, size_t>{});  // the indices of a point of its box
+  gpurt::parallelReduce(1, gpurt::Each<gpurt::Plus, gpurt::Max>{}, Function<std::array<int, 3>, size_t>{});  // an operation for each value
+  gpurt::parallelSum(1, Function<std::array<short, 2>, size_t>{});  // small integers would wrap
 #endif
   // clang-format on
 }

@@ -9,6 +9,7 @@ template <class Member>
 struct Holding {
   Member member;
   GPURT_HOST_DEVICE void operator()(std::size_t /*i*/) const {}
+  GPURT_HOST_DEVICE void operator()(std::int64_t /*i*/, std::int64_t /*j*/, std::int64_t /*k*/) const {}
 };
 
 struct ToFloat {
@@ -68,5 +69,6 @@ void cases([[maybe_unused]] PODSpan<float> floats) {
   gpurt::rebasedView(gpurt::Pool(gpurt::hostMemoryResource()), gpurt::PODVector<int>{});
 #else
   gpurt::parallelFor<1024, 2048>(1, Holding<char[4032]>{});
+  gpurt::parallelFor({{0, 1}, {0, 1}, {0, 1}}, Holding<char[4032]>{});
 #endif
 }

@@ -5,19 +5,14 @@
 #include <cmath>
 #include <complex>
 #include <fstream>
-#include <memory>
 
-#include "support.hpp"
+#include "../../src/arrays/move_kernels.hpp"
+#include "kernels.hpp"
 
 namespace {
 
-using Kernel = std::unique_ptr<gpurt_kernel, gpurt_error (*)(gpurt_kernel*)>;
-
-Kernel compile(const char* source, const char* name, const char* options = nullptr) {
-  gpurt_kernel* kernel = nullptr;
-  GPURT_CHECK(gpurt_kernel_create(&kernel, source, name, options));
-  return {kernel, gpurt_kernel_destroy};
-}
+using test::compile;
+using test::Kernel;
 
 gpurt_error launch(const Kernel& kernel, std::size_t n, const std::vector<gpurt_arg>& args,
                    gpurt_stream* stream = nullptr) {
@@ -250,6 +245,20 @@ TEST_P(KernelCompiler, TakesAllThatIsPromised) {
   EXPECT_OK(precompile(Product, "product", "-DT=float"));
   EXPECT_OK(precompile("template <class U> GPURT_KERNEL void zero(int i, U* x) { x[i] = 0; }", "zero<T>",
                        "-DT=float"));
+}
+
+TEST_P(KernelCompiler, TakesViewsAndSeveralValuesWithBoundsChecks) {
+  EXPECT_OK(precompile(R"(
+    GPURT_KERNEL auto survey(int i, int j, int k, int l, gpurt::View<float, 5> u) {
+      const gpurt::View<const float, 4> first = u.slice(4, u.begin(4));
+      return gpurt::Values{first(i, j, k, l), float(u.size() + u.extent(0)), 1.0f};
+    })",
+                       "survey", "-DGPURT_CHECK_BOUNDS"));
+}
+
+// Without them strided copies would still be right, and slow.
+TEST_P(KernelCompiler, TakesTheLibrarysOwnKernels) {
+  EXPECT_OK(precompile(gpurt::core::MoveKernels, "gpurtMoveBox"));
 }
 
 TEST_P(KernelCompiler, ReportsErrorsAtTheUsersLines) {

@@ -34,10 +34,10 @@ expect "the manual, nvcc, c++20" 0 '^$' "$driver" --for=sm_90 -std=c++20 "${stri
 expect "the manual, hipcc, c++20" 0 '^$' "$driver" --for=gfx90a -std=c++20 "${strict[@]}" -fsyntax-only manual.cpp
 
 leftDefined() {
-  echo '#include <gpurt/algorithm.hpp>' >alone.cpp
+  printf '#include <gpurt/%s.hpp>\n' algorithm array >alone.cpp
   "$@" -E alone.cpp | grep -oP '^#define \KGPURT_(?!DETAIL_)\w+' | LC_ALL=C sort -u
 }
-public='GPURT_HOST_DEVICE GPURT_VERSION GPURT_VERSION_MAJOR GPURT_VERSION_MINOR GPURT_VERSION_PATCH$'
+public='GPURT_HOST_DEVICE GPURT_MAX_RANK GPURT_VERSION GPURT_VERSION_MAJOR GPURT_VERSION_MINOR GPURT_VERSION_PATCH$'
 expect "no macro leaks" 0 "^GPURT_ABI_H GPURT_API GPURT_CHECK GPURT_CPU_DEVICE GPURT_GPURT_H $public" leftDefined "$driver" --for=host -dM
 expect "nor under nvcc" 0 "GPURT_CPU_DEVICE GPURT_DEVICE_PASS GPURT_GPURT_H GPURT_GPU_COMPILE $public" \
   leftDefined "$driver" --for=sm_90 -Xcompiler -dM

@@ -25,7 +25,7 @@ versions() {
 expect "the build, the header and the packages have one version" 0 '^ *3 [0-9.]+$' uniq -c <(versions)
 
 absentFromThePage() {
-  grep -ohP '^  (subroutine|interface) \Kgpurt_\w+' capi/fortran/{gpurt.f90,support.f90,arrays.f90.in} |
+  grep -ohP '^  (subroutine|interface) \Kgpurt_\w+' capi/fortran/*.f90* |
     while read -r name; do grep -q "^| \`$name(" docs/fortran.md || echo "$name"; done
 }
 expect "the Fortran page has every procedure" 0 '^$' absentFromThePage

@@ -5,6 +5,7 @@ foreach name : ['backends/host/core_sharing', 'base/cpu_quota', 'base/environmen
   parts += files('../../src' / name + '.cpp')
 endforeach
 test('units',
-  executable('unit_test', 'block_cache_test.cpp', 'command_test.cpp', 'cores_test.cpp', 'held_queue_test.cpp', parts,
-    include_directories: private_includes, dependencies: support),
+  executable('unit_test', 'block_cache_test.cpp', 'box_grid_test.cpp', 'command_test.cpp', 'cores_test.cpp',
+    'held_queue_test.cpp', parts, include_directories: private_includes, dependencies: support,
+    cpp_args: '-Wno-unknown-pragmas'),
   env: test_env + {'GPURT_BACKEND': 'host', 'OMP_NUM_THREADS': '2'}, protocol: 'gtest')

@@ -26,6 +26,18 @@ inline void check(gpurt_error error, const char* call, Caller caller) {
   gpurt_abi_check(error, call, caller.file, caller.line);
 }
 
+struct LabelText {
+  char text[64];
+};
+
+// A space and the label in quotes, or nothing.
+inline LabelText quotedLabelAt(const volatile void* address) noexcept {
+  LabelText quoted{};
+  const char* label = gpurt_abi_array_label(const_cast<const void*>(address));
+  if (*label != '\0') __builtin_snprintf(quoted.text, sizeof quoted.text, " \"%s\"", label);
+  return quoted;
+}
+
 // Saturates, so that an overflow is refused as an impossible size.
 constexpr size_t bytesOf(size_t count, size_t elementSize) noexcept {
   return elementSize != 0 && count > SIZE_MAX / elementSize ? SIZE_MAX : count * elementSize;

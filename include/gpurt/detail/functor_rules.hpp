@@ -102,6 +102,9 @@ constexpr bool checkLoopFunctor() {
     static_assert(
         Fits || sizeof...(Indices) != 3,
         "gpurt: the functor of a loop over a Box3 must take three indices, and be GPURT_HOST_DEVICE");
+    static_assert(
+        Fits || sizeof...(Indices) <= 3,
+        "gpurt: the functor must take an index for each range of the box, and be GPURT_HOST_DEVICE");
     return Fits;
   } else {
     return false;

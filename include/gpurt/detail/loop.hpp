@@ -2,7 +2,7 @@
 //
 // A Body says what the loop does. It has a Functor type, ItemsPerThread, onHost(loop, functor, begin, end)
 // and, in a GPU compile, launch<BlockSize, MinResidentThreads> and inspect<...> as gpurt_abi_variant wants
-// them.
+// them. A Body over boxes has onHostByRows(functor, begin, end) instead, which copies the functor itself.
 #pragma once
 
 #include <cstddef>
@@ -100,7 +100,7 @@ int keepingException([[maybe_unused]] const gpurt_abi_loop* loop, const Work& wo
 }
 
 template <class Body>
-int runRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept {
+GPURT_DETAIL_UNIT_STRIDES int runRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept {
   return keepingException(loop, [&] {
     // A copy of its own lets the compiler see that no store can change the functor's members.
     const typename Body::Functor functor = *static_cast<const typename Body::Functor*>(loop->functor);
@@ -108,10 +108,40 @@ int runRange(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept 
   });
 }
 
+template <class Body>
+int runRows(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end) noexcept {
+  return keepingException(loop, [&] {
+    Body::onHostByRows(*static_cast<const typename Body::Functor*>(loop->functor), begin, end);
+  });
+}
+
+template <class Body, class = void>
+constexpr bool HasRows = false;
+template <class Body>
+constexpr bool HasRows<Body, std::void_t<decltype(&Body::onHostByRows)>> = true;
+
 template <class Body, class = void>
 constexpr bool HasHostPath = false;
 template <class Body>
 constexpr bool HasHostPath<Body, std::void_t<decltype(&Body::onHost)>> = true;
+
+#if defined(GPURT_GPU_COMPILE) && defined(GPURT_CHECK_BOUNDS)
+[[maybe_unused]] static __global__ void openMailbox(gpurt_abi_index_fault* mailbox) {
+  indexMailbox = mailbox;
+}
+
+// The mailbox is closed again afterwards, since nobody would read it after a kernel of the application's.
+template <gpurt_error (*Launch)(const gpurt_abi_loop*, const gpurt_abi_launch*)>
+gpurt_error launchWithMailbox(const gpurt_abi_loop* loop, const gpurt_abi_launch* launch) {
+  gpurt_abi_launch inOrder{};
+  inOrder.native_stream = launch->native_stream;
+  gpurt_abi_index_fault* mailbox = nullptr;
+  if (const gpurt_error error = gpurt_abi_index_mailbox(&mailbox)) return error;
+  if (const gpurt_error error = launchKernel(openMailbox, 1, 1, inOrder, mailbox)) return error;
+  if (const gpurt_error error = Launch(loop, launch)) return error;
+  return launchKernel(openMailbox, 1, 1, inOrder, nullptr);
+}
+#endif
 
 template <class Body, unsigned BlockSize, unsigned MinResidentThreads>
 constexpr gpurt_abi_variant variantOf() {
@@ -120,7 +150,11 @@ constexpr gpurt_abi_variant variantOf() {
           MinResidentThreads,
           Body::ItemsPerThread,
           0,
+#ifdef GPURT_CHECK_BOUNDS
+          &launchWithMailbox<&Body::template launch<BlockSize, MinResidentThreads>>,
+#else
           &Body::template launch<BlockSize, MinResidentThreads>,
+#endif
           &Body::template inspect<BlockSize, MinResidentThreads>};
 #else
   return {BlockSize, MinResidentThreads, 1, 0, nullptr, nullptr};
@@ -132,6 +166,9 @@ void submit(gpurt_abi_loop& loop, const gpurt_abi_variant (&variants)[Count], co
             const LoopOptions& options) {
   CaughtException caught;
   loop.size = sizeof loop;
+#ifdef GPURT_CHECK_BOUNDS
+  loop.flags |= GPURT_ABI_LOOP_CHECKS_BOUNDS;
+#endif
   loop.compiled_for = GPURT_DETAIL_COMPILED_FOR;
   loop.variant_count = Count;
   loop.variants = variants;
@@ -152,6 +189,7 @@ void runLoop(gpurt_abi_loop&& loop, const typename Body::Functor& functor, const
   static_assert(checkSetting<BlockSize, MinResidentThreads>());
   static_cast<void>(&announceCompiler<Body>);
   if constexpr (HasHostPath<Body>) loop.run_range = runRange<Body>;
+  if constexpr (HasRows<Body>) loop.run_range = runRows<Body>;
   lendFunctor(loop, functor);
   if constexpr (BlockSize == Tuned) {
     // Register budgets of 168, 255, 128, 80, 64, 40 and 32, across the block sizes that suit them.

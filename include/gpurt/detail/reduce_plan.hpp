@@ -41,14 +41,16 @@ GPURT_HOST_DEVICE constexpr unsigned reductionThreads(unsigned blockSize) {
   return threads;
 }
 
-// Calls queue(pass, blocks) for each launch, until one value is left in `result`.
+// Calls queue(pass, blocks) for each launch, until one value is left in `result`. `mostWide` is the largest
+// count for which the functor may be called from wide tiles.
 template <class Queue>
-gpurt_error queueReduction(const gpurt_abi_launch& launch, unsigned threads, unsigned wideItems,
+gpurt_error queueReduction(const gpurt_abi_launch& launch, unsigned threads, uint64_t mostWide,
                            size_t valueBytes, void* result, const Queue& queue) {
   // Wide tiles save a light functor launches too, which is most of the time of a small job.
-  ReductionPass pass{nullptr, nullptr, nullptr, launch.count, 0, launch.light, 0};
+  ReductionPass pass{nullptr, nullptr, nullptr, launch.count, 0, launch.count <= mostWide ? launch.light : 0,
+                     0};
   for (;;) {
-    const uint64_t perTile = uint64_t{threads} * (pass.wide != 0 ? wideItems : 1);
+    const uint64_t perTile = uint64_t{threads} * (pass.wide != 0 ? wideItemsOf(valueBytes) : 1);
     const uint64_t tiles = (pass.count + perTile - 1) / perTile;
     pass.results = result;
     pass.done = tiles == 1 ? launch.done : nullptr;

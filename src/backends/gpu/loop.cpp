@@ -16,6 +16,8 @@ constexpr std::uint64_t LargestLaunch = std::uint64_t{1} << 31;
 // An expensive one gets one, which balances the load. Its registers give the first guess, and the time of a
 // large call a better one.
 constexpr std::uint32_t LightRegisters = 40;
+// Several indices, and the addresses that are made of them, take registers without being work.
+constexpr std::uint32_t LightRegistersOverBoxes = 64;
 constexpr std::uint32_t LightLocalBytes = 64;
 constexpr double LightNanosPerIndexAndMultiprocessor = 6;
 constexpr std::uint64_t LaunchNanos = 30000;
@@ -76,7 +78,8 @@ class GpuLoop {
     traits.size = sizeof traits;
     raiseIfFailed(variant_.inspect(&described_, &traits));
     site_.canOverlap = traits.can_overlap != 0;
-    site_.light = traits.registers <= LightRegisters && traits.local_bytes <= LightLocalBytes;
+    const std::uint32_t most = has(GPURT_ABI_LOOP_OVER_BOXES) ? LightRegistersOverBoxes : LightRegisters;
+    site_.light = traits.registers <= most && traits.local_bytes <= LightLocalBytes;
     // printf passes its arguments in local memory, and leaves no other sign.
     site_.mayPrint = traits.local_bytes != 0;
     site_.inspected = true;

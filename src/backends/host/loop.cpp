@@ -14,7 +14,7 @@ thread_local const gpurt_abi_loop* runningLoop = nullptr;
 
 // nvcc compiles a call from host code to a __device__ function into a silent exit(1).
 void explainExitFromLoop() {
-  if (runningLoop == nullptr) return;
+  if (runningLoop == nullptr || runningLoop->compiled_for == GPURT_ABI_HOST) return;
   warn(
       "the process is exiting from inside the loop at %s:%d. If the functor did not ask for that, it called "
       "a __device__-only function on the CPU: mark that function GPURT_HOST_DEVICE.",
@@ -24,9 +24,9 @@ void explainExitFromLoop() {
 void watchExit() { [[maybe_unused]] static const int registered = std::atexit(explainExitFromLoop); }
 
 template <class Callback, class... Arguments>
-__attribute__((noinline)) int callWatchingExit(const gpurt_abi_loop& loop, Callback* callback,
-                                               Arguments... arguments) {
-  watchExit();
+__attribute__((noinline)) int callNotingLoop(const gpurt_abi_loop& loop, Callback* callback,
+                                             Arguments... arguments) {
+  if (loop.compiled_for != GPURT_ABI_HOST) watchExit();
   const gpurt_abi_loop* outer = std::exchange(runningLoop, &loop);
   const int status = callback(&loop, arguments...);
   runningLoop = outer;
@@ -36,8 +36,9 @@ __attribute__((noinline)) int callWatchingExit(const gpurt_abi_loop& loop, Callb
 // Calls one of the loop's callbacks, and tells whether the loop may go on.
 template <class Callback, class... Arguments>
 bool call(const gpurt_abi_loop& loop, Callback* callback, Arguments... arguments) {
-  return (loop.compiled_for == GPURT_ABI_HOST ? callback(&loop, arguments...)
-                                              : callWatchingExit(loop, callback, arguments...)) == 0;
+  const bool needsNoName =
+      loop.compiled_for == GPURT_ABI_HOST && (loop.flags & GPURT_ABI_LOOP_CHECKS_BOUNDS) == 0;
+  return (needsNoName ? callback(&loop, arguments...) : callNotingLoop(loop, callback, arguments...)) == 0;
 }
 
 __attribute__((noinline)) void reduce(const gpurt_abi_loop& loop, void* result, Schedule schedule) {
@@ -50,6 +51,8 @@ __attribute__((noinline)) void reduce(const gpurt_abi_loop& loop, void* result, 
 }
 
 }  // namespace
+
+const gpurt_abi_loop* loopOnThisThread() noexcept { return runningLoop; }
 
 void runOnHost(const Loop& loop, Schedule schedule) {
   const gpurt_abi_loop& described = *loop.described;

@@ -36,8 +36,9 @@ template <> struct TypeOf<Complex<float> > : Coded<GPURT_TYPE_C32> {};
 template <> struct TypeOf<Complex<double> > : Coded<GPURT_TYPE_C64> {};
 template <> struct TypeOf<bool> : Coded<GPURT_TYPE_BOOL> {};
 
-template <class T> struct Passed { static constexpr int Type = TypeOf<T>::Code, IsPointer = 0; };
-template <class T> struct Passed<T*> { static constexpr int Type = TypeOf<T>::Code, IsPointer = 1; };
+template <class T> struct Passed { static constexpr Parameter Described{TypeOf<T>::Code, 0, 0, 0, sizeof(T), 0}; };
+template <class T> struct Passed<T*> { static constexpr Parameter Described{TypeOf<T>::Code, 1, 0, 0, sizeof(T*), 0}; };
+template <class T, int Rank> struct Passed<View<T, Rank> > { static constexpr Parameter Described{TypeOf<T>::Code, 0, Rank, sizeof(T), sizeof(View<T, Rank>), 0}; };
 template <class T> struct Passed<T&> { static_assert(sizeof(T) == 0, "gpurt: a kernel cannot take a reference; take a value or a pointer"); };
 template <bool Condition, class A, class B> struct Either { using Type = A; };
 template <class A, class B> struct Either<false, A, B> { using Type = B; };
@@ -45,6 +46,35 @@ template <unsigned... Place> struct Places {};
 template <unsigned Count, unsigned... Place> struct CountUp : CountUp<Count - 1, Count - 1, Place...> {};
 template <unsigned... Place> struct CountUp<0, Place...> { using Type = Places<Place...>; };
 // clang-format on
+
+// The numbers of a gpurt::Values, while they are reduced.
+template <class T, unsigned Count>
+struct Numbers {
+  T each[Count];
+};
+
+template <class T, unsigned Count>
+GPURT_HOST_DEVICE Numbers<T, Count> combineAs(unsigned reductions, Numbers<T, Count> a, Numbers<T, Count> b) {
+  for (unsigned place = 0; place < Count; ++place)
+    a.each[place] = combineAs(reductionAt(reductions, place), a.each[place], b.each[place]);
+  return a;
+}
+
+template <class T>
+struct Returning {
+  static constexpr int Code = TypeOf<T>::Code;
+  static constexpr unsigned Count = 0;
+  using Value = T;
+};
+
+template <class First, class... Rest>
+struct Returning<Values<First, Rest...>> {
+  static constexpr unsigned Count = 1 + sizeof...(Rest);
+  static constexpr int Code = ((TypeOf<Rest>::Code == TypeOf<First>::Code) && ... && (Count <= MostValues))
+                                  ? TypeOf<First>::Code
+                                  : int{GPURT_TYPE_ANY};
+  using Value = Numbers<First, Count>;
+};
 
 template <class Pointer>
 struct Kernel;
@@ -59,11 +89,12 @@ struct Kernel<Result (*)(P...)> {
   static_assert((__is_trivially_copyable(P) && ...),
                 "gpurt: a kernel's parameters must be plain values or pointers");
 
-  static constexpr int Returned = TypeOf<Result>::Code;
+  static constexpr int Returned = Returning<Result>::Code;
+  static constexpr unsigned ResultCount = Returning<Result>::Count;
   static constexpr bool Reducible = Returned == GPURT_TYPE_I32 || Returned == GPURT_TYPE_I64 ||
                                     Returned == GPURT_TYPE_U32 || Returned == GPURT_TYPE_U64 ||
                                     Returned == GPURT_TYPE_F32 || Returned == GPURT_TYPE_F64;
-  using Value = typename Either<Reducible, Result, int>::Type;
+  using Value = typename Either<Reducible, typename Returning<Result>::Value, int>::Type;
 
   // Each parameter starts on a multiple of 8 bytes.
   static constexpr unsigned offsetOf(unsigned place) {
@@ -75,15 +106,17 @@ struct Kernel<Result (*)(P...)> {
 
   static constexpr Signature describe() {
     Signature signature{Reducible ? Returned : int{GPURT_TYPE_ANY},
+                        ResultCount,
                         sizeof...(P),
                         0,
-                        {{Passed<P>::Type, Passed<P>::IsPointer, sizeof(P), 0}...}};
+                        offsetOf(sizeof...(P)),
+                        {Passed<P>::Described...}};
     for (unsigned place = 0; place < sizeof...(P); ++place) {
       Parameter& parameter = signature.parameters[place];
       parameter.offset = offsetOf(place);
-      const bool integer =
-          !parameter.isPointer && parameter.type >= GPURT_TYPE_I8 && parameter.type <= GPURT_TYPE_U64;
-      if (integer && place == signature.indices && place < 3) ++signature.indices;
+      const bool integer = !parameter.isPointer && parameter.viewRank == 0 &&
+                           parameter.type >= GPURT_TYPE_I8 && parameter.type <= GPURT_TYPE_U64;
+      if (integer && place == signature.indices && place < MostRank) ++signature.indices;
     }
     return signature;
   }
@@ -95,34 +128,38 @@ struct Kernel<Result (*)(P...)> {
   };
 
   template <class T, unsigned Place, unsigned Rank>
-  GPURT_HOST_DEVICE static T argument(const Arguments& arguments, const int64_t (&indices)[3]) {
+  GPURT_HOST_DEVICE static T argument(const Arguments& arguments, int64_t i, const int64_t* at) {
     if constexpr (Place < Rank) {
-      return static_cast<T>(indices[Place]);
+      return static_cast<T>(Place == 0 ? i : at[Place]);
     } else {
       constexpr unsigned Word = offsetOf(Place) / 8;
       T value;
-      GPURT_DETAIL_COPY_BYTES(&value, arguments.words + Word, sizeof value);
+      GPURT_DETAIL_COPY_BYTES(static_cast<void*>(&value), arguments.words + Word, sizeof value);
       return value;
     }
   }
 
   template <auto Function, unsigned Rank, unsigned... Place>
-  GPURT_HOST_DEVICE static Result callAt(const Arguments& arguments, const int64_t (&indices)[3],
+  GPURT_HOST_DEVICE static Result callAt(const Arguments& arguments, int64_t i, const int64_t* at,
                                          Places<Place...>) {
-    return Function(argument<P, Place, Rank>(arguments, indices)...);
+    return Function(argument<P, Place, Rank>(arguments, i, at)...);
   }
 
-  // Does nothing where the signature rules the call out, which the library then never asks for.
+  // `i` stands in for at[0]. It does nothing where the signature rules the call out, which the library then
+  // never asks for.
   template <auto Function, unsigned Rank>
-  GPURT_HOST_DEVICE static Value call(const Arguments& arguments, int64_t i, int64_t j = 0, int64_t k = 0) {
+  GPURT_HOST_DEVICE static Value call(const Arguments& arguments, int64_t i, const int64_t* at) {
     static_assert(describe().indices != 0, "gpurt: a kernel's first parameter must be an integer, the index");
-    const int64_t indices[3] = {i, j, k};
     using All = typename CountUp<sizeof...(P)>::Type;
-    if constexpr (Rank <= describe().indices && Reducible) {
-      return callAt<Function, Rank>(arguments, indices, All{});
+    if constexpr (Rank > describe().indices) {
+      return {};
+    } else if constexpr (!Reducible) {
+      callAt<Function, Rank>(arguments, i, at, All{});
+      return {};
+    } else if constexpr (ResultCount == 0) {
+      return callAt<Function, Rank>(arguments, i, at, All{});
     } else {
-      if constexpr (Rank <= describe().indices) callAt<Function, Rank>(arguments, indices, All{});
-      return 0;
+      return sameBits<Value>(callAt<Function, Rank>(arguments, i, at, All{}));
     }
   }
 };

@@ -5,112 +5,183 @@ namespace gpurt::detail {
 // In place of a fixed gpurt_reduction.
 constexpr int ChosenAtRunTime = -1;
 
+template <class Value, int Fixed>
+struct Combining {
+  using T = Value;
+  // Its long runs would be slow to compile.
+  static constexpr bool Plain = sizeof(T) <= 8 || (Fixed != ChosenAtRunTime && sizeof(T) <= 64);
+  unsigned reductions;
+  T identity;
+
+  GPURT_HOST_DEVICE T combine(T a, T b) const {
+    return combineAs(Fixed == ChosenAtRunTime ? reductions : Fixed, a, b);
+  }
+};
+
+#ifdef GPURT_GPU_COMPILE
+template <class T, int Fixed>
+struct Partials : Combining<T, Fixed> {
+  const T* partials;
+
+  template <bool Wide>
+  __device__ T value(uint64_t index) const {
+    return partials[index];
+  }
+};
+
+template <class T, int Fixed>
+__device__ __forceinline__ void reducePartialsOf(const ReductionPass& pass, unsigned reductions) {
+  const Partials<T, Fixed> values{{reductions, {}}, static_cast<const T*>(pass.partials)};
+  DeviceTree<Partials<T, Fixed>, true>(values, pass.zero).reduceTile(pass, KernelBlockSize);
+}
+
+template <class T, int Fixed, class... Functions>
+__device__ __forceinline__ void reducePartialsIfOf(const ReductionPass& pass, unsigned reductions, int type) {
+  if constexpr (((Functions::Returned == TypeOf<T>::Code && Functions::ResultCount == 0) || ...)) {
+    if (type == TypeOf<T>::Code) reducePartialsOf<T, Fixed>(pass, reductions);
+  }
+}
+
+// The later passes call no function, so one entry point serves all that return a plain number.
+template <int Fixed, class... Functions>
+__device__ __forceinline__ void reducePartials(const ReductionPass& pass, unsigned reductions, int type) {
+  awaitPredecessor();
+  reducePartialsIfOf<int32_t, Fixed, Functions...>(pass, reductions, type);
+  reducePartialsIfOf<int64_t, Fixed, Functions...>(pass, reductions, type);
+  reducePartialsIfOf<uint32_t, Fixed, Functions...>(pass, reductions, type);
+  reducePartialsIfOf<uint64_t, Fixed, Functions...>(pass, reductions, type);
+  reducePartialsIfOf<float, Fixed, Functions...>(pass, reductions, type);
+  reducePartialsIfOf<double, Fixed, Functions...>(pass, reductions, type);
+}
+#endif
+
 template <class Chosen>
 struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   using Called = Kernel<typename Chosen::gpurt_pointer>;
   using typename Called::Arguments;
   using typename Called::Value;
 
+  // The ranks at which one entry point serves every box, and every loop of more than three indices.
+  static constexpr int EveryRank = Called::describe().indices != 0 ? Called::describe().indices : 1;
+  static constexpr int EveryLargeRank = EveryRank > 4 ? EveryRank : 4;
+
+  // An entry point must compile even where the library would refuse to call it.
+  struct NoArguments {};
+  static constexpr bool FitsLargeBox = Called::describe().bytes <= MostArgumentBytesBesideLargeBox;
+  using ArgumentsBesideLargeBox = typename Either<FitsLargeBox, Arguments, NoArguments>::Type;
+  template <int Rank>
+  using ArgumentsOfLoop = typename Either<Rank <= 3, Arguments, ArgumentsBesideLargeBox>::Type;
+
   template <unsigned Rank>
-  GPURT_HOST_DEVICE static Value visit(const Arguments& arguments, int64_t i, int64_t j = 0, int64_t k = 0) {
-    return Called::template call<Chosen::gpurt_function, Rank>(arguments, i, j, k);
+  GPURT_HOST_DEVICE static Value visit(const Arguments& arguments, int64_t i, const int64_t* at = nullptr) {
+    return Called::template call<Chosen::gpurt_function, Rank>(arguments, i, at);
   }
 
   template <int Fixed>
-  struct Results {
-    using T = Value;
-    static constexpr bool Plain = true;
+  struct OverRange : Combining<Value, Fixed> {
+    static constexpr bool InRows = false;
     const Arguments& arguments;
-    int reduction;
-    T identity;
 
-    GPURT_HOST_DEVICE T value(uint64_t index) const {
+    template <bool Wide = false>
+    GPURT_HOST_DEVICE Value value(uint64_t index) const {
       return visit<1>(arguments, static_cast<int64_t>(index));
-    }
-    GPURT_HOST_DEVICE T combine(T a, T b) const {
-      return combineAs(Fixed == ChosenAtRunTime ? reduction : Fixed, a, b);
     }
   };
 
+  template <int Fixed, int Rank>
+  struct OverBox : Combining<Value, Fixed> {
+    static constexpr bool InRows = true;
+    const Arguments& arguments;
+    const BoxPoints<Rank>& points;
+
+    template <bool Wide = false>
+    GPURT_HOST_DEVICE Value value(uint64_t number) const {
+      int64_t at[Rank];
+      points.template locate<Wide>(number, at);
+      return visit<Rank>(arguments, at[0], at);
+    }
+
+#ifndef GPURT_GPU_COMPILE
+    RowCursor<Rank> cursorAt(uint64_t number) const { return rowsFrom(points, number); }
+    Value valueAt(uint64_t /*number*/, int64_t i, const int64_t* at) const {
+      return visit<Rank>(arguments, i, at);
+    }
+#endif
+  };
+
 #ifdef GPURT_GPU_COMPILE
-  template <unsigned Rank>
   __device__ __forceinline__ static void loop(const Arguments& arguments, const RangePart& part) {
     awaitPredecessor();
     walkOnDevice<KernelBlockSize>(part.first, part.count, part.perBlock,
-                                  [&](size_t i) { visit<Rank>(arguments, static_cast<int64_t>(i)); });
+                                  [&](size_t i) { visit<1>(arguments, static_cast<int64_t>(i)); });
   }
 
-  template <unsigned Rank>
-  __device__ __forceinline__ static void loop(const Arguments& arguments, const BoxPart& part) {
+  template <int Rank>
+  __device__ __forceinline__ static void loop(const ArgumentsOfLoop<Rank>& arguments,
+                                              const BoxLaunch<Rank>& part) {
     awaitPredecessor();
-    walkBoxOnDevice<Rank>(part, [&](int64_t i, int64_t j, int64_t k) { visit<Rank>(arguments, i, j, k); });
+    if constexpr (Rank <= EveryRank && (Rank <= 3 || FitsLargeBox))
+      walkBoxOnDevice<KernelBlockSize>(part, [&](const int64_t* at) { visit<Rank>(arguments, at[0], at); });
   }
 
   template <int Fixed, bool Wide>
   __device__ __forceinline__ static void reduce(const Arguments& arguments, const ReductionPass& pass,
-                                                int reduction) {
+                                                unsigned reductions) {
     awaitPredecessor();
-    if constexpr (Called::Reducible) {
-      const Results<Fixed> values{arguments, reduction, 0};
-      DeviceTree<Results<Fixed>>(values, pass.zero).template reduceTile<Wide>(pass, KernelBlockSize);
+    if constexpr (Called::Reducible && Called::ResultCount == 0) {
+      const OverRange<Fixed> values{{reductions, {}}, arguments};
+      DeviceTree<OverRange<Fixed>, Wide>(values, pass.zero).reduceTile(pass, KernelBlockSize);
     }
+  }
+
+  template <int Fixed, bool Wide, int Rank>
+  __device__ __forceinline__ static void reduce(const ArgumentsBesideLargeBox& arguments,
+                                                const ReductionPass& pass, unsigned reductions,
+                                                const BoxPoints<Rank>& points) {
+    awaitPredecessor();
+    if constexpr (Called::Reducible && FitsLargeBox) {
+      const OverBox<Fixed, Rank> values{{reductions, {}}, arguments, points};
+      DeviceTree<OverBox<Fixed, Rank>, Wide>(values, pass.zero).reduceTile(pass, KernelBlockSize);
+    }
+  }
+
+  template <int Fixed>
+  __device__ __forceinline__ static void reduceOwnPartials(const ReductionPass& pass, unsigned reductions) {
+    awaitPredecessor();
+    if constexpr (Called::Reducible) reducePartialsOf<Value, Fixed>(pass, reductions);
   }
 #else
-  template <unsigned Rank>
-  static void loop(const void* shared, const Extents* box, uint64_t begin, uint64_t end) {
-    const Arguments arguments = *static_cast<const Arguments*>(shared);
-    walkBoxOnHost<Rank>(*box, begin, end, [&](int64_t first, int64_t last, int64_t j, int64_t k) {
-      for (int64_t i = first; i < last; ++i) visit<Rank>(arguments, i, j, k);
-    });
+  template <int Rank>
+  __attribute__((flatten)) static void loop(const void* shared, const Bounds<MostRank>* box, uint64_t begin,
+                                            uint64_t end) {
+    if constexpr (Rank <= EveryRank) {
+      const Arguments arguments = *static_cast<const Arguments*>(shared);
+      RowCursor<Rank>(leadingAxes<Rank>(*box), begin)
+          .advance(end - begin,
+                   [&](uint64_t /*place*/, int64_t i, const int64_t* at) { visit<Rank>(arguments, i, at); });
+    }
   }
 
-  template <int Reduction>
-  static void reduce(const void* arguments, uint64_t first, uint64_t count, void* result) {
-    if constexpr (Called::Reducible) {
-      const Results<Reduction> values{*static_cast<const Arguments*>(arguments), Reduction, 0};
-      const Value value = HostTree<Results<Reduction>>(values).reduce(first, count);
-      GPURT_DETAIL_COPY_BYTES(result, &value, sizeof value);
+  template <class Values>
+  static void reduceInto(void* result, const Values& values, uint64_t first, uint64_t count) {
+    const Value value = HostTree<Values>(values).reduce(first, count);
+    GPURT_DETAIL_COPY_BYTES(result, &value, sizeof value);
+  }
+
+  // A rank of 0 stands for the indices below a count.
+  template <int Fixed, int Rank>
+  static void reduce(const void* shared, const Bounds<MostRank>* box, unsigned reductions, uint64_t first,
+                     uint64_t count, void* result) {
+    const Arguments& arguments = *static_cast<const Arguments*>(shared);
+    if constexpr (Called::Reducible && Rank != 0) {
+      const BoxPoints<Rank> points = pointsOf(leadingAxes<Rank>(*box));
+      reduceInto(result, OverBox<Fixed, Rank>{{reductions, {}}, arguments, points}, first, count);
+    } else if constexpr (Called::Reducible && Called::ResultCount == 0) {
+      reduceInto(result, OverRange<Fixed>{{reductions, {}}, arguments}, first, count);
     }
   }
 #endif
 };
-
-#ifdef GPURT_GPU_COMPILE
-template <class Value, int Fixed>
-struct Partials {
-  using T = Value;
-  static constexpr bool Plain = true;
-  const T* partials;
-  int reduction;
-  T identity;
-
-  __device__ T value(uint64_t index) const { return partials[index]; }
-  __device__ T combine(T a, T b) const {
-    return combineAs(Fixed == ChosenAtRunTime ? reduction : Fixed, a, b);
-  }
-};
-
-template <class T, int Fixed, class... Functions>
-__device__ __forceinline__ void reducePartialsIfOf(const ReductionPass& pass, int reduction, int type) {
-  if constexpr (((Functions::Returned == TypeOf<T>::Code) || ...)) {
-    if (type != TypeOf<T>::Code) return;
-    const Partials<T, Fixed> values{static_cast<const T*>(pass.partials), reduction, 0};
-    DeviceTree<Partials<T, Fixed>>(values, pass.zero).template reduceTile<true>(pass, KernelBlockSize);
-  }
-}
-
-// The later passes call no function, so one entry point serves them all.
-template <int Fixed, class... Functions>
-__device__ __forceinline__ void reducePartials(const ReductionPass& pass, int reduction, int type) {
-  awaitPredecessor();
-  reducePartialsIfOf<int32_t, Fixed, Functions...>(pass, reduction, type);
-  reducePartialsIfOf<int64_t, Fixed, Functions...>(pass, reduction, type);
-  reducePartialsIfOf<uint32_t, Fixed, Functions...>(pass, reduction, type);
-  reducePartialsIfOf<uint64_t, Fixed, Functions...>(pass, reduction, type);
-  reducePartialsIfOf<float, Fixed, Functions...>(pass, reduction, type);
-  reducePartialsIfOf<double, Fixed, Functions...>(pass, reduction, type);
-}
-#endif
 
 template <unsigned Count>
 struct Signatures {
@@ -137,21 +208,41 @@ constexpr Signatures<sizeof...(Functions)> describeAll() {
 
 #define GPURT_DETAIL_SIGNATURES(count, ...) \
   extern "C" { __device__ ::gpurt::detail::Signatures<count> gpurt_signatures = ::gpurt::detail::describeAll<__VA_ARGS__>(); }
-#define GPURT_DETAIL_LOOP(symbol, rank, Part, Function) \
-  GPURT_DETAIL_ENTRY symbol(const Function::Arguments arguments, const ::gpurt::detail::Part part) { \
+#define GPURT_DETAIL_LINE(symbol, Function) \
+  GPURT_DETAIL_ENTRY symbol(const Function::Arguments arguments, const ::gpurt::detail::RangePart part) { \
+    Function::loop(arguments, part); \
+  }
+#define GPURT_DETAIL_LOOP(symbol, rank, Function) \
+  GPURT_DETAIL_ENTRY symbol(const Function::ArgumentsOfLoop<rank> arguments, const ::gpurt::detail::BoxLaunch<rank> part) { \
     Function::loop<rank>(arguments, part); \
   }
 #define GPURT_DETAIL_PASS(symbol, fixed, wide, Function) \
   GPURT_DETAIL_ENTRY symbol(const Function::Arguments arguments, \
-                            const ::gpurt::detail::ReductionPass pass, int reduction) { \
-    Function::reduce<fixed, wide>(arguments, pass, reduction); \
+                            const ::gpurt::detail::ReductionPass pass, unsigned reductions) { \
+    Function::reduce<fixed, wide>(arguments, pass, reductions); \
   }
-#define GPURT_DETAIL_REDUCE(symbol, fixed, Function) GPURT_DETAIL_PASS(symbol, fixed, false, Function)
-#define GPURT_DETAIL_REDUCE_WIDE(symbol, fixed, Function) GPURT_DETAIL_PASS(symbol, fixed, true, Function)
+#define GPURT_DETAIL_REDUCE(symbol, fixed, Function) \
+  GPURT_DETAIL_PASS(symbol, fixed, false, Function) \
+  GPURT_DETAIL_PASS(symbol##_wide, fixed, true, Function)
 #define GPURT_DETAIL_PARTIALS(symbol, fixed, ...) \
-  GPURT_DETAIL_ENTRY symbol(const ::gpurt::detail::ReductionPass pass, int reduction, int type) { \
-    ::gpurt::detail::reducePartials<fixed, __VA_ARGS__>(pass, reduction, type); \
+  GPURT_DETAIL_ENTRY symbol(const ::gpurt::detail::ReductionPass pass, unsigned reductions, int type) { \
+    ::gpurt::detail::reducePartials<fixed, __VA_ARGS__>(pass, reductions, type); \
   }
+#define GPURT_DETAIL_BOX_PASS(symbol, fixed, wide, rank, Function) \
+  GPURT_DETAIL_ENTRY symbol(const Function::ArgumentsBesideLargeBox arguments, const ::gpurt::detail::ReductionPass pass, \
+                            unsigned reductions, const ::gpurt::detail::BoxPoints<rank> points) { \
+    Function::reduce<fixed, wide, rank>(arguments, pass, reductions, points); \
+  }
+#define GPURT_DETAIL_REDUCE_BOX(symbol, fixed, rank, Function) \
+  GPURT_DETAIL_BOX_PASS(symbol, fixed, false, rank, Function) \
+  GPURT_DETAIL_BOX_PASS(symbol##_wide, fixed, true, rank, Function) \
+  GPURT_DETAIL_ENTRY symbol##_partials(const ::gpurt::detail::ReductionPass pass, unsigned reductions, int) { \
+    Function::reduceOwnPartials<fixed>(pass, reductions); \
+  }
+
+#ifdef GPURT_CHECK_BOUNDS
+GPURT_DETAIL_ENTRY gpurt_watch_bounds(gpurt_abi_index_fault* mailbox) { ::gpurt::detail::indexMailbox = mailbox; }
+#endif
 
 #else
 
@@ -159,15 +250,22 @@ constexpr Signatures<sizeof...(Functions)> describeAll() {
 
 #define GPURT_DETAIL_SIGNATURES(count, ...) \
   GPURT_DETAIL_ENTRY const ::gpurt::detail::Signatures<count> gpurt_signatures = ::gpurt::detail::describeAll<__VA_ARGS__>();
-#define GPURT_DETAIL_LOOP(symbol, rank, Part, Function) \
-  GPURT_DETAIL_ENTRY void symbol(const void* arguments, const ::gpurt::detail::Extents* box, unsigned long begin, \
-                                 unsigned long end) { \
+#define GPURT_DETAIL_LOOP(symbol, rank, Function) \
+  GPURT_DETAIL_ENTRY void symbol(const void* arguments, const ::gpurt::detail::Bounds<::gpurt::detail::MostRank>* box, \
+                                 unsigned long begin, unsigned long end) { \
     Function::loop<rank>(arguments, box, begin, end); \
   }
-#define GPURT_DETAIL_REDUCE(symbol, reduction, Function) \
-  GPURT_DETAIL_ENTRY void symbol(const void* arguments, unsigned long first, unsigned long count, void* result) { \
-    Function::reduce<reduction>(arguments, first, count, result); \
+#define GPURT_DETAIL_LINE(symbol, Function) GPURT_DETAIL_LOOP(symbol, 1, Function)
+#define GPURT_DETAIL_REDUCE_BOX(symbol, fixed, rank, Function) \
+  GPURT_DETAIL_ENTRY void symbol(const void* arguments, const ::gpurt::detail::Bounds<::gpurt::detail::MostRank>* box, \
+                                 unsigned reductions, unsigned long first, unsigned long count, void* result) { \
+    Function::reduce<fixed, rank>(arguments, box, reductions, first, count, result); \
   }
+#define GPURT_DETAIL_REDUCE(symbol, fixed, Function) GPURT_DETAIL_REDUCE_BOX(symbol, fixed, 0, Function)
+
+#ifdef GPURT_CHECK_BOUNDS
+GPURT_DETAIL_ENTRY void gpurt_watch_bounds(void (*tell)(const gpurt_abi_index_fault&)) { ::gpurt::detail::tellOfIndex = tell; }
+#endif
 
 #endif
 // clang-format on

@@ -11,11 +11,10 @@
 namespace gpurt::detail {
 
 // What a thread of a light reduction takes: 4 rounds of 16 bytes.
-template <class T>
-struct ReductionShape {
-  static constexpr unsigned Neighbours = sizeof(T) <= 4 ? 4 : sizeof(T) <= 8 ? 2 : 1;
-  static constexpr unsigned Items = 4 * Neighbours;
-};
+GPURT_HOST_DEVICE constexpr unsigned neighboursOf(size_t valueBytes) {
+  return valueBytes <= 4 ? 4 : valueBytes <= 8 ? 2 : 1;
+}
+GPURT_HOST_DEVICE constexpr unsigned wideItemsOf(size_t valueBytes) { return 4 * neighboursOf(valueBytes); }
 
 // One launch, which turns each tile of its values into one.
 struct ReductionPass {
@@ -37,13 +36,17 @@ constexpr unsigned Lanes = 32;
 template <class T, class Change>
 __device__ __forceinline__ T wordByWord(T value, const Change& change) {
 #ifdef __CUDACC_RTC__
-  // Here T is a number of 4 or 8 bytes, and NVRTC compiles this much sooner than the copies.
+  // Here T holds numbers of 4 or 8 bytes, and NVRTC compiles this much sooner than the copies.
   union {
     T whole;
     unsigned words[sizeof(T) / 4];
   } both{value};
   both.words[0] = change(both.words[0]);
-  if constexpr (sizeof(T) == 8) both.words[1] = change(both.words[1]);
+  if constexpr (sizeof(T) >= 8) both.words[1] = change(both.words[1]);
+  if constexpr (sizeof(T) > 8) {
+#pragma unroll
+    for (unsigned word = 2; word < sizeof(T) / 4; ++word) both.words[word] = change(both.words[word]);
+  }
   return both.whole;
 #else
   unsigned words[(sizeof(T) + 3) / 4] = {};
@@ -64,22 +67,21 @@ __device__ __forceinline__ T fromLane(const T& value, unsigned source) {
 #endif
 }
 
-// `Values` has T, identity, value(index) and combine(a, b).
-template <class Values>
+// `Values` has T, identity, value<Wide>(index) and combine(a, b). A thread of a wide tile takes wideItemsOf()
+// values, and otherwise one.
+template <class Values, bool Wide>
 class DeviceTree {
   using T = typename Values::T;
-  static constexpr unsigned Neighbours = ReductionShape<T>::Neighbours;
+  static constexpr unsigned Neighbours = neighboursOf(sizeof(T));
 
  public:
   // `zero` must be 0, from a kernel argument.
   __device__ DeviceTree(const Values& values, unsigned zero) : values_(values), zero_(zero) {}
 
-  // Reduces one tile of the `count` values. A thread of a wide tile takes ReductionShape's Items, and
-  // otherwise one. `threads` is the block's size, a power of two.
-  template <bool Wide>
+  // Reduces one tile of the `count` values. `threads` is the block's size, a power of two.
   __device__ __forceinline__ void reduceTile(const ReductionPass& pass, unsigned threads) const {
     alignas(T) __shared__ unsigned char shared[Lanes * sizeof(T)];
-    constexpr unsigned Items = Wide ? ReductionShape<T>::Items : 1;
+    constexpr unsigned Items = Wide ? wideItemsOf(sizeof(T)) : 1;
     constexpr unsigned PerGroup = Lanes * Items;
     // The last tile goes first: if it is ragged it is slower, and should overlap with the others.
     const uint64_t tile = pass.firstTile + (blockIdx.x == 0 ? gridDim.x : blockIdx.x) - 1;
@@ -135,7 +137,7 @@ class DeviceTree {
   template <unsigned Count>
   __device__ __forceinline__ T reduceNeighbours(uint64_t first, unsigned present = Count) const {
     if constexpr (Count == 1) {
-      return opaque(values_.value(first));
+      return opaque(values_.template value<Wide>(first));
     } else {
       const T left = reduceNeighbours<Count / 2>(first, present);
       return present > Count / 2
@@ -211,19 +213,23 @@ void hideFromOptimizer(T& value) noexcept {
 // The CPU vectorizes subtrees of up to this many values.
 constexpr unsigned LongestLeaf = 512;
 
+// `Values` has T, Plain, value(index) and combine(a, b). If its InRows is set, it also has cursorAt(index)
+// and valueAt(index, i, at), with which a run of indices needs no division.
 template <class Values>
 class HostTree {
   using T = typename Values::T;
   static constexpr unsigned Block = 32;
-  static constexpr unsigned Leaf = sizeof(T) <= 8 ? LongestLeaf : Block;
+  static constexpr unsigned Leaf = sizeof(T) <= 8 || Values::Plain ? LongestLeaf : Block;
 #if defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)
   static constexpr unsigned Radix = 2;
 #else
   // Values::Plain says that combining holds no multiplication, and so needs no barrier between two levels.
   // Small values gain from vectors across short runs. For those of 8 bytes, the shuffles cost more than they
   // save.
-  static constexpr unsigned Radix = !Values::Plain ? 2 : sizeof(T) == 8 ? Block : 8;
+  static constexpr unsigned Radix = !Values::Plain ? 2 : sizeof(T) >= 8 ? Block : 8;
 #endif
+  // Finding its place in a box takes a leaf about as long as 200 cheap values, so those leaves are longer.
+  static constexpr unsigned LongestRows = Leaf == Block ? 4 * Block : Leaf * (Radix < 16 ? Radix : 16);
 
  public:
   explicit HostTree(const Values& values) : values_(values) {}
@@ -235,7 +241,12 @@ class HostTree {
   }
 
   T reduce(uint64_t first, uint64_t count) const {
-    if (count == Leaf) return reduceLeaf(first);
+    if constexpr (Values::InRows) {
+      if (count >= Block && count <= LongestRows && (count & (count - 1)) == 0)
+        return reduceRows(first, count);
+    } else if (count == Leaf) {
+      return reduceLeaf(first);
+    }
     if (count == 1) {
       T value = values_.value(first);
       hideFromOptimizer(value);
@@ -255,19 +266,46 @@ class HostTree {
 
   // Level by level through memory, which both vectorizes and is the barrier. Small blocks let the next
   // block's loads overlap with this one's arithmetic.
-  T reduceLeaf(uint64_t first) const {
+  GPURT_DETAIL_UNIT_STRIDES T reduceLeaf(uint64_t first) const {
     const Values values = values_;
     Level<Leaf / Radix> above;
     for (uint64_t start = 0; start < Leaf; start += Block) {
       Level<Block> block;
       forEachIndex<uint64_t>(
           0, Block, [&](uint64_t index) { block.values[index] = values.value(first + start + index); });
-      hideFromOptimizer(block);
-      for (uint64_t index = 0; index < Block / Radix; ++index) {
-        above.values[start / Radix + index] = fold<Radix>(values, block.values + Radix * index);
-      }
+      foldBlock(values, block, above.values + start / Radix);
     }
     return reduceLevel(above);
+  }
+
+  // `count` is a power of two.
+  GPURT_DETAIL_OVER_ROWS T reduceRows(uint64_t first, uint64_t count) const {
+    const Values values = values_;
+    Level<LongestRows / Radix> above;
+    Level<Block> block;
+    uint64_t start = 0;
+    values.cursorAt(first).template advanceInRuns<Block>(
+        count / Block,
+        [&](uint64_t place, int64_t i, const int64_t* at) {
+          block.values[place] = values.valueAt(first + start + place, i, at);
+        },
+        [&] {
+          foldBlock(values, block, above.values + start / Radix);
+          start += Block;
+        });
+    for (uint64_t pairs = count / Radix / 2; pairs != 0; pairs /= 2) {
+      hideFromOptimizer(above);
+      for (uint64_t index = 0; index < pairs; ++index)
+        above.values[index] = values.combine(above.values[2 * index], above.values[2 * index + 1]);
+    }
+    hideFromOptimizer(above);
+    return above.values[0];
+  }
+
+  __attribute__((always_inline)) static void foldBlock(const Values& values, Level<Block>& block, T* above) {
+    hideFromOptimizer(block);
+    for (uint64_t index = 0; index < Block / Radix; ++index)
+      above[index] = fold<Radix>(values, block.values + Radix * index);
   }
 
   template <unsigned Count>

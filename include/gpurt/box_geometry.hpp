@@ -1,0 +1,253 @@
+/// \file
+/// Boxes made from other boxes. Axes count from 0. These are plain functions of values, which loops may call
+/// too. An axis that the box lacks goes to the failure handler, and on a GPU stops the kernel.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpurt/box.hpp>
+#include <gpurt/detail/failure.hpp>
+
+namespace gpurt {
+
+/// Box1 to Box7, for code that serves any rank.
+template <int Rank>
+using BoxOfRank = typename detail::BoxWith<Rank>::Type;
+
+/// The indices of a point, or a distance along each axis, as in `{i, j, k}`.
+template <int Rank>
+struct PointOfRank {
+  /// From as many integers as there are axes.
+  template <class... Integers,
+            std::enable_if_t<sizeof...(Integers) == Rank && (std::is_integral_v<Integers> && ...), int> = 0>
+  GPURT_HOST_DEVICE constexpr PointOfRank(Integers... integers) noexcept
+      : index{static_cast<std::int64_t>(integers)...} {}
+  /// The origin.
+  PointOfRank() = default;
+
+  /// The index on an axis.
+  GPURT_HOST_DEVICE constexpr std::int64_t operator[](int axis) const noexcept { return index[axis]; }
+
+  std::int64_t index[Rank] = {};  ///< One for each axis.
+};
+
+/// An end of an axis.
+enum class Side {
+  Low,  ///< Where its indices begin.
+  High  ///< Where they end.
+};
+
+/// \cond
+namespace detail {
+
+GPURT_HOST_DEVICE inline void checkAxis(int axis, int rank, [[maybe_unused]] const char* call,
+                                        Caller caller) {
+  if (axis < 0 || axis >= rank)
+    GPURT_DETAIL_REFUSE(call, caller, "the axis is %d; with %d indices it must be from 0 to %d", axis, rank,
+                        rank - 1);
+}
+
+// Moves the two ends of a range, or refuses to let one wrap around.
+GPURT_HOST_DEVICE inline Range moved(Range range, std::int64_t beginBy, std::int64_t endBy,
+                                     [[maybe_unused]] const char* call, Caller caller) {
+  const Range result{indexAt(range.begin, static_cast<std::uint64_t>(beginBy)),
+                     indexAt(range.end, static_cast<std::uint64_t>(endBy))};
+  if ((result.begin < range.begin) != (beginBy < 0) || (result.end < range.end) != (endBy < 0))
+    GPURT_DETAIL_REFUSE(call, caller, "an index would overflow 64 bits; use a smaller distance");
+  return result;
+}
+
+template <class Box>
+GPURT_HOST_DEVICE Box withRange(const Box& box, int axis, Range range) {
+  return boxOfRanges<Box>([&](int each) { return each == axis ? range : rangeOf(box, each); });
+}
+
+// One form for every empty result, which checked mode does not take for a box that was given corners.
+template <class Box>
+GPURT_HOST_DEVICE Box orEmpty(const Box& box, bool mayHavePoints = true) {
+  return mayHavePoints && boundsOf(box).points() != 0
+             ? box
+             : boxOfRanges<Box>([](int /*axis*/) { return Range{0, 0}; });
+}
+
+template <class Box>
+GPURT_HOST_DEVICE Box grown(const Box& box, int firstAxis, int lastAxis, std::int64_t layers, Caller caller) {
+  const Box result = boxOfRanges<Box>([&](int axis) {
+    const std::int64_t own = axis >= firstAxis && axis <= lastAxis ? layers : 0;
+    return moved(rangeOf(box, axis), -own, own, "grow", caller);
+  });
+  return orEmpty(result, boundsOf(box).points() != 0);
+}
+
+// Long enough for seven ranges of any integers.
+struct BoxText {
+  char text[7 * 46 + 3];
+};
+
+template <class Box>
+BoxText textOf(const Box& box) noexcept {
+  BoxText all{};
+  std::size_t used = 0;
+  for (int axis = 0; axis < RankOf<Box>; ++axis) {
+    const Range range = rangeOf(box, axis);
+    used += static_cast<std::size_t>(
+        __builtin_snprintf(all.text + used, sizeof all.text - used, "%s{%lld, %lld}%s",
+                           axis == 0 ? "{" : ", ", static_cast<long long>(range.begin),
+                           static_cast<long long>(range.end), axis + 1 == RankOf<Box> ? "}" : ""));
+  }
+  return all;
+}
+
+}  // namespace detail
+/// \endcond
+
+/// The box from its first point to its last, both included, as in `fromCorners({1, 1}, {nx, ny})`.
+template <int Rank>
+GPURT_HOST_DEVICE BoxOfRank<Rank> fromCorners(const std::int64_t (&first)[Rank],
+                                              const std::int64_t (&last)[Rank], detail::Caller caller = {}) {
+  return detail::boxOfRanges<BoxOfRank<Rank>>(
+      [&](int axis) { return detail::moved({first[axis], last[axis]}, 0, 1, "fromCorners", caller); });
+}
+
+/// The range of one axis.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Range rangeOn(const Box& box, int axis, detail::Caller caller = {}) {
+  detail::checkAxis(axis, detail::RankOf<Box>, "rangeOn", caller);
+  return detail::rangeOf(box, axis);
+}
+
+/// The number of points. A box with too many for 64 bits is refused.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE std::size_t pointCount(const Box& box, detail::Caller caller = {}) {
+  const std::uint64_t count = detail::boundsOf(box).points();
+  if (count == UINT64_MAX) {
+    GPURT_DETAIL_REFUSE("pointCount", caller,
+                        "the number of points in %s overflows 64 bits; check its bounds",
+                        detail::textOf(box).text);
+  }
+  return count;
+}
+
+/// The point with this number, counted from 0 with the first index fastest, as parallelArgMax() gives it.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE PointOfRank<detail::RankOf<Box>> pointAt(const Box& box, std::size_t number,
+                                                           detail::Caller caller = {}) {
+  const auto bounds = detail::boundsOf(box);
+  if (number >= bounds.points()) {
+    GPURT_DETAIL_REFUSE("pointAt", caller, "%s has no point number %zu; is it empty?",
+                        detail::textOf(box).text, number);
+  }
+  std::uint64_t offsets[detail::RankOf<Box>];
+  bounds.offsetsOf(number, offsets);
+  PointOfRank<detail::RankOf<Box>> point;
+  for (int axis = 0; axis < detail::RankOf<Box>; ++axis)
+    point.index[axis] = detail::indexAt(bounds.begin[axis], offsets[axis]);
+  return point;
+}
+
+/// Whether every point of `inner` is in `outer`. An empty box is inside every other.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE bool contains(const Box& outer, const Box& inner) noexcept {
+  bool inside = true;
+  for (int axis = 0; axis < detail::RankOf<Box>; ++axis) {
+    const Range whole = detail::rangeOf(outer, axis);
+    const Range part = detail::rangeOf(inner, axis);
+    if (part.size() == 0) return true;
+    inside = inside && whole.begin <= part.begin && part.end <= whole.end;
+  }
+  return inside;
+}
+
+/// Whether the boxes have the same points. All empty boxes of one rank are equal.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE bool operator==(const Box& a, const Box& b) noexcept {
+  return contains(a, b) && contains(b, a);
+}
+
+/// Whether they do not.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE bool operator!=(const Box& a, const Box& b) noexcept {
+  return !(a == b);
+}
+
+/// The points that are in both boxes.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Box intersect(const Box& a, const Box& b) noexcept {
+  return detail::orEmpty(detail::boxOfRanges<Box>([&](int axis) {
+    const Range one = detail::rangeOf(a, axis);
+    const Range other = detail::rangeOf(b, axis);
+    return Range{one.begin > other.begin ? one.begin : other.begin,
+                 one.end < other.end ? one.end : other.end};
+  }));
+}
+
+/// The box with `layers` more points at both ends of one axis. An empty box stays empty.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Box grow(const Box& box, int axis, std::int64_t layers, detail::Caller caller = {}) {
+  detail::checkAxis(axis, detail::RankOf<Box>, "grow", caller);
+  return detail::grown(box, axis, axis, layers, caller);
+}
+
+/// The same on every axis.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Box grow(const Box& box, std::int64_t layers, detail::Caller caller = {}) {
+  return detail::grown(box, 0, detail::RankOf<Box> - 1, layers, caller);
+}
+
+/// The box with `layers` fewer points at both ends of one axis. It is empty if none are left.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Box shrink(const Box& box, int axis, std::int64_t layers, detail::Caller caller = {}) {
+  return grow(box, axis, -layers, caller);
+}
+
+/// The same on every axis.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Box shrink(const Box& box, std::int64_t layers, detail::Caller caller = {}) {
+  return grow(box, -layers, caller);
+}
+
+/// The box moved along one axis.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Box shift(const Box& box, int axis, std::int64_t distance, detail::Caller caller = {}) {
+  return detail::withRange(box, axis,
+                           detail::moved(rangeOn(box, axis, caller), distance, distance, "shift", caller));
+}
+
+/// The box moved along every axis, as in `shift(box, {1, 0, -1})`.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Box shift(const Box& box, const PointOfRank<detail::RankOf<Box>>& distance,
+                            detail::Caller caller = {}) {
+  return detail::boxOfRanges<Box>([&](int axis) {
+    return detail::moved(detail::rangeOf(box, axis), distance[axis], distance[axis], "shift", caller);
+  });
+}
+
+/// The box's own outermost `layers` at one end of an axis: what a halo exchange sends.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Box face(const Box& box, int axis, Side side, std::int64_t layers = 1,
+                           detail::Caller caller = {}) {
+  const Range range = rangeOn(box, axis, caller);
+  if (range.size() == 0) return box;
+  if (layers < 0 || static_cast<std::uint64_t>(layers) > range.size()) {
+    GPURT_DETAIL_REFUSE("face", caller, "%s has no face of %lld layers on axis %d; ask for 0 to %llu",
+                        detail::textOf(box).text, static_cast<long long>(layers), axis,
+                        static_cast<unsigned long long>(range.size()));
+  }
+  return detail::orEmpty(detail::withRange(
+      box, axis,
+      side == Side::Low ? Range{range.begin, range.begin + layers} : Range{range.end - layers, range.end}));
+}
+
+/// The `layers` just outside that face: where a halo exchange receives.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE Box ghosts(const Box& box, int axis, Side side, std::int64_t layers = 1,
+                             detail::Caller caller = {}) {
+  const Range range = rangeOn(box, axis, caller);
+  if (layers < 0)
+    GPURT_DETAIL_REFUSE("ghosts", caller,
+                        "`layers` is negative; give their number, and choose the end by `side`");
+  if (range.size() == 0) return box;
+  return face(grow(box, axis, layers, caller), axis, side, layers, caller);
+}
+
+}  // namespace gpurt

@@ -1,0 +1,132 @@
+// The loop over the points of a box.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpurt/detail/portable/box_grid.hpp>
+#include <gpurt/parallel_for.hpp>
+#include <utility>
+
+namespace gpurt::detail {
+inline namespace GPURT_DETAIL_COMPILER {
+
+// Not an alias, which nvcc would resolve before the host compiler has expanded the pack.
+template <int>
+struct AnIndex {
+  using Type = std::int64_t;
+};
+
+// Calls a functor with an array's indices as its arguments. `Order` gives their places in the array.
+template <class Order>
+struct Spread;
+
+template <int... Place>
+struct Spread<std::integer_sequence<int, Place...>> {
+  template <class F>
+  using Result = ResultOf<F, typename AnIndex<Place>::Type...>;
+  template <class F>
+  static constexpr bool Fits = IsCallable<F, typename AnIndex<Place>::Type...>;
+  static constexpr int Count = sizeof...(Place);
+
+  template <class F>
+  static constexpr bool check() {
+    return checkLoopFunctor<F, typename AnIndex<Place>::Type...>();
+  }
+
+  // `i` stands in for at[0].
+  template <class F>
+  __attribute__((always_inline)) static auto onHost(const F& f, std::int64_t i, const std::int64_t* at) {
+    return callOnHost(f, (Place == 0 ? i : at[Place])...);
+  }
+
+#ifdef GPURT_GPU_COMPILE
+  template <class F>
+  __device__ __forceinline__ static auto onDevice(const F& f, const std::int64_t* at) {
+    return callOnDevice(f, at[Place]...);
+  }
+#endif
+};
+
+template <int Rank>
+using InOrder = Spread<std::make_integer_sequence<int, Rank>>;
+
+#ifdef GPURT_GPU_COMPILE
+template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
+__global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+    boxKernel(const F f, const BoxLaunch<Rank> part) {
+  awaitPredecessor();
+  walkBoxOnDevice<BlockSize>(part, [&](const std::int64_t* at) { InOrder<Rank>::onDevice(f, at); });
+}
+#endif
+
+template <int Rank, class F>
+struct BoxBody {
+  struct Functor {
+    F f;
+    Bounds<Rank> box;
+  };
+  static constexpr unsigned ItemsPerThread = MarchOfLightFunctors;
+
+  GPURT_DETAIL_OVER_ROWS static void onHostByRows(const Functor& shared, std::size_t begin, std::size_t end) {
+    const F f = shared.f;
+    RowCursor<Rank>(shared.box, begin)
+        .advance(end - begin, [&](std::uint64_t /*place*/, std::int64_t i, const std::int64_t* at) {
+          InOrder<Rank>::onHost(f, i, at);
+        });
+  }
+
+#ifdef GPURT_GPU_COMPILE
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
+    const auto& work = functorOf<Functor>(loop);
+    const auto kernel = boxKernel<BlockSize, MinResidentThreads, Rank, F>;
+    return launchOverBox(
+        work.box, BlockSize, whole->items_per_thread, [&](const BoxLaunch<Rank>& part, const GridSize& grid) {
+          return launchKernel(kernel, dim3(grid.x, grid.y, grid.z), BlockSize, *whole, work.f, part);
+        });
+  }
+
+  template <unsigned BlockSize, unsigned MinResidentThreads>
+  static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
+    return inspectKernel(boxKernel<BlockSize, MinResidentThreads, Rank, F>, traits);
+  }
+#endif
+};
+
+// A line needs no columns, so it is a loop over n.
+template <class F>
+struct FromOrigin {
+  F f;
+  std::int64_t begin;
+  GPURT_HOST_DEVICE void operator()(std::size_t offset) const {
+    GPURT_DETAIL_CALL_HERE(f, indexAt(begin, offset));
+  }
+};
+
+// Beside the functor, a launch has `OwnBytes` of gpurt's.
+template <class F, std::size_t OwnBytes>
+constexpr bool checkRoomBeside() {
+  constexpr bool Fits = sizeof(F) + OwnBytes <= 4096;
+  static_assert(
+      Fits,
+      "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
+  return Fits;
+}
+
+template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
+void runBox(const Bounds<Rank>& box, const F& f, const LoopOptions& options) {
+  if constexpr (InOrder<Rank>::template check<F>()) {
+    examineFunctor(f, options);
+    if constexpr (Rank == 1) {
+      runLoop<BlockSize, MinResidentThreads, IndexBody<FromOrigin<F>>>(
+          loopOver(box.size[0]), {f, box.begin[0]}, "parallelFor", options);
+    } else if constexpr (checkRoomBeside<F, sizeof(BoxLaunch<Rank>)>()) {
+      runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(
+          loopOver(box.points(), GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_OVER_BOXES), {f, box}, "parallelFor",
+          options);
+    }
+  }
+}
+
+}  // namespace GPURT_DETAIL_COMPILER
+}  // namespace gpurt::detail

@@ -1,0 +1,118 @@
+// The points of a list of boxes, numbered box after box, in memory that loops reach.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpurt/detail/portable/box_points.hpp>
+
+namespace gpurt::detail {
+
+// A box that is not empty.
+template <int Rank>
+struct alignas(16) Patch {
+  // at[Rank] becomes the box's place in the list.
+  GPURT_HOST_DEVICE void locate(std::uint64_t number, std::int64_t (&at)[Rank + 1]) const {
+    unsigned offsets[Rank];
+    numbering.offsetsOf(static_cast<unsigned>(number) - lowBitsOfFirst, offsets);
+    for (int axis = 0; axis < Rank; ++axis) at[axis] = begin[axis] + offsets[axis];
+    at[Rank] = place;
+  }
+
+  std::uint64_t end;  // one past the number of its last point
+  unsigned lowBitsOfFirst;
+  unsigned place;
+  std::int64_t begin[Rank];
+  Numbering<Rank> numbering;
+};
+
+// The patches of the first and the last point in a stretch of numbers.
+struct alignas(8) Stretch {
+  unsigned first;
+  unsigned last;
+};
+
+template <int Rank>
+struct PatchPoints {
+  GPURT_HOST_DEVICE std::uint64_t count() const { return total; }
+
+  GPURT_HOST_DEVICE const Patch<Rank>* patchOf(std::uint64_t number) const {
+    Stretch among = stretches[number >> stretchBits];
+    while (among.first != among.last) {
+      const unsigned middle = among.first + (among.last - among.first) / 2;
+      if (number < patches[middle].end) {
+        among.last = middle;
+      } else {
+        among.first = middle + 1;
+      }
+    }
+    return patches + among.first;
+  }
+
+  template <bool Few>
+  GPURT_HOST_DEVICE void locate(std::uint64_t number, std::int64_t (&at)[Rank + 1]) const {
+    patchOf(number)->locate(number, at);
+  }
+
+  const Patch<Rank>* patches;
+  const Stretch* stretches;
+  std::uint64_t total;
+  std::uint64_t stretchBits;
+};
+
+// As RowCursor, through one patch after another.
+template <int Rank>
+class PatchCursor {
+ public:
+  PatchCursor(const PatchPoints<Rank>& points, std::uint64_t number) noexcept
+      : patch_(points.patchOf(number)), number_(number), rows_(rowsAt(*patch_, number)) {}
+
+  template <class Visit>
+  __attribute__((always_inline)) void advance(std::uint64_t count, const Visit& visit) {
+    for (std::uint64_t done = 0; done < count;) {
+      if (number_ == patch_->end) rows_ = rowsAt(*++patch_, number_);
+      const std::uint64_t inPatch = patch_->end - number_;
+      const std::uint64_t length = inPatch < count - done ? inPatch : count - done;
+      const std::int64_t place = patch_->place;
+      rows_.advance(length, [&](std::uint64_t inRun, std::int64_t i, const std::int64_t* inBox) {
+        std::int64_t at[Rank + 1];
+        for (int axis = 0; axis < Rank; ++axis) at[axis] = inBox[axis];
+        at[Rank] = place;
+        visit(done + inRun, i, at);
+      });
+      done += length;
+      number_ += length;
+    }
+  }
+
+  template <unsigned Length, class Visit, class Finish>
+  __attribute__((always_inline)) void advanceInRuns(std::uint64_t runs, const Visit& visit,
+                                                    const Finish& finish) {
+    for (; runs != 0; --runs) {
+      advance(Length, visit);
+      finish();
+    }
+  }
+
+ private:
+  static RowCursor<Rank> rowsAt(const Patch<Rank>& patch, std::uint64_t number) noexcept {
+    std::int64_t at[Rank + 1];
+    patch.locate(number, at);
+    Bounds<Rank> box;
+    for (int axis = 0; axis < Rank; ++axis) {
+      box.begin[axis] = patch.begin[axis];
+      box.size[axis] = patch.numbering.size[axis];
+    }
+    return {box, at};
+  }
+
+  const Patch<Rank>* patch_;
+  std::uint64_t number_;
+  RowCursor<Rank> rows_;
+};
+
+template <int Rank>
+PatchCursor<Rank> rowsFrom(const PatchPoints<Rank>& points, std::uint64_t number) noexcept {
+  return {points, number};
+}
+
+}  // namespace gpurt::detail

@@ -1,0 +1,187 @@
+// The points of a box, numbered with the first index fastest.
+#pragma once
+
+#include <gpurt/detail/portable/walk.hpp>
+
+namespace gpurt::detail {
+
+constexpr int MostRank = 7;
+
+// Without overflow, where a box reaches across most of the integers.
+GPURT_HOST_DEVICE constexpr int64_t indexAt(int64_t begin, uint64_t offset) {
+  return static_cast<int64_t>(static_cast<uint64_t>(begin) + offset);
+}
+
+// A range that ends before it begins is empty.
+GPURT_HOST_DEVICE constexpr uint64_t lengthOf(int64_t begin, int64_t end) {
+  return begin < end ? static_cast<uint64_t>(end) - static_cast<uint64_t>(begin) : 0;
+}
+
+template <int Rank>
+struct Bounds {
+  // Saturates, so that an overflow is refused as too many points.
+  GPURT_HOST_DEVICE constexpr uint64_t points() const {
+    constexpr uint64_t Most = ~uint64_t{0};
+    uint64_t product = 1;
+    for (const uint64_t length : size) {
+      const bool small = (product | length) >> 32 == 0;
+      product = small || length == 0 || product <= Most / length ? product * length : Most;
+    }
+    return product;
+  }
+
+  GPURT_HOST_DEVICE void offsetsOf(uint64_t number, uint64_t (&offsets)[Rank]) const {
+    for (int axis = 0; axis + 1 < Rank; ++axis) {
+      offsets[axis] = number % size[axis];
+      number /= size[axis];
+    }
+    offsets[Rank - 1] = number;
+  }
+
+  int64_t begin[Rank];
+  uint64_t size[Rank];
+};
+
+// A GPU has no instruction that divides. For at most this many points, multiplying and shifting will do.
+constexpr uint64_t FewPoints = uint64_t{1} << 31;
+
+template <int Rank>
+struct Numbering {
+  static constexpr int Divisors = Rank > 1 ? Rank - 1 : 1;
+
+  // The last offset is beyond its size if the number is beyond the box.
+  GPURT_HOST_DEVICE void offsetsOf(unsigned number, unsigned (&offsets)[Rank]) const {
+    for (int axis = 0; axis + 1 < Rank; ++axis) {
+      const auto quotient = static_cast<unsigned>(uint64_t{number} * multiplier[axis] >> shift[axis]);
+      offsets[axis] = number - quotient * size[axis];
+      number = quotient;
+    }
+    offsets[Rank - 1] = number;
+  }
+
+  unsigned size[Rank];
+  unsigned multiplier[Divisors];
+  unsigned char shift[Divisors];
+};
+
+template <int Rank>
+struct BoxPoints {
+  GPURT_HOST_DEVICE uint64_t count() const { return box.points(); }
+
+  // `Few` promises a box of at most FewPoints. That leaves no branch, which would keep a thread's loads from
+  // overlapping.
+  template <bool Few>
+  GPURT_HOST_DEVICE void locate(uint64_t number, int64_t (&at)[Rank]) const {
+    if (Few || isFew) {
+      unsigned offsets[Rank];
+      numbering.offsetsOf(static_cast<unsigned>(number), offsets);
+      for (int axis = 0; axis < Rank; ++axis) at[axis] = box.begin[axis] + offsets[axis];
+    } else {
+      uint64_t offsets[Rank];
+      box.offsetsOf(number, offsets);
+      for (int axis = 0; axis < Rank; ++axis) at[axis] = indexAt(box.begin[axis], offsets[axis]);
+    }
+  }
+
+  Bounds<Rank> box;
+  Numbering<Rank> numbering;
+  bool isFew;
+};
+
+#ifndef GPURT_DETAIL_DEVICE_ONLY
+
+// For a box of 1 to FewPoints points. With 2^bits the first power of two that is not below the divisor, the
+// multiplier is 2^(31 + bits) / divisor, rounded up. It fits 32 bits, and is exact for numbers below 2^31.
+template <int Rank>
+Numbering<Rank> numberingOf(const uint64_t (&size)[Rank]) noexcept {
+  Numbering<Rank> numbering{};
+  for (int axis = 0; axis < Rank; ++axis) numbering.size[axis] = static_cast<unsigned>(size[axis]);
+  for (int axis = 0; axis + 1 < Rank; ++axis) {
+    const int shift = 31 + (size[axis] > 1 ? 64 - __builtin_clzll(size[axis] - 1) : 0);
+    numbering.multiplier[axis] = static_cast<unsigned>(((uint64_t{1} << shift) - 1) / size[axis] + 1);
+    numbering.shift[axis] = static_cast<unsigned char>(shift);
+  }
+  return numbering;
+}
+
+template <int Rank>
+BoxPoints<Rank> pointsOf(const Bounds<Rank>& box) noexcept {
+  const uint64_t count = box.points();
+  const bool isFew = count != 0 && count <= FewPoints;
+  return {box, isFew ? numberingOf(box.size) : Numbering<Rank>{}, isFew};
+}
+
+// Steps through a box on the CPU, a row at a time.
+template <int Rank>
+class RowCursor {
+ public:
+  RowCursor(const Bounds<Rank>& box, const int64_t* start) noexcept : box_(box) {
+    for (int axis = 0; axis < Rank; ++axis) at_[axis] = start[axis];
+  }
+  RowCursor(const Bounds<Rank>& box, uint64_t number) noexcept : box_(box) {
+    uint64_t offsets[Rank];
+    box.offsetsOf(number, offsets);
+    for (int axis = 0; axis < Rank; ++axis) at_[axis] = indexAt(box.begin[axis], offsets[axis]);
+  }
+
+  // Calls visit(place, i, at) for the next `count` points. `place` counts them, `i` is the first index, and
+  // the others are in `at`.
+  template <class Visit>
+  __attribute__((always_inline)) void advance(uint64_t count, const Visit& visit) {
+    for (uint64_t done = 0; done < count;) {
+      const uint64_t inRow = lengthOf(at_[0], endOf(0));
+      const uint64_t length = inRow < count - done ? inRow : count - done;
+      int64_t at[Rank];
+      for (int axis = 0; axis < Rank; ++axis) at[axis] = at_[axis];
+      forEachInRow(at[0], indexAt(at[0], length),
+                   [&](int64_t i) { visit(done + static_cast<uint64_t>(i - at[0]), i, at); });
+      done += length;
+      at_[0] = indexAt(at[0], length);
+      for (int axis = 0; axis + 1 < Rank && at_[axis] == endOf(axis); ++axis) {
+        at_[axis] = box_.begin[axis];
+        at_[axis + 1] = indexAt(at_[axis + 1], 1);
+      }
+    }
+  }
+
+  // The same for several runs of a fixed length, calling finish() after each. Those that lie inside a row get
+  // a loop that can be unrolled.
+  template <unsigned Length, class Visit, class Finish>
+  __attribute__((always_inline)) void advanceInRuns(uint64_t runs, const Visit& visit, const Finish& finish) {
+    for (;;) {
+      int64_t at[Rank];
+      for (int axis = 0; axis < Rank; ++axis) at[axis] = at_[axis];
+      const uint64_t fitting = (lengthOf(at[0], endOf(0)) - 1) / Length;
+      const uint64_t inRow = fitting < runs ? fitting : runs;
+      const int64_t end = indexAt(at[0], inRow * Length);
+      for (int64_t first = at[0]; first < end; first += Length) {
+        forEachIndex<int64_t>(0, Length,
+                              [&](int64_t place) { visit(static_cast<uint64_t>(place), first + place, at); });
+        finish();
+      }
+      at_[0] = end;
+      runs -= inRow;
+      if (runs-- == 0) return;
+      advance(Length, visit);
+      finish();
+      if (runs == 0) return;
+    }
+  }
+
+ private:
+  int64_t endOf(int axis) const noexcept { return indexAt(box_.begin[axis], box_.size[axis]); }
+
+  Bounds<Rank> box_;
+  int64_t at_[Rank];
+};
+
+template <int Rank>
+RowCursor<Rank> rowsFrom(const BoxPoints<Rank>& points, uint64_t number) noexcept {
+  int64_t start[Rank];
+  points.template locate<false>(number, start);
+  return {points.box, start};
+}
+
+#endif
+
+}  // namespace gpurt::detail

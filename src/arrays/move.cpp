@@ -1,0 +1,76 @@
+#include "arrays/move.hpp"
+
+#include <algorithm>
+
+namespace gpurt::core {
+
+Move Move::onto(const ValidView& to) {
+  const gpurt_view& view = to.members();
+  Move move{static_cast<char*>(view.data), nullptr, 0, view.element_bytes, view.rank, {}};
+  for (int axis = 0; axis < view.rank; ++axis)
+    move.axes[axis] = {to.bounds().size[axis], view.stride[axis] * static_cast<std::int64_t>(move.width), 0};
+  return move;
+}
+
+Move Move::between(const ValidView& to, const ValidView& from) {
+  Move move = onto(to);
+  move.from = static_cast<const char*>(from.members().data);
+  for (int axis = 0; axis < move.rank; ++axis)
+    move.axes[axis].fromStride = from.members().stride[axis] * static_cast<std::int64_t>(move.width);
+  return move;
+}
+
+Move Move::simplified() const {
+  Move sorted{to, from, value, width, 0, {}};
+  for (int place = 0; place < rank; ++place) {
+    Axis axis = axes[place];
+    if (axis.size == 1) continue;
+    if (axis.toStride < 0) {
+      const auto last = static_cast<std::int64_t>(axis.size - 1);
+      sorted.to += last * axis.toStride;
+      sorted.from += last * axis.fromStride;
+      axis = {axis.size, -axis.toStride, -axis.fromStride};
+    }
+    Axis* const end = sorted.axes + sorted.rank++;
+    *end = axis;
+    std::rotate(
+        std::find_if(sorted.axes, end, [&](const Axis& other) { return other.toStride > axis.toStride; }),
+        end, end + 1);
+  }
+
+  Move merged{sorted.to, sorted.from, value, width, 0, {}};
+  for (int place = 0; place < sorted.rank; ++place) {
+    const Axis& axis = sorted.axes[place];
+    const auto continues = [&](const Axis& inner) {
+      const auto size = static_cast<std::int64_t>(inner.size);
+      return axis.toStride == size * inner.toStride && axis.fromStride == size * inner.fromStride;
+    };
+    if (merged.rank == 0 && continues({merged.width, 1, 1})) {
+      merged.width *= axis.size;
+    } else if (merged.rank != 0 && continues(merged.axes[merged.rank - 1])) {
+      merged.axes[merged.rank - 1].size *= axis.size;
+    } else {
+      merged.axes[merged.rank++] = axis;
+    }
+  }
+  return merged;
+}
+
+std::uint64_t Move::runs() const noexcept {
+  std::uint64_t count = 1;
+  for (int axis = 0; axis < rank; ++axis) count *= axes[axis].size;
+  return count;
+}
+
+void Move::forEachPart(int kept, FunctionRef<void(const Move& part)> visit) const {
+  if (rank <= kept) return visit(*this);
+  Move part = *this;
+  const Axis& outer = axes[--part.rank];
+  for (std::int64_t index = 0; index < static_cast<std::int64_t>(outer.size); ++index) {
+    part.to = to + index * outer.toStride;
+    part.from = from + index * outer.fromStride;
+    part.forEachPart(kept, visit);
+  }
+}
+
+}  // namespace gpurt::core

@@ -1,0 +1,17 @@
+// The types of values that the C interface knows.
+#pragma once
+
+#include <gpurt/gpurt.h>
+
+#include <cstddef>
+
+namespace gpurt::core {
+
+constexpr bool isType(gpurt_type type) noexcept {
+  return type >= GPURT_TYPE_ANY && type <= GPURT_TYPE_STRUCT;
+}
+const char* typeName(gpurt_type type) noexcept;
+// 0 for a struct, and for what is no type.
+std::size_t bytesOf(gpurt_type type) noexcept;
+
+}  // namespace gpurt::core
