@@ -62,7 +62,7 @@ void raceBoxSum(Race& race) {
     addRace("cpu/grid/stencil", 31, [](Race& race) { raceStencil(race, {{0, 512}, {0, 256}, {0, 256}}); }) &&
     addRace("cpu/grid/stencil-in-cache", 31,
             [](Race& race) { raceStencil(race.batch(200), {{0, 130}, {0, 32}, {0, 16}}); }) &&
-    addRace("cpu/grid/box-sum", 31, raceBoxSum) && addRace("cpu/grid/four-sums", 15, raceFourSums);
+    addRace("cpu/grid/box-sum", 31, raceBoxSum) && addFourSums("cpu/grid/four-sums");
 
 }  // namespace
 }  // namespace bench

@@ -218,7 +218,7 @@ bool addStencil(unsigned row) {
 [[maybe_unused]] const bool registered =
     addStencil(34) && addStencil(66) && addStencil(130) && addStencil(512) &&
     addRace("grid/five-indices", 31, raceFiveIndices) && addRace("grid/box-sum", 31, raceBoxSum) &&
-    addRace("grid/four-sums", 31, raceFourSums) &&
+    addFourSums("grid/four-sums") &&
     addRace(
         "grid/patches-16", 15,
         [](Race& race) { racePatches(race, std::vector<gpurt::Box3>(4096, {{0, 16}, {0, 16}, {0, 16}})); }) &&

@@ -99,8 +99,7 @@ struct FourValues {
   }
 };
 
-inline void raceFourSums(Race& race) {
-  const std::size_t n = std::size_t{1} << 25;
+inline void raceFourSums(Race& race, std::size_t n) {
   const gpurt::Buffer<double> values = randomBuffer<double>(4 * n);
   double total = 0;
   race.add("four", [&] {
@@ -108,8 +107,14 @@ inline void raceFourSums(Race& race) {
     total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
   });
   race.add("one", [&] { total = gpurt::parallelSum(4 * n, Load<double>{values.data()}); });
-  race.check([&] { total = -1; }, [&] { return total; });
+  race.check([&] { total = -1; }, [&] { return total; }, 1e-12);
   race.bytes(32.0 * static_cast<double>(n)).target("four", {"one"}, 0.9).run();
+}
+
+// Arrays that lie a large power of two apart compete for the same places in a CPU's caches.
+inline bool addFourSums(const std::string& name) {
+  return addRace(name + "-2^25", 21, [](Race& race) { raceFourSums(race, 1 << 25); }) &&
+         addRace(name + "-3e7", 21, [](Race& race) { raceFourSums(race, 30000000); });
 }
 
 }  // namespace bench

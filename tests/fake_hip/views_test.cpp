@@ -18,6 +18,7 @@ TEST(ViewsOnAnotherDevice, AreCopiedAndFilledRowByRow) {
   const gpurt::Stream stream;
   there.fill(-7, stream);
   gpurt::copy(there.part(inner), backwards, stream);
+  stream.synchronize();
   gpurt::fill(there.part(face(inner, 0, gpurt::Side::High)), 99);
   const gpurt::Array<int, 3> result = there.mirror();
   for (std::size_t number = 0; number < result.size(); ++number) {
