@@ -76,7 +76,8 @@ __attribute__((noinline)) void runCheckingBounds(Backend& backend, Command& comm
     tuned ? runTuned(backend, command, loop) : run(backend, command, loop);
   } catch (const Failure& failure) {
     // HIP reports a trap as a failed launch. After other failures the mailbox may be gone with its context.
-    const bool trapped = failure.code() == GPURT_ERROR_CONTEXT_LOST || failure.code() == GPURT_ERROR_LAUNCH_FAILED;
+    const bool trapped =
+        failure.code() == GPURT_ERROR_CONTEXT_LOST || failure.code() == GPURT_ERROR_LAUNCH_FAILED;
     const gpurt_abi_index_fault* fault = trapped ? faultInMailbox() : nullptr;
     if (fault == nullptr) throw;
     throw Failure(GPURT_ERROR_CONTEXT_LOST, describeIndexFault(*fault, &loop));

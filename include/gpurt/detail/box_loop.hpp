@@ -35,7 +35,7 @@ struct Spread<std::integer_sequence<int, Place...>> {
 
   // `i` stands in for at[0].
   template <class F>
-  __attribute__((always_inline)) static auto onHost(const F& f, std::int64_t i, const std::int64_t* at) {
+  GPURT_DETAIL_IN_ROWS static auto onHost(const F& f, std::int64_t i, const std::int64_t* at) {
     return callOnHost(f, (Place == 0 ? i : at[Place])...);
   }
 

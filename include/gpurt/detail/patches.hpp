@@ -67,7 +67,7 @@ class PatchCursor {
       : patch_(points.patchOf(number)), number_(number), rows_(rowsAt(*patch_, number)) {}
 
   template <class Visit>
-  __attribute__((always_inline)) void advance(std::uint64_t count, const Visit& visit) {
+  GPURT_DETAIL_IN_ROWS void advance(std::uint64_t count, const Visit& visit) {
     for (std::uint64_t done = 0; done < count;) {
       if (number_ == patch_->end) rows_ = rowsAt(*++patch_, number_);
       const std::uint64_t inPatch = patch_->end - number_;
@@ -85,8 +85,7 @@ class PatchCursor {
   }
 
   template <unsigned Length, class Visit, class Finish>
-  __attribute__((always_inline)) void advanceInRuns(std::uint64_t runs, const Visit& visit,
-                                                    const Finish& finish) {
+  GPURT_DETAIL_IN_ROWS void advanceInRuns(std::uint64_t runs, const Visit& visit, const Finish& finish) {
     for (; runs != 0; --runs) {
       advance(Length, visit);
       finish();

@@ -152,8 +152,8 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   }
 #else
   template <int Rank>
-  __attribute__((flatten)) static void loop(const void* shared, const Bounds<MostRank>* box, uint64_t begin,
-                                            uint64_t end) {
+  GPURT_DETAIL_OVER_ROWS static void loop(const void* shared, const Bounds<MostRank>* box, uint64_t begin,
+                                          uint64_t end) {
     if constexpr (Rank <= EveryRank) {
       const Arguments arguments = *static_cast<const Arguments*>(shared);
       RowCursor<Rank>(leadingAxes<Rank>(*box), begin)

@@ -127,7 +127,7 @@ class RowCursor {
   // Calls visit(place, i, at) for the next `count` points. `place` counts them, `i` is the first index, and
   // the others are in `at`.
   template <class Visit>
-  __attribute__((always_inline)) void advance(uint64_t count, const Visit& visit) {
+  GPURT_DETAIL_IN_ROWS void advance(uint64_t count, const Visit& visit) {
     for (uint64_t done = 0; done < count;) {
       const uint64_t inRow = lengthOf(at_[0], endOf(0));
       const uint64_t length = inRow < count - done ? inRow : count - done;
@@ -147,7 +147,7 @@ class RowCursor {
   // The same for several runs of a fixed length, calling finish() after each. Those that lie inside a row get
   // a loop that can be unrolled.
   template <unsigned Length, class Visit, class Finish>
-  __attribute__((always_inline)) void advanceInRuns(uint64_t runs, const Visit& visit, const Finish& finish) {
+  GPURT_DETAIL_IN_ROWS void advanceInRuns(uint64_t runs, const Visit& visit, const Finish& finish) {
     for (;;) {
       int64_t at[Rank];
       for (int axis = 0; axis < Rank; ++axis) at[axis] = at_[axis];
@@ -155,8 +155,8 @@ class RowCursor {
       const uint64_t inRow = fitting < runs ? fitting : runs;
       const int64_t end = indexAt(at[0], inRow * Length);
       for (int64_t first = at[0]; first < end; first += Length) {
-        forEachIndex<int64_t>(0, Length,
-                              [&](int64_t place) { visit(static_cast<uint64_t>(place), first + place, at); });
+        forEachInRow(0, Length,
+                     [&](int64_t place) { visit(static_cast<uint64_t>(place), first + place, at); });
         finish();
       }
       at_[0] = end;

@@ -39,9 +39,12 @@ __device__ __forceinline__ void walkOnDevice(size_t first, unsigned count, unsig
     !defined(GPURT_DEVICE_PASS)
 #define GPURT_DETAIL_UNIT_STRIDES __attribute__((optimize("version-loops-for-strides")))
 #define GPURT_DETAIL_OVER_ROWS \
-  __attribute__((flatten, optimize("version-loops-for-strides", "vect-cost-model=dynamic")))
+  __attribute__((flatten, optimize("version-loops-for-strides", "vect-cost-model=dynamic", "peel-loops")))
+// For what such a function calls. Flattening stops at a function that is always inlined.
+#define GPURT_DETAIL_IN_ROWS inline
 #define GPURT_DETAIL_INDEPENDENT_POINTS _Pragma("GCC ivdep")
 #else
+#define GPURT_DETAIL_IN_ROWS __attribute__((always_inline)) inline
 #define GPURT_DETAIL_UNIT_STRIDES
 #define GPURT_DETAIL_OVER_ROWS
 #define GPURT_DETAIL_INDEPENDENT_POINTS
@@ -67,7 +70,7 @@ __attribute__((always_inline)) inline void forEachIndex(Index begin, Index end, 
 // For a row of a box, inside a function that is marked GPURT_DETAIL_OVER_ROWS. Rows are often short, so
 // their last points should be vectorized too.
 template <class Visit>
-__attribute__((always_inline)) inline void forEachInRow(int64_t begin, int64_t end, const Visit& visit) {
+GPURT_DETAIL_IN_ROWS void forEachInRow(int64_t begin, int64_t end, const Visit& visit) {
 #if defined(__GNUC__) && __GNUC__ < 12 && !defined(__clang__)
   forEachIndex(begin, end, visit);
 #else
