@@ -69,10 +69,8 @@ struct BoxBody {
 
   GPURT_DETAIL_OVER_ROWS static void onHostByRows(const Functor& shared, std::size_t begin, std::size_t end) {
     const F f = shared.f;
-    RowCursor<Rank>(shared.box, begin)
-        .advance(end - begin, [&](std::uint64_t /*place*/, std::int64_t i, const std::int64_t* at) {
-          InOrder<Rank>::onHost(f, i, at);
-        });
+    forEachPoint(RowCursor<Rank>(shared.box, begin), end - begin,
+                 [&](std::int64_t i, const std::int64_t* at) { InOrder<Rank>::onHost(f, i, at); });
   }
 
 #ifdef GPURT_GPU_COMPILE

@@ -64,31 +64,21 @@ template <int Rank>
 class PatchCursor {
  public:
   PatchCursor(const PatchPoints<Rank>& points, std::uint64_t number) noexcept
-      : patch_(points.patchOf(number)), number_(number), rows_(rowsAt(*patch_, number)) {}
+      : patch_(points.patchOf(number)), number_(number) {}
 
-  template <class Visit>
-  GPURT_DETAIL_IN_ROWS void advance(std::uint64_t count, const Visit& visit) {
-    for (std::uint64_t done = 0; done < count;) {
-      if (number_ == patch_->end) rows_ = rowsAt(*++patch_, number_);
-      const std::uint64_t inPatch = patch_->end - number_;
-      const std::uint64_t length = inPatch < count - done ? inPatch : count - done;
+  template <class Row>
+  GPURT_DETAIL_IN_ROWS void byRows(std::uint64_t count, const Row& row) {
+    for (const std::uint64_t last = number_ + count; number_ != last;
+         patch_ += number_ == patch_->end ? 1 : 0) {
+      const std::uint64_t length = (patch_->end < last ? patch_->end : last) - number_;
       const std::int64_t place = patch_->place;
-      rows_.advance(length, [&](std::uint64_t inRun, std::int64_t i, const std::int64_t* inBox) {
+      rowsAt(*patch_, number_).byRows(length, [&](std::int64_t end, const std::int64_t* inBox) {
         std::int64_t at[Rank + 1];
         for (int axis = 0; axis < Rank; ++axis) at[axis] = inBox[axis];
         at[Rank] = place;
-        visit(done + inRun, i, at);
+        row(end, at);
       });
-      done += length;
       number_ += length;
-    }
-  }
-
-  template <unsigned Length, class Visit, class Finish>
-  GPURT_DETAIL_IN_ROWS void advanceInRuns(std::uint64_t runs, const Visit& visit, const Finish& finish) {
-    for (; runs != 0; --runs) {
-      advance(Length, visit);
-      finish();
     }
   }
 
@@ -106,7 +96,6 @@ class PatchCursor {
 
   const Patch<Rank>* patch_;
   std::uint64_t number_;
-  RowCursor<Rank> rows_;
 };
 
 template <int Rank>

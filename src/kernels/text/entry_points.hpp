@@ -156,9 +156,8 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
                                           uint64_t end) {
     if constexpr (Rank <= EveryRank) {
       const Arguments arguments = *static_cast<const Arguments*>(shared);
-      RowCursor<Rank>(leadingAxes<Rank>(*box), begin)
-          .advance(end - begin,
-                   [&](uint64_t /*place*/, int64_t i, const int64_t* at) { visit<Rank>(arguments, i, at); });
+      forEachPoint(RowCursor<Rank>(leadingAxes<Rank>(*box), begin), end - begin,
+                   [&](int64_t i, const int64_t* at) { visit<Rank>(arguments, i, at); });
     }
   }
 

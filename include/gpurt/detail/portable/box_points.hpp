@@ -124,47 +124,22 @@ class RowCursor {
     for (int axis = 0; axis < Rank; ++axis) at_[axis] = indexAt(box.begin[axis], offsets[axis]);
   }
 
-  // Calls visit(place, i, at) for the next `count` points. `place` counts them, `i` is the first index, and
-  // the others are in `at`.
-  template <class Visit>
-  GPURT_DETAIL_IN_ROWS void advance(uint64_t count, const Visit& visit) {
-    for (uint64_t done = 0; done < count;) {
+  // Calls row(end, at) for each row of the next `count` points. It starts at `at`, and its first index stops
+  // before `end`.
+  template <class Row>
+  GPURT_DETAIL_IN_ROWS void byRows(uint64_t count, const Row& row) {
+    while (count != 0) {
       const uint64_t inRow = lengthOf(at_[0], endOf(0));
-      const uint64_t length = inRow < count - done ? inRow : count - done;
+      const uint64_t length = inRow < count ? inRow : count;
       int64_t at[Rank];
       for (int axis = 0; axis < Rank; ++axis) at[axis] = at_[axis];
-      forEachInRow(at[0], indexAt(at[0], length),
-                   [&](int64_t i) { visit(done + static_cast<uint64_t>(i - at[0]), i, at); });
-      done += length;
       at_[0] = indexAt(at[0], length);
+      row(at_[0], at);
+      count -= length;
       for (int axis = 0; axis + 1 < Rank && at_[axis] == endOf(axis); ++axis) {
         at_[axis] = box_.begin[axis];
         at_[axis + 1] = indexAt(at_[axis + 1], 1);
       }
-    }
-  }
-
-  // The same for several runs of a fixed length, calling finish() after each. Those that lie inside a row get
-  // a loop that can be unrolled.
-  template <unsigned Length, class Visit, class Finish>
-  GPURT_DETAIL_IN_ROWS void advanceInRuns(uint64_t runs, const Visit& visit, const Finish& finish) {
-    for (;;) {
-      int64_t at[Rank];
-      for (int axis = 0; axis < Rank; ++axis) at[axis] = at_[axis];
-      const uint64_t fitting = (lengthOf(at[0], endOf(0)) - 1) / Length;
-      const uint64_t inRow = fitting < runs ? fitting : runs;
-      const int64_t end = indexAt(at[0], inRow * Length);
-      for (int64_t first = at[0]; first < end; first += Length) {
-        forEachInRow(0, Length,
-                     [&](int64_t place) { visit(static_cast<uint64_t>(place), first + place, at); });
-        finish();
-      }
-      at_[0] = end;
-      runs -= inRow;
-      if (runs-- == 0) return;
-      advance(Length, visit);
-      finish();
-      if (runs == 0) return;
     }
   }
 
@@ -174,6 +149,32 @@ class RowCursor {
   Bounds<Rank> box_;
   int64_t at_[Rank];
 };
+
+// Calls visit(i, at) for a cursor's next `count` points. `i` is the first index, and the others are in `at`.
+template <class Cursor, class Visit>
+GPURT_DETAIL_IN_ROWS void forEachPoint(Cursor cursor, uint64_t count, const Visit& visit) {
+  cursor.byRows(count, [&](int64_t end, const int64_t* at) {
+    forEachInRow(at[0], end, [&](int64_t i) { visit(i, at); });
+  });
+}
+
+// The same in pieces of at most Length points, with visit(place, i, at) for a point and finish(length) after
+// a piece. A whole piece gets a loop that can be unrolled, and rows of one length end in pieces of one
+// length, which the processor can predict.
+template <unsigned Length, class Cursor, class Visit, class Finish>
+GPURT_DETAIL_IN_ROWS void forEachPiece(Cursor cursor, uint64_t count, const Visit& visit,
+                                       const Finish& finish) {
+  cursor.byRows(count, [&](int64_t end, const int64_t* at) {
+    int64_t first = at[0];
+    const auto visitPlace = [&](int64_t place) { visit(static_cast<uint64_t>(place), first + place, at); };
+    for (; end - first >= Length; first += Length) {
+      forEachInRow(0, Length, visitPlace);
+      finish(Length);
+    }
+    forEachInRow(0, end - first, visitPlace);
+    finish(static_cast<uint64_t>(end - first));
+  });
+}
 
 template <int Rank>
 RowCursor<Rank> rowsFrom(const BoxPoints<Rank>& points, uint64_t number) noexcept {

@@ -6,7 +6,7 @@
 // multiplication with the combiner's addition, on some back ends and not on others.
 #pragma once
 
-#include <gpurt/detail/portable/walk.hpp>
+#include <gpurt/detail/portable/box_points.hpp>
 
 namespace gpurt::detail {
 
@@ -273,25 +273,40 @@ class HostTree {
       Level<Block> block;
       forEachIndex<uint64_t>(
           0, Block, [&](uint64_t index) { block.values[index] = values.value(first + start + index); });
-      foldBlock(values, block, above.values + start / Radix);
+      hideFromOptimizer(block);
+      foldBlock(values, block.values, above.values + start / Radix);
     }
     return reduceLevel(above);
   }
 
-  // `count` is a power of two.
-  GPURT_DETAIL_OVER_ROWS T reduceRows(uint64_t first, uint64_t count) const {
+  // `count` is a power of two. Not inlined, which would put its arrays in each frame of the recursion.
+  __attribute__((noinline)) GPURT_DETAIL_OVER_ROWS T reduceRows(uint64_t first, uint64_t count) const {
     const Values values = values_;
     Level<LongestRows / Radix> above;
-    Level<Block> block;
-    uint64_t start = 0;
-    values.cursorAt(first).template advanceInRuns<Block>(
-        count / Block,
+    // Rows do not end where blocks do, so values wait here until they fill one.
+    constexpr unsigned Room = sizeof(T) <= 16 ? 8 * Block : Block;
+    Level<Room + Block> waiting;
+    T* block = waiting.values;
+    T* next = waiting.values;
+    T* folded = above.values;
+    forEachPiece<Block>(
+        values.cursorAt(first), count,
         [&](uint64_t place, int64_t i, const int64_t* at) {
-          block.values[place] = values.valueAt(first + start + place, i, at);
+          next[place] = values.valueAt(first + place, i, at);
         },
-        [&] {
-          foldBlock(values, block, above.values + start / Radix);
-          start += Block;
+        [&](uint64_t length) {
+          first += length;
+          next += length;
+          if (next < block + Block) return;
+          hideFromOptimizer(waiting);
+          foldBlock(values, block, folded);
+          folded += Block / Radix;
+          block += Block;
+          if (block != waiting.values + Room) return;
+          GPURT_DETAIL_COPY_BYTES(static_cast<void*>(waiting.values), block,
+                                  static_cast<size_t>(next - block) * sizeof(T));
+          block -= Room;
+          next -= Room;
         });
     for (uint64_t pairs = count / Radix / 2; pairs != 0; pairs /= 2) {
       hideFromOptimizer(above);
@@ -302,10 +317,9 @@ class HostTree {
     return above.values[0];
   }
 
-  __attribute__((always_inline)) static void foldBlock(const Values& values, Level<Block>& block, T* above) {
-    hideFromOptimizer(block);
+  __attribute__((always_inline)) static void foldBlock(const Values& values, const T* block, T* above) {
     for (uint64_t index = 0; index < Block / Radix; ++index)
-      above[index] = fold<Radix>(values, block.values + Radix * index);
+      above[index] = fold<Radix>(values, block + Radix * index);
   }
 
   template <unsigned Count>
