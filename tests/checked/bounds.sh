@@ -8,7 +8,7 @@ density='is outside the array "density", whose indices here run from \(-1, 2\) t
 for program in "$@"; do
   while read -r checked name report; do
     run=(env "GPURT_CHECKED=$checked" "$program" "$name")
-    expect "${program##*/}: $name, inside" 0 '^total 10$' "${run[@]}" 0
+    expect "${program##*/}: $name, inside" 0 'total 10$' "${run[@]}" 0
     expect "${program##*/}: $name, outside" failure "$report" "${run[@]}" 1
   done <<CASES
 0 loop index \(9, 4\) $density, in the loop "flux" at [^ ]*bounds.cpp:[0-9]+

@@ -88,80 +88,85 @@ TEST(KernelBoxes, HaveUpToSevenIndices) {
   }
 }
 
-class KernelBoxReduction : public testing::Test {
- protected:
-  KernelBoxReduction() {
-    u_.upload(test::randomValues<double>(u_.size()));
-    gpurt::copy(values, u_.part(interior_));
+const std::vector<gpurt_reduction> SumMaxMin{GPURT_REDUCE_SUM, GPURT_REDUCE_MAX, GPURT_REDUCE_MIN};
+
+// Random values on a box with ghosts.
+struct Field {
+  explicit Field(const gpurt::Box3& interior = {{-3, 34}, {1, 90}, {0, 131}})
+      : u(grow(interior, 1)), view(inC(u.part(interior))), values(pointCount(interior)) {
+    u.upload(test::randomValues<double>(u.size()));
+    gpurt::copy(values, u.part(interior));
   }
 
+  // With a stream, into device memory.
   gpurt_error reduce(const Kernel& kernel, const std::vector<gpurt_reduction>& reductions, double* results,
-                     gpurt_stream* into = nullptr) {
-    return (into != nullptr ? gpurt_kernel_reduce_box_into : gpurt_kernel_reduce_box)(
-        kernel.get(), 3, view.begin, end, &arg, 1, reductions.data(), reductions.size(), results,
-        GPURT_TYPE_F64, into);
+                     gpurt_stream* stream = nullptr) const {
+    const gpurt_arg arg = gpurt_arg_view(&view);
+    return (stream != nullptr ? gpurt_kernel_reduce_box_into : gpurt_kernel_reduce_box)(
+        kernel.get(), 3, view.begin, view.end, &arg, 1, reductions.data(), reductions.size(), results,
+        GPURT_TYPE_F64, stream);
   }
 
- private:
-  const gpurt::Box3 interior_{{-3, 34}, {1, 90}, {0, 131}};
-  gpurt::Array<double, 3> u_{grow(interior_, 1)};
-
- protected:
-  std::vector<double> values = std::vector<double>(pointCount(interior_));
-  const gpurt_view view = inC(u_.part(interior_));
-  std::int64_t end[3] = {view.end[0], view.end[1], view.end[2]};
-  const gpurt_arg arg = gpurt_arg_view(&view);
-  const gpurt::Stream stream;
-  const std::vector<gpurt_reduction> sumMaxMin{GPURT_REDUCE_SUM, GPURT_REDUCE_MAX, GPURT_REDUCE_MIN};
+  gpurt::Array<double, 3> u;
+  gpurt_view view;
+  std::vector<double> values;  // in the order of the points
 };
 
-TEST_F(KernelBoxReduction, HasTheBitsOfTheLineForOneValueAndForSeveral) {
-  const double sum = test::pairwiseSum(values);
-  const double greatest = *std::max_element(values.begin(), values.end());
+TEST(KernelBoxReduction, HasTheBitsOfTheLineForOneValueAndForSeveral) {
+  const Field field;
+  const gpurt::Stream stream;
+  const double sum = test::pairwiseSum(field.values);
+  const double greatest = *std::max_element(field.values.begin(), field.values.end());
   for (const std::string& source : Sources) {
     const Kernel element = compile(source.c_str(), "element"), survey = compile(source.c_str(), "survey");
     std::vector<double> results(3);
-    ASSERT_OK(reduce(element, {GPURT_REDUCE_SUM}, results.data()));
+    ASSERT_OK(field.reduce(element, {GPURT_REDUCE_SUM}, results.data()));
     EXPECT_EQ(results[0], sum);
-    ASSERT_OK(reduce(survey, std::vector<gpurt_reduction>(3, GPURT_REDUCE_SUM), results.data()));
+    ASSERT_OK(field.reduce(survey, std::vector<gpurt_reduction>(3, GPURT_REDUCE_SUM), results.data()));
     EXPECT_EQ(results, (std::vector<double>{sum, sum, -sum}));
     gpurt::Buffer<double> onDevice(3);
-    ASSERT_OK(reduce(survey, sumMaxMin, onDevice.data(), stream));
+    ASSERT_OK(field.reduce(survey, SumMaxMin, onDevice.data(), stream));
     EXPECT_EQ(onDevice.download(), (std::vector<double>{sum, greatest, -greatest}));
 
     // The last index as an argument.
-    const gpurt_arg args[] = {gpurt_arg_i32(0), arg};
-    ASSERT_OK(gpurt_kernel_reduce_box(element.get(), 2, view.begin, end, args, 2, sumMaxMin.data(), 1,
-                                      results.data(), GPURT_TYPE_F64, stream));
-    EXPECT_EQ(results[0], test::pairwiseSum(std::vector<double>(values.begin(), values.begin() + 37 * 89)));
+    const gpurt_arg args[] = {gpurt_arg_i32(0), gpurt_arg_view(&field.view)};
+    ASSERT_OK(gpurt_kernel_reduce_box(element.get(), 2, field.view.begin, field.view.end, args, 2,
+                                      SumMaxMin.data(), 1, results.data(), GPURT_TYPE_F64, stream));
+    EXPECT_EQ(results[0],
+              test::pairwiseSum(std::vector<double>(field.values.begin(), field.values.begin() + 37 * 89)));
   }
 }
 
-TEST_F(KernelBoxReduction, GivesTheIdentitiesForAnEmptyBox) {
+TEST(KernelBoxReduction, GivesTheIdentitiesForAnEmptyBox) {
+  const Field field({{0, 5}, {3, 3}, {0, 5}});
+  const gpurt::Stream stream;
   const Kernel survey = compile(Source, "survey");
-  end[1] = view.begin[1];
   const std::vector<double> identities{0, -INFINITY, INFINITY};
   std::vector<double> results(3, 1);
   gpurt::Buffer<double> onDevice(results);
-  ASSERT_OK(reduce(survey, sumMaxMin, results.data()));
-  ASSERT_OK(reduce(survey, sumMaxMin, onDevice.data(), stream));
+  ASSERT_OK(field.reduce(survey, SumMaxMin, results.data()));
+  ASSERT_OK(field.reduce(survey, SumMaxMin, onDevice.data(), stream));
   EXPECT_EQ(results, identities);
   EXPECT_EQ(onDevice.download(), identities);
 }
 
-TEST_F(KernelBoxReduction, RefusesResultsThatDoNotFitAndLeavesThem) {
+TEST(KernelBoxReduction, RefusesResultsThatDoNotFitAndLeavesThem) {
+  const Field field;
+  const gpurt::Stream stream;
   const Kernel survey = compile(Source, "survey");
   std::vector<double> results(3, 1);
   gpurt::Buffer<double> tooFew(2), pinned(3, gpurt::pinnedMemoryResource());
-  EXPECT_INVALID(reduce(survey, {GPURT_REDUCE_SUM}, results.data()),
+  EXPECT_INVALID(field.reduce(survey, {GPURT_REDUCE_SUM}, results.data()),
                  "survey returns 3 values, but the call reduces 1");
-  EXPECT_INVALID(reduce(survey, {GPURT_REDUCE_SUM, 7, GPURT_REDUCE_SUM}, results.data()), "`reduction` is 7");
-  EXPECT_INVALID(reduce(survey, sumMaxMin, tooFew.data()), "it must be host memory");
-  EXPECT_INVALID(reduce(survey, sumMaxMin, tooFew.data(), stream), "run past its end");
-  EXPECT_INVALID(reduce(survey, sumMaxMin, pinned.data(), stream), "pass live device");
-  EXPECT_INVALID(gpurt_kernel_reduce_box(compile(Source, "mixed").get(), 1, view.begin, end, nullptr, 0,
-                                         sumMaxMin.data(), 2, results.data(), GPURT_TYPE_F64, nullptr),
-                 "of one such type");
+  EXPECT_INVALID(field.reduce(survey, {GPURT_REDUCE_SUM, 7, GPURT_REDUCE_SUM}, results.data()),
+                 "`reduction` is 7");
+  EXPECT_INVALID(field.reduce(survey, SumMaxMin, tooFew.data()), "it must be host memory");
+  EXPECT_INVALID(field.reduce(survey, SumMaxMin, tooFew.data(), stream), "run past its end");
+  EXPECT_INVALID(field.reduce(survey, SumMaxMin, pinned.data(), stream), "pass live device");
+  EXPECT_INVALID(
+      gpurt_kernel_reduce_box(compile(Source, "mixed").get(), 1, field.view.begin, field.view.end, nullptr, 0,
+                              SumMaxMin.data(), 2, results.data(), GPURT_TYPE_F64, nullptr),
+      "of one such type");
   EXPECT_EQ(results, std::vector<double>(3, 1));
 }
 
