@@ -65,6 +65,7 @@ contains
     if (rank(value) > 0) then
       layout = layout_of(value)
       if (layout%type /= GPURT_TYPE_ANY) argument = gpurt_arg_ptr_typed(transfer(layout%first, c_null_ptr), layout%type)
+      if (layout%is_lost_member) call object('is '//member_text)
       if (layout%first /= 0 .and. .not. is_dense(layout)) &
         call object('is a section with gaps; pass its gpurt_view, to a gpurt::View')
     end if
@@ -97,11 +98,12 @@ contains
     character(*), intent(in) :: name
     class(*), intent(in) :: extents(..)
     class(*), intent(in), optional :: lower(..)
-    if (find_bounds(extents, lower, 0, work%begin, work%end)) then
-      work%end = work%end + 1
+    character(:), allocatable :: problem
+    call find_bounds(extents, lower, 0, work%begin, work%end, problem)
+    if (allocated(problem)) then
+      call refuse(work%done, name//': '//problem)
     else
-      call refuse(work%done, name//': the extents, and lower bounds if any, must be as many integers, '// &
-                  'and the indices must fit 64 bits')
+      work%end = work%end + 1
     end if
   end subroutine
 

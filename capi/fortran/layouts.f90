@@ -12,6 +12,8 @@ module gpurt_layouts
     integer(c_int64_t) :: element_bytes = 0
     integer :: rank = 0
     integer(c_int64_t) :: extent(max_rank) = 1, stride(max_rank) = 0
+    logical :: is_lost_member = .false.  ! so the address and the strides cannot be trusted
+    logical :: is_temporary = .false.  ! the compiler's copy, which ends with the call
   end type
 
   interface
@@ -59,6 +61,34 @@ contains
     has_known_shape = array%rank <= max_rank .and. all(array%extent >= 0)
   end function
 
+  logical function is_null(array)
+    type(array_layout), intent(in) :: array
+    is_null = array%first == 0 .and. has_known_shape(array) .and. all(array%extent > 0)
+  end function
+
+  subroutine describe_shape(array, text)
+    type(array_layout), intent(in) :: array
+    character(:), allocatable, intent(out) :: text
+    if (array%rank == 0) then
+      text = 'is a scalar'
+    else if (array%rank > max_rank) then
+      text = 'has more than 7 dimensions'
+    else if (.not. has_known_shape(array)) then
+      text = 'has an assumed size'
+    else
+      call join(array%extent(:array%rank), text)
+      text = 'has shape '//text
+    end if
+  end subroutine
+
+  subroutine check_elements(done, what, array)
+    type(outcome), intent(inout) :: done
+    character(*), intent(in) :: what
+    type(array_layout), intent(in) :: array
+    if (is_null(array)) call refuse(done, what//' is not allocated, or is a pointer that is not associated')
+    if (array%is_lost_member) call refuse(done, what//' is '//member_text)
+  end subroutine
+
   ! A view counts its strides in elements, which a member of a derived type may not allow.
   logical function has_whole_strides(array)
     type(array_layout), intent(in) :: array
@@ -97,8 +127,15 @@ contains
     type(array_layout), intent(in) :: to, from
     type(gpurt_stream), intent(in), optional :: stream
     type(outcome), intent(inout) :: done
+    character(:), allocatable :: to_shape, from_shape
+    call check_elements(done, 'gpurt_copy: the destination', to)
+    call check_elements(done, 'gpurt_copy: the source', from)
+    if (done%error /= GPURT_SUCCESS) return
     if (.not. has_known_shape(to) .or. to%rank /= from%rank .or. any(to%extent /= from%extent)) then
-      call refuse(done, 'gpurt_copy: the arrays must have one known shape, of at most 7 dimensions')
+      call describe_shape(to, to_shape)
+      call describe_shape(from, from_shape)
+      call refuse(done, 'gpurt_copy: the destination '//to_shape//' and the source '//from_shape// &
+                  '; they must have one known shape')
     else if (any(to%extent == 0)) then
       return
     else if (any(to%stride < 0) .or. any(from%stride < 0)) then
@@ -110,6 +147,7 @@ contains
     else
       call refuse(done, 'gpurt_copy: a member of each element can have at most 6 dimensions; copy it in slices')
     end if
+    if (to%is_temporary .or. from%is_temporary) call wait_for(stream, done)
   contains
     subroutine send(to, from)
       type(gpurt_view) :: to, from
@@ -122,14 +160,23 @@ contains
     type(c_ptr), intent(in) :: value
     type(gpurt_stream), intent(in), optional :: stream
     type(outcome), intent(inout) :: done
+    call check_elements(done, 'gpurt_fill: the array', array)
+    if (done%error /= GPURT_SUCCESS) return
     if (.not. has_known_shape(array)) then
       call refuse(done, 'gpurt_fill: the array must have a known shape, of at most 7 dimensions')
     else if (.not. has_whole_strides(array)) then
-      call refuse(done, 'gpurt_fill: the array is a member of each element, such as p%x; keep it in an array of its own')
+      call refuse(done, 'gpurt_fill: the array is '//member_text)
     else
       done%error = gpurt_abi_fill_view(as_c_view(array), value, stream_or_null(stream), 'gpurt_fill'//c_null_char, &
                                        c_null_ptr, 0_c_int)
     end if
+    if (array%is_temporary) call wait_for(stream, done)
+  end subroutine
+
+  subroutine wait_for(stream, done)
+    type(gpurt_stream), intent(in), optional :: stream
+    type(outcome), intent(inout) :: done
+    if (present(stream) .and. done%error == GPURT_SUCCESS) done%error = gpurt_stream_synchronize(stream)
   end subroutine
 end module
 

@@ -1,12 +1,15 @@
 ! Not for applications: what the interface does alike for every element type: errors, strings, bounds and blocks.
 module gpurt_support
   use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_fortran_env, only: compiler_version
   use gpurt_c_interface
   implicit none
 
   integer, parameter :: max_rank = GPURT_MAX_RANK
   ! The default kind of a program that is compiled with -fdefault-integer-8 when this module is not, or the reverse.
   integer, parameter :: other_kind = merge(c_int64_t, c_int32_t, kind(0) == c_int32_t)
+  logical, parameter :: is_gfortran = index(compiler_version(), 'GCC') == 1
+  character(*), parameter :: member_text = 'a member of each element, such as p%x or z%re; keep it in an array of its own'
 
   ! How a call has gone: what a C function returned, or else why this module refused.
   type :: outcome
@@ -36,6 +39,12 @@ module gpurt_support
   end interface
 
   interface
+    type(c_ptr) function c_memmove(to, from, bytes) bind(c, name='memmove')
+      import
+      type(c_ptr), value :: to, from
+      integer(c_size_t), value :: bytes
+    end function
+
     type(c_funptr) function gpurt_abi_describe_failure(failure, message, capacity) bind(c)
       import
       type(gpurt_failure), intent(inout) :: failure
@@ -184,10 +193,54 @@ contains
     if (present(stream)) stream_or_null = stream
   end function
 
-  ! Widens first, so that no product is taken in default integers. Unallocated unless they are integers.
-  subroutine widen(numbers, wide)
+  ! gfortran passes p%x to a polymorphic or pointer dummy as the whole of p. It also ignores the gaps of a pointer to p%x,
+  ! and starts a section of one at the wrong address. Only the span in its descriptor shows either, and Fortran cannot ask
+  ! for that. So memmove is called in a way that gives it the descriptor in place of the array.
+  logical function is_lost_member(array, element_bytes)
+    type(*), intent(in) :: array(..)
+    integer, intent(in) :: element_bytes
+    type, bind(c) :: descriptor_head
+      type(c_ptr) :: base
+      integer(c_size_t) :: offset, element_length
+      integer(c_int) :: version
+      integer(c_int8_t) :: rank, type
+      integer(c_short) :: attribute
+      integer(c_ptrdiff_t) :: span
+    end type
+    abstract interface
+      type(c_ptr) function head_reader(head, array, bytes)
+        import
+        type(descriptor_head), intent(out) :: head
+        type(*), intent(in) :: array(..)
+        integer(c_size_t), value :: bytes
+      end function
+    end interface
+    integer, parameter :: class_type = 10  ! such a descriptor's span may never have been set
+    procedure(head_reader), pointer :: read_head
+    type(descriptor_head) :: head
+    type(c_ptr) :: unused
+    is_lost_member = .false.
+    if (.not. is_gfortran .or. rank(array) == 0) return
+    call c_f_procpointer(c_funloc(c_memmove), read_head)
+    unused = read_head(head, array, c_sizeof(head))
+    if (c_associated(head%base) .and. head%type /= class_type) is_lost_member = head%span > element_bytes
+  end function
+
+  ! As in "3 x 4".
+  subroutine join(numbers, text)
+    integer(c_int64_t), intent(in) :: numbers(:)
+    character(:), allocatable, intent(out) :: text
+    character(23*size(numbers)) :: line
+    write (line, '(*(i0, :, " x "))') numbers
+    text = trim(line)
+  end subroutine
+
+  ! Widens first, so that no product is taken in default integers.
+  subroutine widen(numbers, what, wide, problem)
     class(*), intent(in) :: numbers(..)
+    character(*), intent(in) :: what
     integer(c_int64_t), allocatable, intent(out) :: wide(:)
+    character(:), allocatable, intent(inout) :: problem
     select rank (numbers)
     rank (0)
       select type (numbers)
@@ -196,32 +249,44 @@ contains
       end select
     rank (1)
       select type (numbers)
-      type is (integer(c_int32_t)); wide = int(numbers, c_int64_t)
-      type is (integer(c_int64_t)); wide = numbers
+      type is (integer(c_int32_t)); wide = int(numbers, c_int64_t); call check_members(4)
+      type is (integer(c_int64_t)); wide = numbers; call check_members(8)
       end select
     end select
+    if (.not. allocated(wide)) problem = what//' must be an integer of 4 or 8 bytes, or a list of them'
+  contains
+    subroutine check_members(bytes)
+      integer, intent(in) :: bytes
+      if (is_lost_member(numbers, bytes)) problem = what//' cannot be a member of each element; write [p%n] for p%n'
+    end subroutine
   end subroutine
 
-  ! The bounds of an array or a range, both inclusive. False unless `extents` and `lower` are integers that match.
-  logical function find_bounds(extents, lower, default_lower, low, high)
+  ! The bounds of an array or a range, both inclusive. `problem` stays unallocated if there is none.
+  subroutine find_bounds(extents, lower, default_lower, low, high, problem)
     class(*), intent(in) :: extents(..)
     class(*), intent(in), optional :: lower(..)
     integer, intent(in) :: default_lower
     integer(c_int64_t), allocatable, intent(out) :: low(:), high(:)
-    find_bounds = .false.
-    call widen(extents, high)
-    if (.not. allocated(high)) return
+    character(:), allocatable, intent(out) :: problem
+    character(120) :: line
+    call widen(extents, 'the extents', high, problem)
+    if (allocated(problem)) return
     if (present(lower)) then
-      call widen(lower, low)
-      if (.not. allocated(low)) return
-      if (size(low) /= size(high)) return
+      call widen(lower, 'lower=', low, problem)
+      if (allocated(problem)) return
     else
       low = spread(int(default_lower, c_int64_t), 1, size(high))
     end if
-    if (any(max(high, 0_c_int64_t) > huge(high) - max(low, 0_c_int64_t))) return
-    high = low + max(high, 0_c_int64_t) - 1
-    find_bounds = .true.
-  end function
+    if (size(low) /= size(high)) then
+      write (line, '(2(a, i0))') 'lower= needs as many integers as the extents, but it has ', size(low), &
+        ' and they have ', size(high)
+      problem = trim(line)
+    else if (any(max(high, 0_c_int64_t) > huge(high) - max(low, 0_c_int64_t))) then
+      problem = 'a lower bound plus its extent does not fit 64 bits'
+    else
+      high = low + max(high, 0_c_int64_t) - 1
+    end if
+  end subroutine
 
   ! Leaves `memory` null on failure. An array of no elements still gets a block, so that it can be freed.
   subroutine allocate_block(memory, low, high, rank, element_bytes, extents, lower, kind, label, done)
@@ -232,16 +297,21 @@ contains
     class(*), intent(in), optional :: lower(..)
     character(*), intent(in), optional :: kind, label
     type(outcome), intent(inout) :: done
-    character(:), allocatable :: chosen
+    character(:), allocatable :: chosen, problem
+    character(120) :: line
     integer(c_size_t) :: bytes
     integer :: axis
-    logical :: valid
 
     memory = c_null_ptr
-    valid = find_bounds(extents, lower, 1, low, high)
-    if (valid) valid = size(low) == rank .and. rank >= 1 .and. rank <= max_rank
-    if (.not. valid) then
-      call refuse(done, 'gpurt_allocate: give one integer extent, and lower bound if any, for each of 1 to 7 dimensions')
+    call find_bounds(extents, lower, 1, low, high, problem)
+    if (.not. allocated(problem)) then
+      if (size(low) /= rank .or. rank < 1 .or. rank > max_rank) then
+        write (line, '(2(a, i0))') 'the array has rank ', rank, ', but the number of extents is ', size(low)
+        problem = trim(line)
+      end if
+    end if
+    if (allocated(problem)) then
+      call refuse(done, 'gpurt_allocate: '//problem//'. Give one integer extent for each of 1 to 7 dimensions')
       return
     end if
     bytes = element_bytes

@@ -15,6 +15,7 @@ program views_test
     'GPURT_KERNEL double at(int i, int j, View<const double, 2> u) { return u(i, j); }'// &
     'GPURT_KERNEL gpurt::Values<double, double> both(int i, int j, View<const double, 2> u) {'// &
     '  return {u(i, j), -u(i, j)}; }'// &
+    'GPURT_KERNEL double nth(int i, const double* x) { return x[i]; }'// &
     'GPURT_KERNEL int32_t itself(int i) { return i; }'
   integer(c_int32_t), parameter :: sum_and_max(2) = [GPURT_REDUCE_SUM, GPURT_REDUCE_MAX]
   type(gpurt_kernel) :: mark, at, both
@@ -37,6 +38,10 @@ program views_test
   call reductions()
   call reductions_into()
   call wrong_views()
+  call expressions()
+  call ordinary_arrays()
+  call members_of_elements()
+  call messages()
   call c_functions()
 
   call gpurt_deallocate(u)
@@ -187,12 +192,13 @@ contains
     call gpurt_reduce(at, GPURT_REDUCE_SUM, single, [3, 2], gpurt_view(u), lower=[1, 3], stat=stat, errmsg=message)
     call refused('float')
     call gpurt_reduce(at, GPURT_REDUCE_SUM, peak, [3, 2], gpurt_view(u), lower=1, stat=stat, errmsg=message)
-    call refused('as many integers')
+    call refused('lower= needs as many integers as the extents, but it has 1 and they have 2')
   end subroutine
 
   subroutine reductions_into()
     real(c_double), pointer :: history(:, :) => null(), pair(:) => null()
     real(c_double) :: host(2, 2)
+    type(gpurt_kernel) :: nth
     call gpurt_allocate(history, [2, 2])
     call gpurt_fill(history, 0d0)
     call gpurt_reduce_into(at, GPURT_REDUCE_MAX, history(2, 1), [3, 2], gpurt_view(u), lower=[1, 3], stream=stream)
@@ -206,6 +212,10 @@ contains
     call refused('is device memory')
     call gpurt_reduce(both, sum_and_max, history(1, :), [3, 2], gpurt_view(u), lower=[1, 3], stat=stat, errmsg=message)
     call refused('device allocation')
+    call gpurt_compile(nth, source, 'nth')
+    call gpurt_reduce(nth, GPURT_REDUCE_SUM, host(1, 1), 1, history(1:1, 2))
+    call holds(nint(host(1, 1)) == 1221, 'a result goes to the next kernel as a section')
+    call gpurt_check(gpurt_kernel_destroy(nth))
     call gpurt_deallocate(history)
     call gpurt_allocate(pair, 2, lower=-4, memory='managed')
     call gpurt_reduce_into(both, sum_and_max, pair, [3, 2], gpurt_view(u), lower=[1, 3])
@@ -248,6 +258,181 @@ contains
       call gpurt_launch(mark, [1, 1], view, stat=stat, errmsg=message)
       call refused('a member of each element')
     end if
+  end subroutine
+
+  logical function row_is(expected)
+    integer, intent(in) :: expected(4)
+    real(c_double) :: host(4)
+    call gpurt_copy(host, u(0, :))
+    call gpurt_fill(u, 0d0)
+    row_is = all(abs(host - expected) < 0.5)
+  end function
+
+  subroutine expressions()
+    real(c_double) :: a(4), results(2)
+    integer(c_int8_t) :: bytes(2, 1, 2, 1, 2, 1, 2), back(2, 1, 2, 1, 2, 1, 2)
+    integer :: n(2), swap(2)
+    a = [10, 20, 30, 40]
+    call gpurt_copy(u(0, :), 2*a)
+    call holds(row_is([20, 40, 60, 80]), 'a copy of an expression')
+    call gpurt_copy(u(0, :), (a))
+    call holds(row_is([10, 20, 30, 40]), 'of an array in parentheses')
+    call gpurt_copy(u(0, :), a([4, 1, 3, 2]))
+    call holds(row_is([40, 10, 30, 20]), 'of a vector subscript')
+    call gpurt_copy(u(0, :), cshift(a, 1), stream)
+    call gpurt_check(gpurt_stream_synchronize(stream))
+    call holds(row_is([20, 30, 40, 10]), 'of a function''s result, on a stream')
+    call gpurt_copy(u, abs(marked))
+    call holds(u_is(abs(marked)), 'of an expression of rank 2')
+    bytes = reshape([(int(i, c_int8_t), i=1, 16)], shape(bytes))
+    call gpurt_copy(back, -bytes)
+    call holds(all(back == -bytes), 'and of rank 7')
+
+    n = [1, 2]
+    swap = [2, 1]
+    call gpurt_copy(u, marked)
+    call gpurt_reduce(both, sum_and_max, results, n(swap) + 1, gpurt_view(u), lower=2*n - 1)
+    call holds(all(nint(results) == [1221, -103]), 'extents and lower bounds that are expressions')
+    call gpurt_reduce(both, sum_and_max(swap), results, n(swap), gpurt_view(u, lower=n(swap)), lower=n(swap))
+    call holds(all(nint(results) == [2, 96]), 'or vector subscripts')
+    call gpurt_reduce_into(both, sum_and_max(swap), u(-1:0, 2), n + 1, gpurt_view(u), lower=2*n - 1)
+    call gpurt_copy(results, u(-1:0, 2))
+    call holds(all(nint(results) == [205, -924]), 'and a list of reductions that is one')
+  end subroutine
+
+  ! None of these may be taken for a member of each element.
+  subroutine ordinary_arrays()
+    type :: grid
+      integer :: n(2)
+      real(c_double) :: fixed(4)
+      real(c_double), allocatable :: owned(:)
+    end type
+    type(grid), pointer :: grids(:)
+    real(c_double), pointer :: part(:)
+    integer, allocatable :: n(:)
+    type(gpurt_view) :: view
+    allocate (grids(2))
+    grids(2)%n = [0, 1]
+    grids(2)%fixed = [1, 2, 3, 4]
+    grids(2)%owned = cshift(grids(2)%fixed, 1)
+    part => grids(2)%fixed
+    call gpurt_copy(u(0, :), grids(2)%fixed)
+    call holds(row_is([1, 2, 3, 4]), 'an array in one element')
+    call gpurt_copy(u(0, :), grids(2)%owned(1:4))
+    call holds(row_is([2, 3, 4, 1]), 'an allocatable one')
+    call gpurt_copy(u(0, :), part)
+    call holds(row_is([1, 2, 3, 4]), 'a pointer to one')
+    allocate (n(1))
+    n = pack([5, 0, 6], [.true., .false., .true.])
+    view = gpurt_view(u, lower=n)
+    call holds(spans(view, c_loc(u), [5, 6], [10, 9], [1, 6]), 'bounds that an intrinsic allocated')
+    view = gpurt_view(u, lower=grids(2)%n)
+    call holds(spans(view, c_loc(u), [0, 1], [5, 4], [1, 6]), 'bounds in one element')
+    deallocate (grids)
+    call hand_on([3, 2])
+  end subroutine
+
+  subroutine hand_on(extents)
+    class(*), intent(in) :: extents(:)
+    real(c_double) :: peak
+    call gpurt_launch(mark, extents, gpurt_view(u), lower=[1, 3])
+    call gpurt_reduce(at, GPURT_REDUCE_MAX, peak, extents, gpurt_view(u), lower=[1, 3])
+    call holds(nint(peak) == 304, 'extents that are polymorphic already')
+  end subroutine
+
+  ! For a call that some compilers make impossible.
+  subroutine right_or_refused(right, what)
+    logical, intent(in) :: right
+    character(*), intent(in) :: what
+    call holds(merge(right, index(message, 'a member of each element') > 0, stat == 0), 'right or refused: '//what)
+    message = ''
+  end subroutine
+
+  logical function spans_or_null(grid, low, high)
+    real(c_double), pointer, intent(in) :: grid(:, :)
+    integer, intent(in) :: low(2), high(2)
+    spans_or_null = .true.
+    if (associated(grid)) spans_or_null = all(lbound(grid) == low .and. ubound(grid) == high)
+  end function
+
+  subroutine members_of_elements()
+    type :: point
+      real(c_double) :: x, y
+      integer :: m, n
+    end type
+    type(point), target :: p(4)
+    real(c_double), pointer :: py(:), grid(:, :)
+    real(c_double) :: total
+    type(gpurt_kernel) :: nth
+    p = [(point(i, 10*i, 1, i + 1), i=1, 4)]
+    py => p%y
+    call gpurt_copy(u(0, :), p%y)
+    call holds(row_is([10, 20, 30, 40]), 'a copy from a member of each element')
+    call gpurt_copy(u(0, :), py)
+    call holds(row_is([10, 20, 30, 40]), 'and from a pointer to it')
+    call through_pointer(py)
+
+    call gpurt_compile(nth, source, 'nth')
+    call gpurt_reduce(nth, GPURT_REDUCE_SUM, total, 0, p%y, stat=stat, errmsg=message)
+    call holds(stat /= 0, 'a kernel gets no pointer to members')
+    call gpurt_check(gpurt_kernel_destroy(nth))
+    grid => null()
+    call gpurt_allocate(grid, p(1:2)%n, stat=stat, errmsg=message)
+    call right_or_refused(spans_or_null(grid, [1, 1], [2, 3]), 'members as extents')
+    call gpurt_deallocate(grid)
+    call gpurt_allocate(grid, [p(1:2)%n], lower=p(3:4)%n, stat=stat, errmsg=message)
+    call right_or_refused(spans_or_null(grid, [4, 5], [5, 7]), 'members as lower bounds')
+    call gpurt_deallocate(grid)
+    call gpurt_copy(u, marked)
+    call gpurt_reduce(at, GPURT_REDUCE_MAX, total, [p(1:2)%n], gpurt_view(u), lower=[1, 3])
+    call holds(nint(total) == 205, 'a list made of members as extents')
+    call gpurt_reduce(both, sum_and_max, p(1:2)%y, [3, 2], gpurt_view(u), lower=[1, 3], stat=stat, errmsg=message)
+    call right_or_refused(all(nint(p(1:2)%y) == [1221, -103]), 'members as results')
+
+    call gpurt_copy(p%y, u(1, :))
+    call holds(all(nint(p%y) == [102, 103, 104, 105]), 'a copy to a member')
+    call gpurt_copy(p%y, u(2, :), stream)
+    call gpurt_check(gpurt_stream_synchronize(stream))
+    call holds(all(nint(p%y) == [202, 203, 204, 205]), 'on a stream')
+    call gpurt_fill(p%y, 7d0)
+    call holds(all(nint(p%y) == 7), 'a fill of a member')
+    call gpurt_fill(p%y, 8d0, stream)
+    call gpurt_check(gpurt_stream_synchronize(stream))
+    call holds(all(nint(p%y) == 8), 'on a stream')
+    call holds(all(nint(p%x) == [1, 2, 3, 4]), 'the other members stay')
+  end subroutine
+
+  ! Here the compiler cannot know that the pointer has gaps.
+  subroutine through_pointer(py)
+    real(c_double), pointer, intent(in) :: py(:)
+    type(gpurt_view) :: view
+    call gpurt_copy(u(0, :), py, stat=stat, errmsg=message)
+    call right_or_refused(row_is([10, 20, 30, 40]), 'a pointer to members')
+    call gpurt_copy(u(0, 2:2), py(3:3), stat=stat, errmsg=message)
+    call right_or_refused(row_is([30, 0, 0, 0]), 'a section of it')
+    call gpurt_fill(py, 5d0, stat=stat, errmsg=message)
+    call right_or_refused(all(nint(py) == 5), 'a fill of it')
+    view = gpurt_view(py(3:3))
+    call holds(view%rank < 0 .or. c_associated(view%data, c_loc(py(3))), 'right or refused: a view of one member')
+  end subroutine
+
+  subroutine messages()
+    real(c_double), pointer :: none(:) => null()
+    real(c_double) :: three(3)
+    call gpurt_copy(three, u, stat=stat, errmsg=message)
+    call refused('the destination has shape 3 and the source has shape 6 x 4')
+    call gpurt_copy(three, 1d0, stat=stat, errmsg=message)
+    call refused('the source is a scalar')
+    call gpurt_fill(none, 1d0, stat=stat, errmsg=message)
+    call refused('gpurt_fill: the array is not allocated, or is a pointer that is not associated')
+    call gpurt_copy(three, none, stat=stat, errmsg=message)
+    call refused('gpurt_copy: the source is not allocated')
+    call gpurt_allocate(none, [2, 3], stat=stat, errmsg=message)
+    call refused('the array has rank 1, but the number of extents is 2')
+    call gpurt_launch(mark, [1.0, 1.0], gpurt_view(u), stat=stat, errmsg=message)
+    call refused('the extents must be an integer of 4 or 8 bytes')
+    call gpurt_launch(mark, 2, gpurt_view(u), lower=huge(0_c_int64_t), stat=stat, errmsg=message)
+    call refused('a lower bound plus its extent does not fit 64 bits')
   end subroutine
 
   subroutine c_functions()
