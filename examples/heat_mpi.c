@@ -1,5 +1,4 @@
-/* The heat equation with its first index divided among MPI ranks, each on its own GPU. Every rank uses the
- * indices of the whole grid. Prints a checksum of the field. */
+/* The heat equation with its first index divided among MPI ranks, each on its own GPU. Prints a checksum. */
 #include <gpurt/gpurt.h>
 #include <inttypes.h>
 #include <mpi.h>
@@ -11,8 +10,7 @@ static const char* const source =
     "GPURT_KERNEL void step(int i, int j, Field u, Field next) {\n"
     "  next(i, j) = u(i, j) + 0.2 * (u(i-1, j) + u(i+1, j) + u(i, j-1) + u(i, j+1) - 4 * u(i, j));\n"
     "}\n"
-    "GPURT_KERNEL uint64_t weigh(int i, int j, Field u) { return uint64_t(0x1p52 * u(i, j)) * (999 * j + i); "
-    "}\n";
+    "GPURT_KERNEL uint64_t weigh(int i, int j, Field u) { return uint64_t(1e15 * u(i, j)) * (i+999*j); }\n";
 
 enum { N = 250, Steps = 200 };
 

@@ -337,7 +337,7 @@ GPURT_API gpurt_error gpurt_view_slice(gpurt_view* slice, const gpurt_view* whol
  * share no element. With a stream it may still wait, unless its host side is page-locked and has no gaps. */
 GPURT_API gpurt_error gpurt_view_copy(const gpurt_view* to, const gpurt_view* from, gpurt_stream* stream);
 /** Sets every element to `*value`, which is in host memory and is read before the call returns. With a stream
- * it still waits for memory that loops cannot reach. */
+ * it may still wait for memory that loops cannot reach. */
 GPURT_API gpurt_error gpurt_view_fill(const gpurt_view* view, const void* value, gpurt_stream* stream);
 
 /** \}

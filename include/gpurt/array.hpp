@@ -24,6 +24,9 @@ namespace detail {
 
 // Compilers that show no reason for a deleted function do show its parameters.
 struct AnArrayCannotBeCopiedSoCaptureItsView {};
+struct AnArrayTakesALabelSoFillItAfterwards {};
+struct AnArrayTakesABoxAndNotItsExtents {};
+struct ATemporaryArrayGivesNoViewSoNameIt {};
 
 // 0 for what has no shape.
 template <class T>
@@ -89,7 +92,8 @@ void copy(To&& to, const From& from, gpurt_stream* stream = nullptr, detail::Cal
   detail::copyAs("copy", to, from, stream, caller);
 }
 
-/// Sets every element of a view. It waits unless it has a stream and memory that loops reach. Thread-safe.
+/// Sets every element of a view. Without a stream it waits. With one it may, if loops cannot reach the
+/// memory. Thread-safe.
 template <class T, int Rank>
 void fill(const View<T, Rank>& view, const std::common_type_t<T>& value, gpurt_stream* stream = nullptr,
           detail::Caller caller = {}) {
@@ -99,6 +103,13 @@ void fill(const View<T, Rank>& view, const std::common_type_t<T>& value, gpurt_s
   detail::check(
       gpurt_abi_fill_view(&target, __builtin_addressof(value), stream, "fill", caller.file, caller.line),
       "fill", caller);
+}
+
+/// The same for a whole array.
+template <class T, int Rank>
+void fill(Array<T, Rank>& array, const std::common_type_t<T>& value, gpurt_stream* stream = nullptr,
+          detail::Caller caller = {}) {
+  fill(array.view(), value, stream, caller);
 }
 
 /// A move-only array with an element for each point of a box, without gaps and with the first index fastest.
@@ -141,6 +152,14 @@ class Array {
     return *this;
   }
   /// \cond
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  Array(const BoxOfRank<Rank>&, Number, detail::AnArrayTakesALabelSoFillItAfterwards = {}) =
+      GPURT_DETAIL_DELETE("gpurt: an Array takes a label, and no first value; fill() it");
+  template <class... Extents,
+            std::enable_if_t<sizeof...(Extents) != 0 && (std::is_integral_v<Extents> && ...),
+                             detail::AnArrayTakesABoxAndNotItsExtents*> = nullptr>
+  explicit Array(Extents...) =
+      GPURT_DETAIL_DELETE("gpurt: an Array takes a box, as in Box2{{0, nx}, {0, ny}}");
   Array(const Array&, detail::AnArrayCannotBeCopiedSoCaptureItsView = {}) =
       GPURT_DETAIL_DELETE("gpurt: an Array cannot be copied; capture its view(), or move it");
   /// \endcond
@@ -149,6 +168,8 @@ class Array {
   BoxOfRank<Rank> box() const noexcept { return view_.box(); }
   /// The number of elements.
   std::size_t size() const noexcept { return view_.size(); }
+  /// The number of indices on one axis.
+  __attribute__((always_inline)) std::int64_t extent(int axis) const { return view_.extent(axis); }
   /// The first element's address, in the resource's memory.
   T* data() noexcept { return view_.data(); }
   /// The same, read-only.
@@ -183,10 +204,14 @@ class Array {
     return view().slice(axis, index, caller);
   }
   /// \cond
-  void view() const&& = delete;
-  operator View<const T, Rank>() const&& = delete;
-  void part(const BoxOfRank<Rank>&) const&& = delete;
-  void slice(int, std::int64_t) const&& = delete;
+  void view(detail::ATemporaryArrayGivesNoViewSoNameIt = {}) const&& =
+      GPURT_DETAIL_DELETE("gpurt: a view would outlive a temporary Array; keep the array in a variable");
+  operator View<const T, Rank>() const&& =
+      GPURT_DETAIL_DELETE("gpurt: a view would outlive a temporary Array; keep the array in a variable");
+  void part(const BoxOfRank<Rank>&, detail::ATemporaryArrayGivesNoViewSoNameIt = {}) const&& =
+      GPURT_DETAIL_DELETE("gpurt: a view would outlive a temporary Array; keep the array in a variable");
+  void slice(int, std::int64_t, detail::ATemporaryArrayGivesNoViewSoNameIt = {}) const&& =
+      GPURT_DETAIL_DELETE("gpurt: a view would outlive a temporary Array; keep the array in a variable");
   /// \endcond
 
   /// An element, for host code. It is refused unless the resource is host-accessible, as a mirror()'s is.

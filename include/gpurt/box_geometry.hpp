@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <gpurt/box.hpp>
 #include <gpurt/detail/failure.hpp>
+#include <gpurt/detail/portable/index_check.hpp>
+#include <utility>
 
 namespace gpurt {
 
@@ -14,7 +16,7 @@ namespace gpurt {
 template <int Rank>
 using BoxOfRank = typename detail::BoxWith<Rank>::Type;
 
-/// The indices of a point, or a distance along each axis, as in `{i, j, k}`.
+/// The indices of a point, or a distance along each axis, as in `{i, j, k}`. It allows structured bindings.
 template <int Rank>
 struct PointOfRank {
   /// From as many integers as there are axes.
@@ -26,7 +28,13 @@ struct PointOfRank {
   PointOfRank() = default;
 
   /// The index on an axis.
-  GPURT_HOST_DEVICE constexpr std::int64_t operator[](int axis) const noexcept { return index[axis]; }
+  GPURT_DETAIL_INDEXING std::int64_t operator[](int axis) const { return detail::onAxis(index, axis); }
+  /// \cond
+  template <std::size_t Axis>
+  GPURT_HOST_DEVICE std::int64_t get() const noexcept {
+    return index[Axis];
+  }
+  /// \endcond
 
   std::int64_t index[Rank] = {};  ///< One for each axis.
 };
@@ -79,6 +87,14 @@ GPURT_HOST_DEVICE Box grown(const Box& box, int firstAxis, int lastAxis, std::in
   return orEmpty(result, boundsOf(box).points() != 0);
 }
 
+// Unlike std::int64_t, it takes any integer inside braces.
+struct AnyIndex {
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  GPURT_HOST_DEVICE constexpr AnyIndex(Integer integer) noexcept
+      : value(static_cast<std::int64_t>(integer)) {}
+  std::int64_t value;
+};
+
 // Long enough for seven ranges of any integers.
 struct BoxText {
   char text[7 * 46 + 3];
@@ -103,10 +119,12 @@ BoxText textOf(const Box& box) noexcept {
 
 /// The box from its first point to its last, both included, as in `fromCorners({1, 1}, {nx, ny})`.
 template <int Rank>
-GPURT_HOST_DEVICE BoxOfRank<Rank> fromCorners(const std::int64_t (&first)[Rank],
-                                              const std::int64_t (&last)[Rank], detail::Caller caller = {}) {
-  return detail::boxOfRanges<BoxOfRank<Rank>>(
-      [&](int axis) { return detail::moved({first[axis], last[axis]}, 0, 1, "fromCorners", caller); });
+GPURT_HOST_DEVICE BoxOfRank<Rank> fromCorners(const detail::AnyIndex (&first)[Rank],
+                                              const detail::AnyIndex (&last)[Rank],
+                                              detail::Caller caller = {}) {
+  return detail::orEmpty(detail::boxOfRanges<BoxOfRank<Rank>>([&](int axis) {
+    return detail::moved(Range(first[axis].value, last[axis].value), 0, 1, "fromCorners", caller);
+  }));
 }
 
 /// The range of one axis.
@@ -134,8 +152,8 @@ GPURT_HOST_DEVICE PointOfRank<detail::RankOf<Box>> pointAt(const Box& box, std::
                                                            detail::Caller caller = {}) {
   const auto bounds = detail::boundsOf(box);
   if (number >= bounds.points()) {
-    GPURT_DETAIL_REFUSE("pointAt", caller, "%s has no point number %zu; is it empty?",
-                        detail::textOf(box).text, number);
+    GPURT_DETAIL_REFUSE("pointAt", caller, "%s has no point number %zu; it has %zu points, counted from 0",
+                        detail::textOf(box).text, number, static_cast<std::size_t>(bounds.points()));
   }
   std::uint64_t offsets[detail::RankOf<Box>];
   bounds.offsetsOf(number, offsets);
@@ -154,6 +172,17 @@ GPURT_HOST_DEVICE bool contains(const Box& outer, const Box& inner) noexcept {
     const Range part = detail::rangeOf(inner, axis);
     if (part.size() == 0) return true;
     inside = inside && whole.begin <= part.begin && part.end <= whole.end;
+  }
+  return inside;
+}
+
+/// Whether the point is in the box, as in `contains(box, {i, j})`.
+template <class Box, detail::IfBox<Box> = 0>
+GPURT_HOST_DEVICE bool contains(const Box& box, const PointOfRank<detail::RankOf<Box>>& point) noexcept {
+  bool inside = true;
+  for (int axis = 0; axis < detail::RankOf<Box>; ++axis) {
+    const Range range = detail::rangeOf(box, axis);
+    inside = inside && range.begin <= point.index[axis] && point.index[axis] < range.end;
   }
   return inside;
 }
@@ -251,3 +280,16 @@ GPURT_HOST_DEVICE Box ghosts(const Box& box, int axis, Side side, std::int64_t l
 }
 
 }  // namespace gpurt
+
+/// \cond
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings ask for these
+template <int Rank>
+struct std::tuple_size<gpurt::PointOfRank<Rank>>
+    : std::integral_constant<std::size_t, static_cast<std::size_t>(Rank)> {};
+
+template <std::size_t Axis, int Rank>
+struct std::tuple_element<Axis, gpurt::PointOfRank<Rank>> {
+  using type = std::int64_t;
+};
+// NOLINTEND(bugprone-std-namespace-modification)
+/// \endcond

@@ -37,7 +37,19 @@ class BoxList {
   /// The number of boxes.
   std::size_t size() const noexcept { return boxes_.size(); }
   /// One of them, for host code.
-  const BoxOfRank<Rank>& operator[](std::size_t patch) const noexcept { return boxes_[patch]; }
+  const BoxOfRank<Rank>& operator[](std::size_t patch) const {
+    if (patch >= size()) {
+      gpurt_abi_fail(
+          gpurt_abi_set_error(GPURT_ERROR_INVALID_VALUE,
+                              "there is no patch %zu; the list has %zu, counted from 0", patch, size()),
+          "indexing a BoxList", nullptr, 0);
+    }
+    return boxes_[patch];
+  }
+  /// The first box, for a range-based `for`.
+  const BoxOfRank<Rank>* begin() const noexcept { return boxes_.data(); }
+  /// One past the last.
+  const BoxOfRank<Rank>* end() const noexcept { return boxes_.data() + size(); }
 
   /// \cond
   detail::PatchPoints<Rank> points() const noexcept {
@@ -105,7 +117,9 @@ std::size_t pointCount(const BoxList<Rank>& boxes) noexcept {
 template <int Rank>
 PointOfRank<Rank + 1> pointAt(const BoxList<Rank>& boxes, std::size_t number, detail::Caller caller = {}) {
   if (number >= pointCount(boxes))
-    GPURT_DETAIL_REFUSE("pointAt", caller, "the list has no point number %zu; is it empty?", number);
+    GPURT_DETAIL_REFUSE("pointAt", caller,
+                        "the list has no point number %zu; it has %zu points, counted from 0", number,
+                        pointCount(boxes));
   std::size_t patch = 0;
   for (; number >= pointCount(boxes[patch]); ++patch) number -= pointCount(boxes[patch]);
   PointOfRank<Rank + 1> point;

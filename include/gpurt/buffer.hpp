@@ -16,6 +16,10 @@ struct OrderAccess;
 // Compilers that show no reason for a deleted function do show its parameters.
 struct ABufferCannotBeCopiedSoCaptureItsSpan {};
 
+// A literal 0, as in std::vector's (count, value), must not pass for a null label.
+template <class Text>
+using IfText = std::enable_if_t<std::is_convertible_v<const Text&, const char*>, int>;
+
 // For the elements of vectors.
 template <class... Elements>
 constexpr bool checkNotPacked() {
@@ -50,15 +54,16 @@ class Buffer {
     upload(values, nullptr, caller);
   }
   /// `count` uninitialized elements, with a label.
-  Buffer(std::size_t count, const char* name, MemoryResource& resource = memoryResource(),
-         detail::Caller caller = {})
+  template <class Text, detail::IfText<Text> = 0>
+  explicit Buffer(std::size_t count, const Text& name, MemoryResource& resource = memoryResource(),
+                  detail::Caller caller = {})
       : Buffer(count, resource, caller) {
     setLabel(name);
   }
   /// A copy of `values`, with a label.
-  template <class Allocator>
-  Buffer(const std::vector<T, Allocator>& values, const char* name,
-         MemoryResource& resource = memoryResource(), detail::Caller caller = {})
+  template <class Allocator, class Text, detail::IfText<Text> = 0>
+  explicit Buffer(const std::vector<T, Allocator>& values, const Text& name,
+                  MemoryResource& resource = memoryResource(), detail::Caller caller = {})
       : Buffer(values, resource, caller) {
     setLabel(name);
   }

@@ -67,7 +67,7 @@ void parallelReduceInto(T* result, std::size_t n, T identity, const Combine& com
 }
 
 // The arguments of Kokkos's parallel_reduce.
-template <class F, class Result>
+template <class F, class Result, std::enable_if_t<!detail::IsEach<F>, int> = 0>
 void parallelReduce(std::size_t /*n*/, const F& /*f*/, const Result& /*result*/) {
   static_assert(
       sizeof(F) == 0,

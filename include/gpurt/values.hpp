@@ -12,6 +12,7 @@
 #include <utility>
 
 /// \cond
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings ask for these
 template <class... T>
 struct std::tuple_size<gpurt::Values<T...>> : std::integral_constant<std::size_t, sizeof...(T)> {};
 
@@ -19,6 +20,7 @@ template <std::size_t Place, class... T>
 struct std::tuple_element<Place, gpurt::Values<T...>> {
   using type = std::remove_reference_t<decltype(std::declval<gpurt::Values<T...>>().template get<Place>())>;
 };
+// NOLINTEND(bugprone-std-namespace-modification)
 /// \endcond
 
 namespace gpurt {
@@ -76,6 +78,11 @@ class Each {
 
 /// \cond
 namespace detail {
+
+template <class T>
+constexpr bool IsValues = false;
+template <class... T>
+constexpr bool IsValues<Values<T...>> = true;
 
 template <class T>
 constexpr bool IsEach = false;
@@ -137,9 +144,8 @@ T identityOf(const Operations& operations, std::index_sequence<Place...> /*place
 
 template <class T, class Operations>
 T identityOf([[maybe_unused]] const Operations& operations) {
-  static_assert(
-      Several<T>::value,
-      "gpurt: with Each, the functor must take a point's indices and return Values or a std::array");
+  static_assert(Several<T>::value,
+                "gpurt: with Each, the functor's result and any target must be Values or a std::array");
   if constexpr (Several<T>::value) {
     return identityOf<T>(operations, std::make_index_sequence<std::tuple_size_v<T>>{});
   } else {

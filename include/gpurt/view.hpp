@@ -78,7 +78,8 @@ class View : public detail::Strided<T, Rank> {
   GPURT_HOST_DEVICE View part(const BoxOfRank<Rank>& inner, detail::Caller caller = {}) const {
     if (!contains(box(), inner)) {
       GPURT_DETAIL_REFUSE(
-          "View::part", caller, "%s is not inside %s, the box of the array%s; intersect() them first",
+          "View::part", caller,
+          "%s is not inside %s, the box of the array%s; grow() the array, or intersect() the boxes",
           detail::textOf(inner).text, detail::textOf(box()).text, detail::quotedLabelAt(this->data_).text);
     }
     View result = *this;

@@ -175,6 +175,11 @@ bool suitsRows(const Move& move) noexcept {
   return hasRowPitches(move, move.axes[0]) && (move.width >= WideRow || move.axes[0].size <= FewRows);
 }
 
+bool hasRows(const Move& move) noexcept {
+  return std::any_of(move.axes, move.axes + move.rank,
+                     [&](const Move::Axis& axis) { return hasRowPitches(move, axis); });
+}
+
 void moveByRows(Backend& backend, const Move& move, gpurt_stream* stream) {
   if (move.from == nullptr) return fillByRows(backend, move, stream);
   Move ordered = move;

@@ -22,6 +22,8 @@ void moveInLoop(Backend& backend, const Move& move, gpurt_stream* stream, const 
 
 // Whether one of the vendor's copies of rows would do it, and quickly.
 bool suitsRows(const Move& move) noexcept;
+// Whether some axis can be the rows of such copies.
+bool hasRows(const Move& move) noexcept;
 // On any memory, with as many copies of rows as it takes. A fill always waits.
 void moveByRows(Backend& backend, const Move& move, gpurt_stream* stream);
 

@@ -71,7 +71,7 @@ class Router {
   void run(const Move& move, Location to, Location from) const {
     if (!loopsReach(to) || !loopsReach(from)) {
       if (!onDevice(to) && !onDevice(from)) return runOnCpu(move);
-      if (canUseLoop(to, from)) return stage(move, onDevice(to));
+      if (canUseLoop(to, from)) return stage(move, onDevice(to), onDevice(to) ? from : to);
     } else if (canUseLoop(to, from)) {
       return moveInLoop(backend_, move, handle_, origin_);
     }
@@ -98,7 +98,8 @@ class Router {
 
   // Crosses the bus without gaps, in the order of the host's side. A side that is not already so is gathered
   // or scattered where it lies.
-  void stage(Move move, bool uploads) const {
+  void stage(const Move& whole, bool uploads, Location host) const {
+    Move move = whole;
     const auto onHost = uploads ? &Move::Axis::fromStride : &Move::Axis::toStride;
     std::stable_sort(move.axes, move.axes + move.rank, [&](const Move::Axis& a, const Move::Axis& b) {
       return std::abs(a.*onHost) < std::abs(b.*onHost);
@@ -115,6 +116,10 @@ class Router {
       gather.axes[axis].toStride = scatter.axes[axis].fromStride = packed;
       bytes *= move.axes[axis].size;
     }
+    // The CPU could gather or scatter only after a wait, which page-locked rows do not need.
+    const bool isLocked = host.kind == MemoryKind::Pinned || host.kind == MemoryKind::Registered;
+    if ((uploads ? gathers : scatters) && isLocked && !stream_.isImplied() && hasRows(whole))
+      return moveByRows(backend_, whole, handle_);
     const Temporary gathered(stream_, !uploads, gathers ? bytes : 0);
     const Temporary scattered(stream_, uploads, scatters ? bytes : 0);
     gather.to = gathered.data();

@@ -61,6 +61,11 @@ void refuseMalformedLoop() {
 void validateLoop(const gpurt_abi_loop& loop) {
   if (!isWellFormed(loop)) refuseMalformedLoop();
   const std::uint64_t limit = std::uint64_t{INT32_MAX} * loop.variants->block_size;
+  if (loop.count > limit && (loop.flags & GPURT_ABI_LOOP_OVER_BOXES) != 0) {
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "the number of points is above the limit of %" PRIu64 " for this BlockSize; check the box's bounds",
+         limit);
+  }
   if (loop.count > limit) {
     fail(GPURT_ERROR_INVALID_VALUE,
          "n is %" PRIu64 ", above the limit of %" PRIu64 " for this BlockSize; is the count negative?",

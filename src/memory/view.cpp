@@ -1,7 +1,6 @@
 #include "memory/view.hpp"
 
 #include <cinttypes>
-#include <utility>
 
 #include "base/types.hpp"
 #include "memory/allocation.hpp"
@@ -29,8 +28,8 @@ AnyBounds boundsOf(int rank, const std::int64_t* begin, const std::int64_t* end)
   return bounds;
 }
 
-ValidView::ValidView(const gpurt_view* view, std::string name) : name_(std::move(name)) {
-  if (view == nullptr) fail(GPURT_ERROR_INVALID_VALUE, "%s is null", name_.c_str());
+ValidView::ValidView(const gpurt_view* view, const char* name) : name_(name) {
+  if (view == nullptr) fail(GPURT_ERROR_INVALID_VALUE, "%s is null", name_);
   view_ = *view;
   const std::size_t typeBytes = bytesOf(view_.type);
   if (view_.rank < 1 || view_.rank > GPURT_MAX_RANK || !isType(view_.type) || view_.element_bytes == 0 ||
@@ -38,7 +37,7 @@ ValidView::ValidView(const gpurt_view* view, std::string name) : name_(std::move
     fail(GPURT_ERROR_INVALID_VALUE,
          "%s is not valid, with rank %d, type %d and elements of %" PRIu64
          " bytes; make it with a gpurt_view_ function",
-         name_.c_str(), view_.rank, view_.type, view_.element_bytes);
+         name_, view_.rank, view_.type, view_.element_bytes);
   }
   bounds_ = boundsOf(view_.rank, view_.begin, view_.end);
   if (empty()) return;
@@ -57,14 +56,14 @@ ValidView::ValidView(const gpurt_view* view, std::string name) : name_(std::move
   // With room to spare, so that sums and differences of two views' addresses fit too.
   if (overflows || lowest_ < -PTRDIFF_MAX / 8 || end_ > PTRDIFF_MAX / 8) {
     fail(GPURT_ERROR_INVALID_VALUE,
-         "the size of %s, which has %s elements, overflows; check its bounds and strides", name_.c_str(),
+         "the size of %s, which has %s elements, overflows; check its bounds and strides", name_,
          shape().c_str());
   }
 }
 
 std::string ValidView::name() const {
   const char* label = labelAt(view_.data);
-  return *label != '\0' ? format("%s (\"%s\")", name_.c_str(), label) : name_;
+  return *label != '\0' ? format("%s (\"%s\")", name_, label) : name_;
 }
 
 std::string ValidView::shape() const {
@@ -80,18 +79,17 @@ std::string ValidView::element() const {
 
 Location ValidView::locateIn(Backend& backend) const {
   if (view_.data == nullptr)
-    fail(GPURT_ERROR_INVALID_VALUE, "%s has %s elements, but its data is null", name_.c_str(),
-         shape().c_str());
+    fail(GPURT_ERROR_INVALID_VALUE, "%s has %s elements, but its data is null", name_, shape().c_str());
   const Pointee pointee = locate(backend, view_.data);
   const std::optional<Allocation>& holder = pointee.allocation;
   if (holder && !holder->live)
-    fail(GPURT_ERROR_INVALID_VALUE, "%s is in %s, which has been freed", name_.c_str(),
+    fail(GPURT_ERROR_INVALID_VALUE, "%s is in %s, which has been freed", name_,
          holder->description().c_str());
   if (holder && holder->kind != MemoryKind::Registered &&
       !holder->holds(static_cast<const char*>(view_.data) + lowest_,
                      static_cast<std::size_t>(end_ - lowest_))) {
     fail(GPURT_ERROR_INVALID_VALUE,
-         "%s, which has %s elements, reaches outside %s; check its bounds and strides", name_.c_str(),
+         "%s, which has %s elements, reaches outside %s; check its bounds and strides", name_,
          shape().c_str(), holder->description().c_str());
   }
   return {pointee.kind, pointee.device};

@@ -19,8 +19,8 @@ AnyBounds boundsOf(int rank, const std::int64_t* begin, const std::int64_t* end)
 // A view whose members make sense, and whose addresses do not overflow.
 class ValidView {
  public:
-  // `name` is for messages, as in "`to`".
-  ValidView(const gpurt_view* view, std::string name);
+  // `name` is for messages, as in "the target", and must outlive it.
+  ValidView(const gpurt_view* view, const char* name);
 
   const gpurt_view& members() const noexcept { return view_; }
   const AnyBounds& bounds() const noexcept { return bounds_; }
@@ -37,7 +37,7 @@ class ValidView {
 
  private:
   gpurt_view view_;
-  std::string name_;
+  const char* name_;
   AnyBounds bounds_;
   // The bytes that it spans, counted from its data.
   std::int64_t lowest_ = 0;

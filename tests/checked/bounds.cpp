@@ -53,6 +53,11 @@ int main(int argc, char** argv) {
   if (name == "patches") gpurt::parallelFor(gpurt::BoxList<2>({row}), shifted);
   if (name == "span")
     gpurt::parallelFor(10 + static_cast<std::size_t>(over), Store{counts.span().subspan(2, 10)});
+  if (name == "unsigned") {
+    total = gpurt::parallelSum(gpurt::Box2{{-over, 10}, {0, 1}},
+                               [] GPURT_HOST_DEVICE(std::size_t, std::size_t) { return 1; });
+  }
+  if (name == "axis") total = static_cast<int>(u.extent(2 * static_cast<int>(over)));
   if (name == "host") total *= u.mirror()(0, 6 + over);
   if (name == "kernel") total = reduceAtRunTime(u, row, over, nullptr);
   if (name == "kernel-option") total = reduceAtRunTime(u, row, over, "-DGPURT_CHECK_BOUNDS");

@@ -91,6 +91,11 @@ void mistakes([[maybe_unused]] PODSpan<int> ints, [[maybe_unused]] PODSpan<long 
   gpurt::Array<int, 2> grid;
   const gpurt::Box4 box{{0, 1}, {0, 1}, {0, 1}, {0, 1}};
   [[maybe_unused]] const auto a = [grid] { return grid.size(); };  // an Array cannot be copied|AnArrayCannotBeCopied|deleted constructor of '.*Array
+  gpurt::Array<int, 2>(grid.box(), 0);  // takes a label|AnArrayTakesALabel|deleted constructor of '.*Array<int, 2>'
+  gpurt::Array<float, 2>(3, 4);  // takes a box|AnArrayTakesABox|deleted constructor of '.*Array<float, 2>'
+  grid.mirror().view();  // a temporary Array|ATemporaryArray|deleted member function 'view'
+  gpurt::parallelMax(1, Function<gpurt::Values<int, int>, size_t>{});  // Values have no order
+  gpurt::parallelReduce(1, gpurt::Values{0}, gpurt::Each{gpurt::Max{}}, Function<gpurt::Values<double>, size_t>{});  // the very types
   grid.view()(1);  // as many indices as the array's rank
   grid.view()(1, 0.5);  // an index must be an integer
   gpurt::copy(grid, grid.slice(0, 0));  // views of one rank

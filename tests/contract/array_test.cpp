@@ -21,6 +21,13 @@ static_assert(!std::is_convertible_v<const Array<int, 2>&, View<int, 2>> &&
               !std::is_convertible_v<Array<int, 2>, View<const int, 2>>);
 static_assert(sizeof(gpurt::Buffer<int>) == 32);
 
+// Written as for a std::vector, the 0 must not be taken for a null label.
+template <class Container, class = void>
+constexpr bool TakesCountAndZero = false;
+template <class Container>
+constexpr bool TakesCountAndZero<Container, std::void_t<decltype(Container(9, 0))>> = true;
+static_assert(TakesCountAndZero<Ints> && !TakesCountAndZero<gpurt::Buffer<int>>);
+
 Ints countingFrom(int first, std::size_t count) {
   Ints values(count);
   std::iota(values.begin(), values.end(), first);
@@ -36,7 +43,7 @@ Ints elementsOf(const AnyView& view) {
 
 TEST(BoxGeometry, MovesTheEndsThatItShould) {
   const Box2 box{{0, 4}, {-2, 3}};
-  EXPECT_TRUE(gpurt::fromCorners({0, -2}, {3, 2}) == box);
+  EXPECT_TRUE(gpurt::fromCorners({0, -2}, {std::size_t{3}, 2}) == box);
   EXPECT_TRUE(grow(box, 2) == (Box2{{-2, 6}, {-4, 5}}));
   EXPECT_TRUE(grow(box, 1, 2) == (Box2{{0, 4}, {-4, 5}}));
   EXPECT_TRUE(shrink(box, 1) == (Box2{{1, 3}, {-1, 2}}));
@@ -52,8 +59,10 @@ TEST(BoxGeometry, MovesTheEndsThatItShould) {
   EXPECT_EQ(rangeOn(box, 1).begin, -2);
   EXPECT_EQ(pointCount(box), 20U);
   EXPECT_EQ(pointCount(grow(gpurt::Box6{{0, 1}, {0, 1}, {0, 1}, {0, 1}, {0, 1}, {0, 2}}, 1)), 243U * 4);
-  EXPECT_EQ(pointAt(box, 6)[0], 2);
-  EXPECT_EQ(pointAt(box, 6)[1], -1);
+  const auto [i, j] = pointAt(box, 6);
+  EXPECT_EQ(i, 2);
+  EXPECT_EQ(j, -1);
+  EXPECT_TRUE(contains(box, {3, -2}) && !contains(box, {4, -2}) && !contains(box, {0, -3}));
 }
 
 TEST(BoxGeometry, KnowsEmptyBoxesAndRefusesNonsense) {
@@ -106,7 +115,7 @@ TEST(Array, KeepsTheOverlapWhenResizedAndEverythingWhenThatFails) {
   array.resize(Box2{{2, 3}, {0, 2}});
   EXPECT_EQ(array.download(), (Ints{3, 6}));
   array.resize(Box2{{0, 0}, {0, 2}});
-  array.fill(1);
+  gpurt::fill(array, 1);
   EXPECT_EQ(array.mirror().download(), Ints());
   array.resize(Box2{{9, 10}, {0, 1}}, 7);
   EXPECT_EQ(array.download(), Ints{7});

@@ -140,6 +140,8 @@ TEST(SeveralValues, EachHaveTheirOwnOperationAndTheBitsOfOne) {
   EXPECT_EQ(onDevice.download()[1].get<1>(), -INFINITY);
 
   const gpurt::Buffer<float> line(field.values);
+  EXPECT_EQ(gpurt::parallelReduce(line.size(), gpurt::Each{gpurt::Min{}}, Multiples{line.data()})[2],
+            -fastest);
   EXPECT_EQ(gpurt::parallelSum(line.size(), Multiples{line.data()}),
             (std::array<float, 3>{sum, 2 * sum, -sum}));
 }
@@ -165,6 +167,7 @@ TEST(BoxList, VisitsEachPointOfEachBoxOnceAndReducesThemInOrder) {
   std::vector<float> expected = test::randomValues<float>(pointCount(list));
   gpurt::Buffer<float> storage(expected);
   std::vector<View<float, 3>> views;
+  views.reserve(boxes.size());
   for (const Box3& box : boxes)
     views.emplace_back(views.empty() ? storage.data() : views.back().data() + views.back().size(), box);
   const gpurt::Buffer<View<float, 3>> patches(views);
@@ -178,6 +181,8 @@ TEST(BoxList, VisitsEachPointOfEachBoxOnceAndReducesThemInOrder) {
   const auto last = pointAt(list, pointCount(list) - 1);
   EXPECT_EQ(&views[static_cast<std::size_t>(last[0])](last[1], last[2], last[3]),
             storage.data() + storage.size() - 1);
+  EXPECT_TRUE(std::equal(list.begin(), list.end(), boxes.begin(), boxes.end()));
+  EXPECT_REFUSED(list[600], "there is no patch 600");
   EXPECT_EQ(gpurt::parallelSum(gpurt::BoxList<3>({Box3{{0, 0}, {0, 1}, {0, 1}}}), InPatches{}), 0);
   EXPECT_REFUSED(gpurt::BoxList<2>({Box2{{0, 1}, {0, 1}}, Box2{{0, 1 << 16}, {0, 1 << 16}}}),
                  "box 1, {{0, 65536}, {0, 65536}}, has more");

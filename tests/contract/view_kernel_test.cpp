@@ -141,7 +141,7 @@ TEST(KernelBoxReduction, GivesTheIdentitiesForAnEmptyBox) {
   const Field field({{0, 5}, {3, 3}, {0, 5}});
   const gpurt::Stream stream;
   const Kernel survey = compile(Source, "survey");
-  const std::vector<double> identities{0, -INFINITY, INFINITY};
+  const std::vector<double> identities{0, -HUGE_VAL, HUGE_VAL};
   std::vector<double> results(3, 1);
   gpurt::Buffer<double> onDevice(results);
   ASSERT_OK(field.reduce(survey, SumMaxMin, results.data()));

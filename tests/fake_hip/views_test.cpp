@@ -23,12 +23,24 @@ TEST(ViewsOnAnotherDevice, AreCopiedAndFilledRowByRow) {
   const gpurt::Array<int, 3> result = there.mirror();
   for (std::size_t number = 0; number < result.size(); ++number) {
     const auto at = pointAt(result.box(), number);
-    const bool inside = contains(inner, gpurt::fromCorners(at.index, at.index));
+    const bool inside = contains(inner, at);
     ASSERT_EQ(result(at[0], at[1], at[2]), !inside      ? -7
                                            : at[0] == 4 ? 99
                                                         : backwards(at[0], at[1], at[2]))
         << number;
   }
+}
+
+TEST(ViewsWithGapsInPinnedMemory, AreCopiedOnAStreamWithoutAWait) {
+  const gpurt::Box3 inner{{0, 5}, {0, 4}, {0, 3}};
+  gpurt::Array<int, 3> onDevice(inner), onHost(grow(inner, 1), gpurt::pinnedMemoryResource());
+  onDevice.upload(std::vector<int>(onDevice.size(), 3));
+  onHost.fill(0);
+  const gpurt::Stream stream;
+  gpurt::copy(onHost.part(inner), onDevice, stream);
+  EXPECT_NE(fake::heldWork(), 0U);
+  stream.synchronize();
+  EXPECT_EQ(std::accumulate(onHost.data(), onHost.data() + onHost.size(), 0), 3 * 60);
 }
 
 TEST(BoundsCheckDeathTest, NamesTheQueuedLoopThatLeftAnIndexInTheMailbox) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <gpurt/detail/index_types.hpp>
 #include <gpurt/detail/portable/box_grid.hpp>
 #include <gpurt/parallel_for.hpp>
 #include <utility>
@@ -115,6 +116,7 @@ template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
 void runBox(const Bounds<Rank>& box, const F& f, const LoopOptions& options) {
   if constexpr (InOrder<Rank>::template check<F>()) {
     examineFunctor(f, options);
+    checkIndexTypes<F>(box, "parallelFor", options.caller);
     if constexpr (Rank == 1) {
       runLoop<BlockSize, MinResidentThreads, IndexBody<FromOrigin<F>>>(
           loopOver(box.size[0]), {f, box.begin[0]}, "parallelFor", options);

@@ -61,6 +61,7 @@ using AtPointsOf = AtPoints<typename DomainTraits<Domain>::Points, typename Doma
 
 template <class Domain, class F>
 AtPointsOf<Domain, F> atPointsOf(const Domain& domain, const F& f, const LoopOptions& options) {
+  if constexpr (RankOf<Domain> != 0) checkIndexTypes<F>(boundsOf(domain), "parallelReduce", options.caller);
   return {f, DomainTraits<Domain>::pointsIn(domain, options.caller)};
 }
 

@@ -130,7 +130,6 @@ constexpr bool HasHostPath<Body, std::void_t<decltype(&Body::onHost)>> = true;
   indexMailbox = mailbox;
 }
 
-// The mailbox is closed again afterwards, since nobody would read it after a kernel of the application's.
 template <gpurt_error (*Launch)(const gpurt_abi_loop*, const gpurt_abi_launch*)>
 gpurt_error launchWithMailbox(const gpurt_abi_loop* loop, const gpurt_abi_launch* launch) {
   gpurt_abi_launch inOrder{};
@@ -138,8 +137,7 @@ gpurt_error launchWithMailbox(const gpurt_abi_loop* loop, const gpurt_abi_launch
   gpurt_abi_index_fault* mailbox = nullptr;
   if (const gpurt_error error = gpurt_abi_index_mailbox(&mailbox)) return error;
   if (const gpurt_error error = launchKernel(openMailbox, 1, 1, inOrder, mailbox)) return error;
-  if (const gpurt_error error = Launch(loop, launch)) return error;
-  return launchKernel(openMailbox, 1, 1, inOrder, nullptr);
+  return Launch(loop, launch);
 }
 #endif
 

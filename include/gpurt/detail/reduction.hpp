@@ -181,7 +181,10 @@ constexpr bool checkReduction() {
   } else {
     using Value = ValueOf<F>;
     constexpr bool Converts = WithIndex || CastsTo<const Value&, T>;
-    static_assert(Converts, "gpurt: the functor's result must convert to the identity's type");
+    static_assert(Converts || IsValues<T>, "gpurt: the functor's result must convert to the identity's type");
+    static_assert(
+        Converts || !IsValues<T>,
+        "gpurt: the identities must have the very types of the functor's Values, as 0.0 has for a double");
     static_assert(std::is_trivially_copyable_v<T>,
                   "gpurt: a reduction's value must be trivially copyable; use plain values");
     static_assert(
@@ -205,6 +208,8 @@ T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDev
          const LoopOptions& options) {
   if constexpr (std::is_same_v<Combine, Plus> && NeedsPlusOfEach<T>) {
     return reduce<BlockSize, MinResidentThreads, WithIndex>(n, identity, Each<Plus>{}, f, onDevice, options);
+  } else if constexpr (IsValues<T> && (std::is_same_v<Combine, Min> || std::is_same_v<Combine, Max>)) {
+    static_assert(!IsValues<T>, "gpurt: Values have no order; write parallelReduce(range, Each{Max{}}, f)");
   } else if constexpr (checkReduction<T, Combine, F, WithIndex>()) {
     using Body = ReduceBody<T, Combine, F, WithIndex>;
     examineFunctor(usersFunctor(f), options);

@@ -86,7 +86,7 @@ int launchOverBox(Bounds<Rank> box, unsigned blockSize, unsigned march, const La
   // Half, so that the idle threads of the last block have numbers below FewPoints too.
   if (box.points() > FewPoints / 2) {
     int axis = Rank - 1;
-    while (box.size[axis] == 1) --axis;
+    while (axis > 0 && box.size[axis] == 1) --axis;
     Bounds<Rank> rest = box;
     box.size[axis] /= 2;
     rest.begin[axis] = indexAt(box.begin[axis], box.size[axis]);

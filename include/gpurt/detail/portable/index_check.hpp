@@ -18,7 +18,7 @@
 namespace gpurt::detail {
 
 #ifdef GPURT_GPU_COMPILE
-// Each file has its own. The mailbox is null except during one of that file's loops.
+// Each file has its own. The mailbox is null until that file's first loop.
 [[maybe_unused]] static __device__ gpurt_abi_index_fault* indexMailbox;
 [[maybe_unused]] static __device__ unsigned indexFaults;
 [[maybe_unused]] static __device__ volatile unsigned indexFaultIsTold;
@@ -35,12 +35,12 @@ namespace gpurt::detail {
       }
       __threadfence_system();
       mailbox->rank = fault.rank;
-    } else {
-      for (int axis = 0; axis < fault.rank; ++axis) {
-        if (fault.index[axis] >= fault.begin[axis] && fault.index[axis] < fault.end[axis]) continue;
-        printf("gpurt: index %d of the array at %p is %ld, and must be from %ld to %ld\n", axis + 1,
-               fault.data, fault.index[axis], fault.begin[axis], fault.end[axis] - 1);
-      }
+    }
+    // Nobody reads the mailbox after a kernel or a graph of the application's, or if the vendor aborts.
+    for (int axis = 0; axis < fault.rank; ++axis) {
+      if (fault.index[axis] >= fault.begin[axis] && fault.index[axis] < fault.end[axis]) continue;
+      printf("gpurt: index %d of the array at %p is %ld, and must be from %ld to %ld\n", axis + 1, fault.data,
+             fault.index[axis], fault.begin[axis], fault.end[axis] - 1);
     }
     __threadfence_system();
     indexFaultIsTold = 1;
@@ -82,3 +82,15 @@ static void (*tellOfIndex)(const gpurt_abi_index_fault& fault);
 }  // namespace gpurt::detail
 
 #endif
+
+namespace gpurt::detail {
+
+template <int Rank>
+GPURT_DETAIL_INDEXING inline int64_t onAxis(const int64_t (&each)[Rank], int axis) {
+#ifdef GPURT_CHECK_BOUNDS
+  if (axis < 0 || axis >= Rank) refuseIndex(each, static_cast<size_t>(axis), Rank);
+#endif
+  return each[axis];
+}
+
+}  // namespace gpurt::detail

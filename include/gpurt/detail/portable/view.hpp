@@ -30,15 +30,15 @@ class Strided {
   /// The address of the element whose indices are all at their begin().
   GPURT_HOST_DEVICE T* data() const noexcept { return data_; }
   /// The first index on an axis. Axes count from 0.
-  GPURT_HOST_DEVICE int64_t begin(int axis) const noexcept { return begin_[axis]; }
+  GPURT_DETAIL_INDEXING int64_t begin(int axis) const { return onAxis(begin_, axis); }
   /// One past its last.
-  GPURT_HOST_DEVICE int64_t end(int axis) const noexcept { return end_[axis]; }
+  GPURT_DETAIL_INDEXING int64_t end(int axis) const { return onAxis(end_, axis); }
   /// The number of its indices.
-  GPURT_HOST_DEVICE int64_t extent(int axis) const noexcept {
-    return static_cast<int64_t>(lengthOf(begin_[axis], end_[axis]));
+  GPURT_DETAIL_INDEXING int64_t extent(int axis) const {
+    return static_cast<int64_t>(lengthOf(begin(axis), end(axis)));
   }
   /// The elements from one of its indices to the next.
-  GPURT_HOST_DEVICE int64_t stride(int axis) const noexcept { return stride_[axis]; }
+  GPURT_DETAIL_INDEXING int64_t stride(int axis) const { return onAxis(stride_, axis); }
   /// The number of elements.
   GPURT_HOST_DEVICE size_t size() const noexcept {
     size_t count = 1;
