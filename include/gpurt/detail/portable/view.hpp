@@ -24,7 +24,7 @@ class Strided {
 #ifdef GPURT_CHECK_BOUNDS
     check(at, 0, Rank);
 #endif
-    return data_[offsetOf<Rank - 1>(at)];
+    return data_[offsetOf<0>(at)];
   }
 
   /// The address of the element whose indices are all at their begin().
@@ -54,11 +54,11 @@ class Strided {
   // The order of the terms lets a compiler keep all but the first index's out of a loop along a row.
   template <int Axis>
   GPURT_DETAIL_INDEXING int64_t offsetOf(const int64_t* at) const noexcept {
-    const int64_t own = (at[Rank - 1 - Axis] - begin_[Rank - 1 - Axis]) * stride_[Rank - 1 - Axis];
-    if constexpr (Axis == 0) {
+    const int64_t own = (at[Axis] - begin_[Axis]) * stride_[Axis];
+    if constexpr (Axis + 1 == Rank) {
       return own;
     } else {
-      return offsetOf<Axis - 1>(at) + own;
+      return offsetOf<Axis + 1>(at) + own;
     }
   }
 
