@@ -176,8 +176,10 @@ bool suitsRows(const Move& move) noexcept {
 }
 
 bool hasRows(const Move& move) noexcept {
-  return std::any_of(move.axes, move.axes + move.rank,
-                     [&](const Move::Axis& axis) { return hasRowPitches(move, axis); });
+  for (int axis = 0; axis < move.rank; ++axis) {
+    if (hasRowPitches(move, move.axes[axis])) return true;
+  }
+  return false;
 }
 
 void moveByRows(Backend& backend, const Move& move, gpurt_stream* stream) {
