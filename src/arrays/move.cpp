@@ -1,6 +1,7 @@
 #include "arrays/move.hpp"
 
-#include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 namespace gpurt::core {
 
@@ -31,12 +32,9 @@ Move Move::simplified() const {
       sorted.from += last * axis.fromStride;
       axis = {axis.size, -axis.toStride, -axis.fromStride};
     }
-    Axis* const end = sorted.axes + sorted.rank++;
-    *end = axis;
-    std::rotate(
-        std::find_if(sorted.axes, end, [&](const Axis& other) { return other.toStride > axis.toStride; }),
-        end, end + 1);
+    sorted.axes[sorted.rank++] = axis;
   }
+  sorted.sortBy(&Axis::toStride);
 
   Move merged{sorted.to, sorted.from, value, width, 0, {}};
   for (int place = 0; place < sorted.rank; ++place) {
@@ -54,6 +52,14 @@ Move Move::simplified() const {
     }
   }
   return merged;
+}
+
+void Move::sortBy(std::int64_t Axis::* stride) noexcept {
+  for (int next = 1; next < rank; ++next) {
+    for (int place = next; place > 0 && std::abs(axes[place].*stride) < std::abs(axes[place - 1].*stride);
+         --place)
+      std::swap(axes[place], axes[place - 1]);
+  }
 }
 
 std::uint64_t Move::runs() const noexcept {

@@ -25,6 +25,8 @@ struct Move {
   // The same bytes with the fewest axes, whose strides in the target are positive and ascend. A fill's runs
   // keep their width.
   Move simplified() const;
+  // Puts the axes in the order of the size of one side's strides.
+  void sortBy(std::int64_t Axis::* stride) noexcept;
   std::uint64_t runs() const noexcept;
   // Calls visit(part) for each point of the axes from `kept` on. The parts have only the earlier axes.
   void forEachPart(int kept, FunctionRef<void(const Move& part)> visit) const;

@@ -1,7 +1,6 @@
 #include "arrays/view_copy.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
 
@@ -100,10 +99,7 @@ class Router {
   // or scattered where it lies.
   void stage(const Move& whole, bool uploads, Location host) const {
     Move move = whole;
-    const auto onHost = uploads ? &Move::Axis::fromStride : &Move::Axis::toStride;
-    std::stable_sort(move.axes, move.axes + move.rank, [&](const Move::Axis& a, const Move::Axis& b) {
-      return std::abs(a.*onHost) < std::abs(b.*onHost);
-    });
+    move.sortBy(uploads ? &Move::Axis::fromStride : &Move::Axis::toStride);
     Move gather = move;
     Move scatter = move;
     std::size_t bytes = move.width;

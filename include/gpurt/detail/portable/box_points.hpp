@@ -98,6 +98,7 @@ Numbering<Rank> numberingOf(const uint64_t (&size)[Rank]) noexcept {
   for (int axis = 0; axis < Rank; ++axis) numbering.size[axis] = static_cast<unsigned>(size[axis]);
   for (int axis = 0; axis + 1 < Rank; ++axis) {
     const int shift = 31 + (size[axis] > 1 ? 64 - __builtin_clzll(size[axis] - 1) : 0);
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a box with points has no size of 0
     numbering.multiplier[axis] = static_cast<unsigned>(((uint64_t{1} << shift) - 1) / size[axis] + 1);
     numbering.shift[axis] = static_cast<unsigned char>(shift);
   }
