@@ -171,7 +171,6 @@ template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = D
           class F, class Box,
           std::enable_if_t<detail::RankOf<Box> == 1 || (detail::RankOf<Box> > 3), int> = 0>
 void parallelFor(const Box& box, const F& f, const LoopOptions& options = {}) {
-  detail::examineBox(box, options.caller);
   detail::runBox<BlockSize, MinResidentThreads>(detail::boundsOf(box), f, options);
 }
 

@@ -122,9 +122,10 @@ PointOfRank<Rank + 1> pointAt(const BoxList<Rank>& boxes, std::size_t number, de
                         pointCount(boxes));
   std::size_t patch = 0;
   for (; number >= pointCount(boxes[patch]); ++patch) number -= pointCount(boxes[patch]);
+  const PointOfRank<Rank> inPatch = pointAt(boxes[patch], number);
   PointOfRank<Rank + 1> point;
   point.index[0] = static_cast<std::int64_t>(patch);
-  for (int axis = 0; axis < Rank; ++axis) point.index[axis + 1] = pointAt(boxes[patch], number)[axis];
+  for (int axis = 0; axis < Rank; ++axis) point.index[axis + 1] = inPatch[axis];
   return point;
 }
 

@@ -68,6 +68,14 @@ std::uint64_t Move::runs() const noexcept {
   return count;
 }
 
+std::size_t Move::widestWord() const noexcept {
+  std::uint64_t bits =
+      8 | width | reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from);
+  for (int axis = 0; axis < rank; ++axis)
+    bits |= static_cast<std::uint64_t>(axes[axis].toStride | axes[axis].fromStride);
+  return std::size_t{1} << __builtin_ctzll(bits);
+}
+
 void Move::forEachPart(int kept, FunctionRef<void(const Move& part)> visit) const {
   if (rank <= kept) return visit(*this);
   Move part = *this;

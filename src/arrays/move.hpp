@@ -28,6 +28,8 @@ struct Move {
   // Puts the axes in the order of the size of one side's strides.
   void sortBy(std::int64_t Axis::* stride) noexcept;
   std::uint64_t runs() const noexcept;
+  // The largest of 1, 2, 4 and 8 bytes that divides the width and the address of every run.
+  std::size_t widestWord() const noexcept;
   // Calls visit(part) for each point of the axes from `kept` on. The parts have only the earlier axes.
   void forEachPart(int kept, FunctionRef<void(const Move& part)> visit) const;
 

@@ -25,7 +25,7 @@ GPURT_DETAIL_OVER_ROWS int moveRuns(const gpurt_abi_loop* loop, std::uint64_t be
   const Move move = *static_cast<const Move*>(loop->functor);
   const char* const from =
       move.from != nullptr ? move.from : static_cast<const char*>(static_cast<const void*>(&move.value));
-  AnyBounds box{{}, {1, 1, 1, 1, 1, 1, 1}};
+  AnyBounds box = rangeOf(1);
   for (int axis = 0; axis < move.rank; ++axis) box.size[axis] = move.axes[axis].size;
   detail::forEachPoint(detail::RowCursor<GPURT_MAX_RANK>(box, begin), end - begin,
                        [&](std::int64_t i, const std::int64_t* at) {
@@ -66,22 +66,17 @@ struct Kernels {
 
 // The same with runs of 1, 2, 4 or 8 bytes, at addresses that are multiples of that.
 Move inWords(Move move) {
-  std::uint64_t bits = 8 | move.width | reinterpret_cast<std::uintptr_t>(move.to) |
-                       reinterpret_cast<std::uintptr_t>(move.from);
-  for (int axis = 0; axis < move.rank; ++axis)
-    bits |= static_cast<std::uint64_t>(move.axes[axis].toStride | move.axes[axis].fromStride);
-  const std::int64_t word = std::int64_t{1} << __builtin_ctzll(bits);
-  const std::uint64_t words = move.width / static_cast<std::uint64_t>(word);
-  if (words == 1) return move;
+  const std::size_t word = move.widestWord();
+  if (word == move.width) return move;
   std::move_backward(move.axes, move.axes + move.rank, move.axes + move.rank + 1);
-  move.axes[0] = {words, word, word};
+  move.axes[0] = {move.width / word, static_cast<std::int64_t>(word), static_cast<std::int64_t>(word)};
   ++move.rank;
-  move.width = static_cast<std::size_t>(word);
+  move.width = word;
   return move;
 }
 
 void launchMove(const Move& move, gpurt_stream* stream) {
-  AnyBounds box{{}, {1, 1, 1, 1, 1, 1, 1}};
+  AnyBounds box = rangeOf(1);
   MoveWords words{{}, {}, static_cast<std::int64_t>(move.width), move.value};
   for (int axis = 0; axis < move.rank; ++axis) {
     // A thread takes several points only along the third axis.

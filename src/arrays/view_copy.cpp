@@ -68,7 +68,7 @@ class Router {
   Location locate(const ValidView& view) const { return view.locateIn(backend_); }
 
   void run(const Move& move, Location to, Location from) const {
-    if (!loopsReach(to) || !loopsReach(from)) {
+    if (!inReach(to) || !inReach(from)) {
       if (!onDevice(to) && !onDevice(from)) return runOnCpu(move);
       if (canUseLoop(to, from)) return stage(move, onDevice(to), onDevice(to) ? from : to);
     } else if (canUseLoop(to, from)) {
@@ -80,9 +80,9 @@ class Router {
  private:
   static bool onDevice(Location side) noexcept { return side.kind == MemoryKind::Device; }
 
-  bool loopsReach(Location side) const noexcept {
+  bool inReach(Location side) const noexcept {
     const bool reachAll = !backend_.memory.isAcrossBus() && backend_.memory.loopsMayReachUnknown();
-    return reachAll || onDevice(side) || side.kind == MemoryKind::Managed || side.kind == MemoryKind::Mapped;
+    return reachAll || loopsReach(side.kind);
   }
 
   bool canUseLoop(Location to, Location from) const {
@@ -144,11 +144,6 @@ void requireSeparateElements(const Move& move, const ValidView& target) {
          target.name().c_str());
 }
 
-// The widest word, of up to 8 bytes, in which every element of a fill can be written.
-std::size_t wordOf(const Move& fill) noexcept {
-  return std::size_t{1} << __builtin_ctzll(8 | fill.width | reinterpret_cast<std::uintptr_t>(fill.to));
-}
-
 }  // namespace
 
 void copyView(const ValidView& to, const ValidView& from, gpurt_stream* stream, const Origin& origin) {
@@ -182,7 +177,7 @@ void fillView(const ValidView& view, const void* value, gpurt_stream* stream, co
       whole.rank > 1 || (whole.rank == 1 && whole.axes[0].toStride != static_cast<std::int64_t>(whole.width));
   if (!hasGaps && element.find_first_not_of(element[0]) == std::string::npos)
     return fillBytes(whole.to, element[0], whole.runs() * whole.width, stream);
-  const std::size_t word = wordOf(whole);
+  const std::size_t word = whole.widestWord();
   for (std::size_t offset = 0; offset < whole.width; offset += word) {
     Move part = whole;
     part.to += offset;

@@ -1,5 +1,9 @@
 #include "base/types.hpp"
 
+#include <cinttypes>
+
+#include "base/error.hpp"
+
 namespace gpurt::core {
 namespace {
 
@@ -29,5 +33,9 @@ constexpr TypeFacts Types[] = {{"void", 0},
 const char* typeName(gpurt_type type) noexcept { return isType(type) ? Types[type].name : "an unknown type"; }
 
 std::size_t bytesOf(gpurt_type type) noexcept { return isType(type) ? Types[type].bytes : 0; }
+
+std::string describeValue(gpurt_type type, std::uint64_t bytes) {
+  return bytesOf(type) != 0 ? typeName(type) : format("a struct of %" PRIu64 " bytes", bytes);
+}
 
 }  // namespace gpurt::core

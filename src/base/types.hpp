@@ -4,6 +4,8 @@
 #include <gpurt/gpurt.h>
 
 #include <cstddef>
+#include <cstdint>
+#include <string>
 
 namespace gpurt::core {
 
@@ -13,5 +15,7 @@ constexpr bool isType(gpurt_type type) noexcept {
 const char* typeName(gpurt_type type) noexcept;
 // 0 for a struct, and for what is no type.
 std::size_t bytesOf(gpurt_type type) noexcept;
+// Such as "double", or "a struct of 24 bytes".
+std::string describeValue(gpurt_type type, std::uint64_t bytes);
 
 }  // namespace gpurt::core

@@ -29,8 +29,7 @@ const void* addressIn(const Argument& argument) noexcept {
 }
 
 std::string spell(gpurt_type type, bool isPointer, std::uint64_t bytes) {
-  if (isPointer) return std::string(typeName(type)) + '*';
-  return type == GPURT_TYPE_STRUCT ? format("a struct of %" PRIu64 " bytes", bytes) : typeName(type);
+  return isPointer ? std::string(typeName(type)) + '*' : describeValue(type, bytes);
 }
 
 bool fits(const Argument& argument, const detail::Parameter& parameter) noexcept {
@@ -48,7 +47,7 @@ std::string spellView(const std::string& element, int rank) {
 
 std::string spell(const detail::Parameter& parameter) {
   if (parameter.viewRank == 0) return spell(parameter.type, parameter.isPointer != 0, parameter.bytes);
-  return spellView(spell(parameter.type, false, parameter.elementBytes), parameter.viewRank);
+  return spellView(describeValue(parameter.type, parameter.elementBytes), parameter.viewRank);
 }
 
 [[noreturn]] void refuseType(const char* kernel, std::size_t number, const std::string& given,

@@ -59,8 +59,6 @@ void destroyKernel(const gpurt_kernel* handle) {
 
 std::shared_ptr<Function> functionOf(const gpurt_kernel* handle) { return kernels().get(handle).function; }
 
-AnyBounds rangeOf(std::size_t n) noexcept { return {{}, {n, 1, 1, 1, 1, 1, 1}}; }
-
 AnyBounds boxFor(const KernelCall& call, int rank, const std::int64_t* begin, const std::int64_t* end) {
   // Release 1.0 refused these ranks without reading the arrays, which may therefore be shorter.
   if (rank > 3 && rank <= GPURT_MAX_RANK) {

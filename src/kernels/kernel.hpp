@@ -9,8 +9,6 @@ gpurt_kernel* createKernel(Request request);
 void destroyKernel(const gpurt_kernel* handle);
 std::shared_ptr<Function> functionOf(const gpurt_kernel* handle);
 
-// The indices below `n`.
-AnyBounds rangeOf(std::size_t n) noexcept;
 // Reads `begin` and `end` only if the kernel can take that many indices.
 AnyBounds boxFor(const KernelCall& call, int rank, const std::int64_t* begin, const std::int64_t* end);
 

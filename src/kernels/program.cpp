@@ -62,14 +62,11 @@ class Program {
       return reinterpret_cast<void (*)(decltype(&abortAtIndexFault))>(entry)(abortAtIndexFault);
     gpurt_abi_index_fault* mailbox = indexMailbox(backend_);
     void* arguments[] = {static_cast<void*>(&mailbox)};
-    // The default stream would spoil a capture of the application's.
-    const auto destroy = [&](void* stream) { attempt([&] { backend_.streams.destroy(stream); }); };
-    const std::unique_ptr<void, decltype(destroy)> own(backend_.streams.create(StreamOrder::Independent),
-                                                       destroy);
+    const PrivateStream own(backend_.streams);
     gpurt_abi_launch launch{};
-    launch.native_stream = own.get();
+    launch.native_stream = own.native();
     backend_.modules.launch(entry, {1, 1, 1, 1}, arguments, launch);
-    backend_.streams.synchronize(own.get());
+    backend_.streams.synchronize(own.native());
   }
 
   void* find(const std::string& symbol) const {

@@ -122,6 +122,7 @@ void checkPlace(Backend& backend, const Results& results) {
   if (!problem.empty())
     fail(GPURT_ERROR_INVALID_VALUE, "`results` is %s; pass live device, managed or mapped memory",
          problem.c_str());
+  // The loop checks this too, but an empty box stores its identities before that.
   if (const std::optional<Allocation> holder = findAllocation(results.values))
     requireInside(*holder, "results", results.values, results.count * bytesOf(results.type));
 }

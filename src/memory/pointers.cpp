@@ -3,13 +3,6 @@
 #include "memory/heap.hpp"
 
 namespace gpurt::core {
-namespace {
-
-bool loopsReach(MemoryKind kind) noexcept {
-  return kind == MemoryKind::Device || kind == MemoryKind::Managed || kind == MemoryKind::Mapped;
-}
-
-}  // namespace
 
 void noteUseByOtherDevice(const void* address) {
   const Lock lock(Mutex::Memory);

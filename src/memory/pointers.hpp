@@ -23,6 +23,10 @@ Pointee locate(Backend& backend, const void* address);
 // that was pinned in place, which may be only a part of the application's array.
 bool requireInside(const Allocation& holder, const char* name, const void* address, std::size_t bytes);
 
+// On every back end.
+constexpr bool loopsReach(MemoryKind kind) noexcept {
+  return kind == MemoryKind::Device || kind == MemoryKind::Managed || kind == MemoryKind::Mapped;
+}
 // What `address` is, if a loop is known not to reach it; otherwise "".
 std::string whyLoopsCannotReach(Backend& backend, const void* address);
 // Whether it is one past the last byte of memory that loops reach.

@@ -20,7 +20,7 @@ AnyBounds boundsOf(int rank, const std::int64_t* begin, const std::int64_t* end)
     fail(GPURT_ERROR_INVALID_VALUE, "`rank` is %d; it must be from 1 to %d", rank, GPURT_MAX_RANK);
   required(begin, "begin");
   required(end, "end");
-  AnyBounds bounds{{}, {1, 1, 1, 1, 1, 1, 1}};
+  AnyBounds bounds = rangeOf(1);
   for (int axis = 0; axis < rank; ++axis) {
     bounds.begin[axis] = begin[axis];
     bounds.size[axis] = detail::lengthOf(begin[axis], end[axis]);
@@ -72,10 +72,7 @@ std::string ValidView::shape() const {
   return text;
 }
 
-std::string ValidView::element() const {
-  return bytesOf(view_.type) != 0 ? typeName(view_.type)
-                                  : format("a struct of %" PRIu64 " bytes", view_.element_bytes);
-}
+std::string ValidView::element() const { return describeValue(view_.type, view_.element_bytes); }
 
 Location ValidView::locateIn(Backend& backend) const {
   if (view_.data == nullptr)

@@ -13,6 +13,8 @@ namespace gpurt::core {
 
 // Axes beyond the rank have the one index 0.
 using AnyBounds = detail::Bounds<GPURT_MAX_RANK>;
+// The indices below `n`.
+constexpr AnyBounds rangeOf(std::size_t n) noexcept { return {{}, {n, 1, 1, 1, 1, 1, 1}}; }
 // Refuses a rank that no box has.
 AnyBounds boundsOf(int rank, const std::int64_t* begin, const std::int64_t* end);
 
@@ -29,7 +31,6 @@ class ValidView {
   std::string name() const;
   // Such as "3 x 4".
   std::string shape() const;
-  // Such as "double", or "a struct of 24 bytes".
   std::string element() const;
 
   // For a view that is not empty. Refuses one that is null, or that leaves its allocation.

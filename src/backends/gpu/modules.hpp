@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "backends/gpu/devices.hpp"
@@ -37,12 +36,10 @@ class GpuModules final : public Modules {
     typename Vendor::Address address{};
     std::size_t size = 0;
     GPURT_VENDOR_CALL(ModuleGetGlobal, &address, &size, static_cast<Module>(module), name);
-    // The default stream would spoil a capture of the application's.
-    const auto destroy = [&](void* stream) { attempt([&] { streams_.destroy(stream); }); };
-    const std::unique_ptr<void, decltype(destroy)> own(streams_.create(StreamOrder::Independent), destroy);
+    const PrivateStream own(streams_);
     GPURT_VENDOR_CALL(MemcpyAsync, value, reinterpret_cast<const void*>(address), bytes,
-                      Vendor::InferDirection, static_cast<typename Vendor::Stream>(own.get()));
-    streams_.synchronize(own.get());
+                      Vendor::InferDirection, static_cast<typename Vendor::Stream>(own.native()));
+    streams_.synchronize(own.native());
   }
 
   void inspect(void* function, gpurt_abi_kernel_traits& traits) override {

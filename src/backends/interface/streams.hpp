@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "base/error.hpp"
+
 namespace gpurt::core {
 
 // Names one order of work on a device. Two handles have the same id only if they share that order.
@@ -69,6 +71,24 @@ class RelaxedCaptureScope {
  private:
   Streams& streams_;
   int mode_;
+};
+
+// For housekeeping on the device. The default stream would spoil a capture of the application's.
+class PrivateStream {
+ public:
+  explicit PrivateStream(Streams& streams)
+      : streams_(streams), native_(streams.create(StreamOrder::Independent)) {}
+  ~PrivateStream() {
+    attempt([&] { streams_.destroy(native_); });
+  }
+  PrivateStream(const PrivateStream&) = delete;
+  PrivateStream& operator=(const PrivateStream&) = delete;
+
+  void* native() const noexcept { return native_; }
+
+ private:
+  Streams& streams_;
+  void* native_;
 };
 
 }  // namespace gpurt::core
