@@ -58,11 +58,25 @@ void raceBoxSum(Race& race) {
   race.bytes(8.0 * static_cast<double>(inside.size())).target("box", {"openmp"}, 0.95).run();
 }
 
+double fourSumsWithOpenMp(const FourValues& four) {
+  const double* const values = four.values;
+  const std::size_t n = four.n;
+  double a = 0, b = 0, c = 0, d = 0;
+#pragma omp parallel for simd reduction(+ : a, b, c, d)
+  for (std::size_t i = 0; i < n; ++i) {
+    a += values[i];
+    b += values[n + i];
+    c += values[2 * n + i];
+    d += values[3 * n + i];
+  }
+  return (a + b) + (c + d);
+}
+
 [[maybe_unused]] const bool registered =
     addRace("cpu/grid/stencil", 31, [](Race& race) { raceStencil(race, {{0, 512}, {0, 256}, {0, 256}}); }) &&
     addRace("cpu/grid/stencil-in-cache", 31,
             [](Race& race) { raceStencil(race.batch(200), {{0, 130}, {0, 32}, {0, 16}}); }) &&
-    addRace("cpu/grid/box-sum", 31, raceBoxSum) && addFourSums("cpu/grid/four-sums");
+    addRace("cpu/grid/box-sum", 31, raceBoxSum) && addFourSums("cpu/grid/four-sums", fourSumsWithOpenMp);
 
 }  // namespace
 }  // namespace bench

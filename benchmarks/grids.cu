@@ -32,24 +32,25 @@ unsigned blocksOf(std::size_t count, unsigned threads) {
   return static_cast<unsigned>((count + threads - 1) / threads);
 }
 
-// With 32-bit indices and no aliasing.
-__global__ void flatStencil(const double* __restrict__ u, double* __restrict__ out, int row, int plane,
-                            unsigned nx, unsigned ny, unsigned count) {
+// With 32-bit indices, no aliasing, and sizes that the compiler knows, so that it divides by multiplying.
+template <unsigned Row>
+__global__ void flatStencil(const double* __restrict__ u, double* __restrict__ out, unsigned count) {
   const unsigned n = blockIdx.x * blockDim.x + threadIdx.x;
   if (n < count)
-    PointerStencil<int>{u, out, row, plane}(static_cast<int>(n % nx), static_cast<int>(n / nx % ny),
-                                            static_cast<int>(n / nx / ny));
+    PointerStencil<int>{u, out, Row + 2, (Row + 2) * (Row + 2)}(
+        static_cast<int>(n % Row), static_cast<int>(n / Row % Row), static_cast<int>(n / Row / Row));
 }
 
-// About 2^26 points.
-void raceStencil(Race& race, unsigned nx) {
-  const unsigned ny = nx, nz = (1U << 26) / (nx * ny);
-  StencilGrid grid({{0, nx}, {0, ny}, {0, nz}});
+// About 2^26 points, in square planes.
+template <unsigned Row>
+void raceStencil(Race& race) {
+  const unsigned planes = (1U << 26) / (Row * Row);
+  StencilGrid grid({{0, Row}, {0, Row}, {0, planes}});
   grid.addTo(race);
   const PointerStencil<int> raw = grid.withPointers<int>();
-  const unsigned count = nx * ny * nz;
+  const unsigned count = Row * Row * planes;
   const auto flattened = addBlockSizes(race, "flat", [=](unsigned threads) {
-    flatStencil<<<blocksOf(count, threads), threads>>>(raw.u, raw.out, raw.row, raw.plane, nx, ny, count);
+    flatStencil<Row><<<blocksOf(count, threads), threads>>>(raw.u, raw.out, count);
   });
   checkOutput(race, grid.out);
   race.target("views", flattened, 1.0).run();
@@ -66,13 +67,11 @@ struct Difference {
   }
 };
 
-// As mesh codes write it: the sizes are known only when the program runs.
-__global__ void flatDifference(const double* __restrict__ u, double* __restrict__ out, unsigned side,
-                               unsigned padded, unsigned count) {
+__global__ void flatDifference(const double* __restrict__ u, double* __restrict__ out, unsigned count) {
   const unsigned n = blockIdx.x * blockDim.x + threadIdx.x;
   if (n >= count) return;
-  const unsigned i = n % side, j = n / side % side, k = n / side / side % side, rest = n / side / side / side;
-  const int at = static_cast<int>(((rest * padded + k) * padded + j) * padded + i);
+  const unsigned i = n % Side, j = n / Side % Side, k = n / Side / Side % Side, rest = n / Side / Side / Side;
+  const int at = static_cast<int>(((rest * Padded + k) * Padded + j) * Padded + i);
   out[at] = u[at + 1] - u[at - 1];
 }
 
@@ -86,7 +85,7 @@ void raceFiveIndices(Race& race) {
   const auto flattened = addBlockSizes(
       race, "flat",
       [from = u.part(interior).data(), to = out.part(interior).data(), count](unsigned threads) {
-        flatDifference<<<blocksOf(count, threads), threads>>>(from, to, Side, Padded, count);
+        flatDifference<<<blocksOf(count, threads), threads>>>(from, to, count);
       });
   checkOutput(race, out);
   race.target("views", flattened, 1.0).run();
@@ -122,9 +121,19 @@ struct PatchStencil {
   GPURT_HOST_DEVICE void operator()(Index patch, Index i, Index j, Index k) const { patches[patch](i, j, k); }
 };
 
+// Divides by multiplying. That is exact for a length above 1, while the number times the length fits 32 bits.
+struct Divisor {
+  explicit Divisor(gpurt::Range range)
+      : length(static_cast<unsigned>(range.size())), multiplier(~0U / length + 1) {}
+  __device__ unsigned divide(unsigned number) const { return __umulhi(number, multiplier); }
+
+  unsigned length, multiplier;
+};
+
 struct HandPatch {
   PointerStencil<int> stencil;
-  unsigned nx, ny, count;
+  Divisor nx, ny;
+  unsigned count;
 };
 
 // Each block is told its patch and its first point there, so that it searches for nothing.
@@ -132,9 +141,10 @@ __global__ void fusedStencil(const HandPatch* __restrict__ patches, const uint2*
   const uint2 own = blocks[blockIdx.x];
   const HandPatch patch = patches[own.x];
   const unsigned n = own.y + threadIdx.x;
-  if (n < patch.count)
-    patch.stencil(static_cast<int>(n % patch.nx), static_cast<int>(n / patch.nx % patch.ny),
-                  static_cast<int>(n / patch.nx / patch.ny));
+  if (n >= patch.count) return;
+  const unsigned row = patch.nx.divide(n), k = patch.ny.divide(row);
+  patch.stencil(static_cast<int>(n - row * patch.nx.length), static_cast<int>(row - k * patch.ny.length),
+                static_cast<int>(k));
 }
 
 void racePatches(Race& race, const std::vector<gpurt::Box3>& boxes) {
@@ -150,8 +160,8 @@ void racePatches(Race& race, const std::vector<gpurt::Box3>& boxes) {
         ViewStencil{{u.data() + first, grow(box, 1)}, {out.data() + first, grow(box, 1)}});
     byHand.push_back({{s.u.part(box).data(), s.out.part(box).data(), static_cast<int>(s.u.stride(1)),
                        static_cast<int>(s.u.stride(2))},
-                      static_cast<unsigned>(box.i.size()),
-                      static_cast<unsigned>(box.j.size()),
+                      Divisor(box.i),
+                      Divisor(box.j),
                       static_cast<unsigned>(pointCount(box))});
     first += s.u.size();
   }
@@ -211,12 +221,13 @@ void racePacking(Race& race) {
   race.batch(20).target("copy", {"cudaMemcpy3D"}, 0).run();
 }
 
-bool addStencil(unsigned row) {
-  return addRace("grid/stencil-" + std::to_string(row), 31, [=](Race& race) { raceStencil(race, row); });
+template <unsigned Row>
+bool addStencil() {
+  return addRace("grid/stencil-" + std::to_string(Row), 31, raceStencil<Row>);
 }
 
 [[maybe_unused]] const bool registered =
-    addStencil(34) && addStencil(66) && addStencil(130) && addStencil(512) &&
+    addStencil<34>() && addStencil<66>() && addStencil<130>() && addStencil<512>() &&
     addRace("grid/five-indices", 31, raceFiveIndices) && addRace("grid/box-sum", 31, raceBoxSum) &&
     addFourSums("grid/four-sums") &&
     addRace(

@@ -99,22 +99,27 @@ struct FourValues {
   }
 };
 
-inline void raceFourSums(Race& race, std::size_t n) {
+// The total of the four sums, on the CPU. It is null for a GPU.
+using SumsWithOpenMp = double (*)(const FourValues&);
+
+inline void raceFourSums(Race& race, std::size_t n, SumsWithOpenMp peer) {
   const gpurt::Buffer<double> values = randomBuffer<double>(4 * n);
+  const FourValues four{values.data(), n};
   double total = 0;
   race.add("four", [&] {
-    const std::array<double, 4> sums = gpurt::parallelSum(n, FourValues{values.data(), n});
+    const std::array<double, 4> sums = gpurt::parallelSum(n, four);
     total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
   });
   race.add("one", [&] { total = gpurt::parallelSum(4 * n, Load<double>{values.data()}); });
-  race.check([&] { total = -1; }, [&] { return total; }, 1e-12);
+  if (peer != nullptr) race.add("openmp", [&] { total = peer(four); }).target("four", {"openmp"}, 0);
+  race.check([&] { total = -1; }, [&] { return total; }, peer != nullptr ? 1e-10 : 1e-12);
   race.bytes(32.0 * static_cast<double>(n)).target("four", {"one"}, 0.9).run();
 }
 
 // Arrays that lie a large power of two apart compete for the same places in a CPU's caches.
-inline bool addFourSums(const std::string& name) {
-  return addRace(name + "-2^25", 21, [](Race& race) { raceFourSums(race, 1 << 25); }) &&
-         addRace(name + "-3e7", 21, [](Race& race) { raceFourSums(race, 30000000); });
+inline bool addFourSums(const std::string& name, SumsWithOpenMp peer = nullptr) {
+  return addRace(name + "-2^25", 21, [=](Race& race) { raceFourSums(race, 1 << 25, peer); }) &&
+         addRace(name + "-3e7", 21, [=](Race& race) { raceFourSums(race, 30000000, peer); });
 }
 
 }  // namespace bench
