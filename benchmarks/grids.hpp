@@ -28,7 +28,7 @@ struct ViewStencil {
 };
 
 constexpr const char* StencilSource = R"(
-GPURT_KERNEL void stencil(int64_t i, int64_t j, int64_t k, gpurt::View<const double, 3> u, gpurt::View<double, 3> out) {
+GPURT_KERNEL void stencil(int i, int j, int k, gpurt::View<const double, 3> u, gpurt::View<double, 3> out) {
   out(i, j, k) = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1) - 6 * u(i, j, k);
 })";
 

@@ -29,6 +29,7 @@ subdir('kernels')
 subdir('manual')
 subdir('process')
 subdir('unit')
+subdir('vectorization')
 if with_hip and not hip_on_nvidia
   subdir('fake_hip')
 endif

@@ -169,8 +169,9 @@ struct PatchBody {
 
   GPURT_DETAIL_OVER_ROWS static void onHostByRows(const Functor& shared, std::size_t begin, std::size_t end) {
     const F f = shared.f;
-    forEachPoint(shared.cursorAt(begin), end - begin,
-                 [&](std::int64_t i, const std::int64_t* at) { Functor::Order::onHost(f, i, at); });
+    forEachPoint<TakesIntInRows<Functor>>(
+        shared.cursorAt(begin), end - begin,
+        [&](auto i, const std::int64_t* at) { Functor::Order::onHost(f, i, at); });
   }
 
 #ifdef GPURT_GPU_COMPILE

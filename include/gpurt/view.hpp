@@ -30,20 +30,20 @@ class View : public detail::Strided<T, Rank> {
   /// The application's array, which has no gaps and holds an element for each point of `box`.
   GPURT_HOST_DEVICE View(T* first, const BoxOfRank<Rank>& box, Layout layout = Layout::FirstFastest,
                          detail::Caller caller = {}) {
-    takeBounds(first, box, caller);
     std::uint64_t step = 1;
     for (int turn = 0; turn < Rank; ++turn) {
       const int axis = layout == Layout::FirstFastest ? turn : Rank - 1 - turn;
       this->stride_[axis] = static_cast<std::int64_t>(step);
       step *= detail::rangeOf(box, axis).size();
     }
+    takeBounds(first, box, caller);
   }
 
   /// The same with any strides, which count elements. `first` is the element at the box's first point.
   GPURT_HOST_DEVICE View(T* first, const BoxOfRank<Rank>& box, const PointOfRank<Rank>& strides,
                          detail::Caller caller = {}) {
-    takeBounds(first, box, caller);
     for (int axis = 0; axis < Rank; ++axis) this->stride_[axis] = strides[axis];
+    takeBounds(first, box, caller);
   }
 
   /// The elements of a `std::mdspan` with a strided layout, or of any class like it. The indices start at 0.
@@ -126,6 +126,7 @@ class View : public detail::Strided<T, Rank> {
   template <class, int>
   friend class View;
 
+  // The strides must be set first.
   GPURT_HOST_DEVICE void takeBounds(T* first, const BoxOfRank<Rank>& box, detail::Caller caller) {
     const std::uint64_t count = detail::boundsOf(box).points();
     if (count > PTRDIFF_MAX / sizeof(T)) {
@@ -137,6 +138,7 @@ class View : public detail::Strided<T, Rank> {
       this->begin_[axis] = detail::rangeOf(box, axis).begin;
       this->end_[axis] = detail::rangeOf(box, axis).end;
     }
+    this->findOrigin();
   }
 };
 

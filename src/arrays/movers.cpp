@@ -27,19 +27,19 @@ GPURT_DETAIL_OVER_ROWS int moveRuns(const gpurt_abi_loop* loop, std::uint64_t be
       move.from != nullptr ? move.from : static_cast<const char*>(static_cast<const void*>(&move.value));
   AnyBounds box = rangeOf(1);
   for (int axis = 0; axis < move.rank; ++axis) box.size[axis] = move.axes[axis].size;
-  detail::forEachPoint(detail::RowCursor<GPURT_MAX_RANK>(box, begin), end - begin,
-                       [&](std::int64_t i, const std::int64_t* at) {
-                         std::int64_t toOffset = 0;
-                         std::int64_t fromOffset = 0;
+  detail::forEachPoint<false>(detail::RowCursor<GPURT_MAX_RANK>(box, begin), end - begin,
+                              [&](std::int64_t i, const std::int64_t* at) {
+                                std::int64_t toOffset = 0;
+                                std::int64_t fromOffset = 0;
 #pragma GCC unroll 6
-                         for (int axis = 1; axis < GPURT_MAX_RANK; ++axis) {
-                           toOffset += at[axis] * move.axes[axis].toStride;
-                           fromOffset += at[axis] * move.axes[axis].fromStride;
-                         }
-                         std::memcpy(move.to + toOffset + i * move.axes[0].toStride,
-                                     from + fromOffset + i * move.axes[0].fromStride,
-                                     Width != 0 ? Width : move.width);
-                       });
+                                for (int axis = 1; axis < GPURT_MAX_RANK; ++axis) {
+                                  toOffset += at[axis] * move.axes[axis].toStride;
+                                  fromOffset += at[axis] * move.axes[axis].fromStride;
+                                }
+                                std::memcpy(move.to + toOffset + i * move.axes[0].toStride,
+                                            from + fromOffset + i * move.axes[0].fromStride,
+                                            Width != 0 ? Width : move.width);
+                              });
   return 0;
 }
 
@@ -163,7 +163,7 @@ void moveInLoop(Backend& backend, const Move& move, gpurt_stream* stream, const 
 }
 
 bool suitsRows(const Move& move) noexcept {
-  // The vendors take about as long for a narrow row as for one of this width.
+  // A vendor's copy pays for each row, so many narrow ones are left to a kernel.
   constexpr std::size_t WideRow = 512;
   constexpr std::uint64_t FewRows = 1024;
   if (move.rank != 1) return move.rank == 0;

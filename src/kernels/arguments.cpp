@@ -103,6 +103,11 @@ void writeView(Backend& backend, const char* kernel, std::size_t number, const g
   }
   std::memcpy(target, static_cast<const void*>(&view.data), sizeof view.data);
   target += sizeof view.data;
+  std::uint64_t origin = 0;
+  for (int axis = 0; axis < view.rank; ++axis)
+    origin -= static_cast<std::uint64_t>(view.begin[axis]) * static_cast<std::uint64_t>(view.stride[axis]);
+  std::memcpy(target, &origin, sizeof origin);
+  target += sizeof origin;
   const std::size_t bytes = static_cast<std::size_t>(view.rank) * sizeof(std::int64_t);
   for (const std::int64_t* each : {view.begin, view.end, view.stride}) {
     std::memcpy(target, each, bytes);

@@ -127,9 +127,9 @@ Output compileWith(std::vector<std::string> command, const Unit& unit) {
   const TemporaryFolder folder;
   write(folder / "kernel.cpp", unit.wholeText());
   for (const Header& header : unit.headers) write(folder / header.name.c_str(), header.text);
-  command.insert(command.end(),
-                 {"-std=c++17", "-O3", "-fPIC", "-shared", "-fvisibility=hidden", "-fno-exceptions",
-                  "-fno-math-errno", "-Werror=return-type", "-Wframe-larger-than=131072", "-Wl,-z,defs"});
+  command.insert(command.end(), {"-std=c++17", "-O3", "-fPIC", "-shared", "-fvisibility=hidden",
+                                 "-fno-exceptions", "-fno-math-errno", "-falign-loops=64",
+                                 "-Werror=return-type", "-Wframe-larger-than=131072", "-Wl,-z,defs"});
   command.insert(command.end(), unit.flags.begin(), unit.flags.end());
   command.insert(command.end(), {"-I" + folder / "", folder / "kernel.cpp", "-o", folder / "kernel.so"});
   const bool ended = runToEnd(command, folder / "log");

@@ -78,6 +78,24 @@ TEST(BoxReduction, HasTheBitsOfTheLineOverItsPoints) {
   EXPECT_EQ(result.download()[0], test::pairwiseSum(field.values));
 }
 
+struct CopyAtInts {
+  View<const float, 2> u;
+  View<float, 2> out;
+  GPURT_HOST_DEVICE float operator()(int i, int j) const { return out(i, j) = u(i, j); }
+};
+
+TEST(Boxes, ServeAFunctorOfIntsUpToTheirLimits) {
+  for (const int first : {INT32_MIN, -200, INT32_MAX - 400}) {
+    const Box2 box{{first, Index{first} + 401}, {-3, 40}};
+    const Field<2> field(box);
+    Array<float, 2> copied(box);
+    copied.fill(0);
+    gpurt::parallelFor(box, CopyAtInts{field.u, copied});
+    EXPECT_TRUE(test::sameBits(copied.download(), field.values)) << first;
+    EXPECT_EQ(gpurt::parallelSum(box, CopyAtInts{field.u, copied}), test::pairwiseSum(field.values)) << first;
+  }
+}
+
 TEST(BoxReduction, FindsThePointOfAnExtreme) {
   const Box3 box{{-5, 40}, {2, 50}, {-1, 9}};
   const Field<3> field(box);

@@ -44,6 +44,21 @@ TEST(KernelViews, MeanTheSameAsInTheProgram) {
   }
 }
 
+TEST(KernelViews, HaveBoundsWhoseOffsetsWouldOverflow) {
+  const std::int64_t far = INT64_MAX - 8;
+  gpurt::Array<int, 2> out(gpurt::Box2{{-far, -far + 3}, {far, far + 2}});
+  const gpurt_view view = inC(out.view());
+  const gpurt_arg arg = gpurt_arg_view(&view);
+  const Kernel kernel = compile(R"(
+    GPURT_KERNEL void count(int64_t i, int64_t j, gpurt::View<int, 2> out) {
+      out(i, j) = int(i - out.begin(0));
+      out.slice(0, i)(j) += 10 * int(j - out.begin(1));
+    })",
+                                "count");
+  ASSERT_OK(gpurt_kernel_launch_box(kernel.get(), 2, view.begin, view.end, &arg, 1, nullptr));
+  EXPECT_EQ(out.download(), (std::vector<int>{0, 1, 2, 10, 11, 12}));
+}
+
 TEST(KernelViews, OfAnotherRankOrTypeAreRefusedByName) {
   const Kernel kernel = compile(Source, "transpose");
   gpurt::Array<float, 2> floats(gpurt::Box2{{0, 2}, {0, 2}});

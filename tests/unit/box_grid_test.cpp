@@ -98,6 +98,12 @@ TEST(BoxGrid, CutsAHugeBoxIntoLaunchesThatEveryVendorTakes) {
   }
 }
 
+TEST(RowOfInts, WrapsWhereTheCallWould) {
+  std::vector<int> visited;
+  forEachInRow<true>(INT32_MAX - 1, std::int64_t{INT32_MAX} + 3, [&](int i) { visited.push_back(i); });
+  EXPECT_EQ(visited, (std::vector<int>{INT32_MAX - 1, INT32_MAX, INT32_MIN, INT32_MIN + 1}));
+}
+
 TEST(Numbering, DividesExactlyUpToItsLimit) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 20000; ++trial) {

@@ -34,10 +34,24 @@ struct Spread<std::integer_sequence<int, Place...>> {
     return checkLoopFunctor<F, typename AnIndex<Place>::Type...>();
   }
 
-  // `i` stands in for at[0].
+  // Whether the parameter for at[0] is an int. A template or an overloaded operator does not show that.
+  template <class Result, class F, class... Parameters,
+            std::enable_if_t<sizeof...(Parameters) == Count, int> = 0>
+  static constexpr bool hasIntForRows(Result (F::* /*call*/)(Parameters...) const) {
+    return ((Place == 0 && std::is_same_v<Parameters, int>) || ...);
+  }
   template <class F>
-  GPURT_DETAIL_IN_ROWS static auto onHost(const F& f, std::int64_t i, const std::int64_t* at) {
-    return callOnHost(f, (Place == 0 ? i : at[Place])...);
+  static constexpr auto takesInt(int /*preferred*/) -> decltype(hasIntForRows(&F::operator())) {
+    return hasIntForRows(decltype(&F::operator()){});
+  }
+  template <class F>
+  static constexpr bool takesInt(long /*otherwise*/) {
+    return false;
+  }
+
+  template <class F, class Index>
+  GPURT_DETAIL_IN_ROWS static auto onHost(const F& f, Index i, const std::int64_t* at) {
+    return callOnHost(f, indexOn<Place>(i, at)...);
   }
 
 #ifdef GPURT_GPU_COMPILE
@@ -70,8 +84,9 @@ struct BoxBody {
 
   GPURT_DETAIL_OVER_ROWS static void onHostByRows(const Functor& shared, std::size_t begin, std::size_t end) {
     const F f = shared.f;
-    forEachPoint(RowCursor<Rank>(shared.box, begin), end - begin,
-                 [&](std::int64_t i, const std::int64_t* at) { InOrder<Rank>::onHost(f, i, at); });
+    forEachPoint<InOrder<Rank>::template takesInt<F>(0)>(
+        RowCursor<Rank>(shared.box, begin), end - begin,
+        [&](auto i, const std::int64_t* at) { InOrder<Rank>::onHost(f, i, at); });
   }
 
 #ifdef GPURT_GPU_COMPILE
@@ -92,13 +107,23 @@ struct BoxBody {
 #endif
 };
 
-// A line needs no columns, so it is a loop over n.
+// A line needs no columns, so on a GPU it is a loop over n.
 template <class F>
 struct FromOrigin {
   F f;
   std::int64_t begin;
   GPURT_HOST_DEVICE void operator()(std::size_t offset) const {
     GPURT_DETAIL_CALL_HERE(f, indexAt(begin, offset));
+  }
+};
+
+template <class F>
+struct LineBody : IndexBody<FromOrigin<F>> {
+  GPURT_DETAIL_OVER_ROWS static void onHostByRows(const FromOrigin<F>& shared, std::size_t begin,
+                                                  std::size_t end) {
+    const F f = shared.f;
+    forEachInRow<InOrder<1>::takesInt<F>(0)>(indexAt(shared.begin, begin), indexAt(shared.begin, end),
+                                             [&](auto i) { callOnHost(f, i); });
   }
 };
 
@@ -118,8 +143,8 @@ void runBox(const Bounds<Rank>& box, const F& f, const LoopOptions& options) {
     examineFunctor(f, options);
     checkIndexTypes<F>(box, "parallelFor", options.caller);
     if constexpr (Rank == 1) {
-      runLoop<BlockSize, MinResidentThreads, IndexBody<FromOrigin<F>>>(
-          loopOver(box.size[0]), {f, box.begin[0]}, "parallelFor", options);
+      runLoop<BlockSize, MinResidentThreads, LineBody<F>>(loopOver(box.size[0]), {f, box.begin[0]},
+                                                          "parallelFor", options);
     } else if constexpr (checkRoomBeside<F, sizeof(BoxLaunch<Rank>)>()) {
       runLoop<BlockSize, MinResidentThreads, BoxBody<Rank, F>>(
           loopOver(box.points(), GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_OVER_BOXES), {f, box}, "parallelFor",

@@ -71,6 +71,11 @@ template <class Points, class Order, class F>
 constexpr bool IsAtPoints<AtPoints<Points, Order, F>> = true;
 
 template <class F>
+constexpr bool TakesIntInRows = false;
+template <class Points, class Order, class F>
+constexpr bool TakesIntInRows<AtPoints<Points, Order, F>> = Order::template takesInt<F>(0);
+
+template <class F>
 const auto& usersFunctor(const F& f) noexcept {
   if constexpr (IsAtPoints<F>) {
     return f.f;

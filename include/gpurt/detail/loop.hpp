@@ -186,8 +186,11 @@ void runLoop(gpurt_abi_loop&& loop, const typename Body::Functor& functor, const
              const LoopOptions& options) {
   static_assert(checkSetting<BlockSize, MinResidentThreads>());
   static_cast<void>(&announceCompiler<Body>);
-  if constexpr (HasHostPath<Body>) loop.run_range = runRange<Body>;
-  if constexpr (HasRows<Body>) loop.run_range = runRows<Body>;
+  if constexpr (HasRows<Body>) {
+    loop.run_range = runRows<Body>;
+  } else if constexpr (HasHostPath<Body>) {
+    loop.run_range = runRange<Body>;
+  }
   lendFunctor(loop, functor);
   if constexpr (BlockSize == Tuned) {
     // Register budgets of 168, 255, 128, 80, 64, 40 and 32, across the block sizes that suit them.

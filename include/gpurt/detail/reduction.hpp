@@ -74,6 +74,7 @@ struct Reduction {
     using T = Value;
     static constexpr bool Plain = isPlainCombination<T, Combine>();
     static constexpr bool InRows = IsAtPoints<F>;
+    static constexpr bool TakesInt = TakesIntInRows<F>;
     Reduction work;
     T value(std::size_t index) const {
       return reductionValue<T, WithIndex>(callOnHost(work.f, index), index);
@@ -81,7 +82,8 @@ struct Reduction {
     T combine(const T& a, const T& b) const { return static_cast<T>(callOnHost(work.combiner, a, b)); }
 
     auto cursorAt(std::size_t index) const { return work.f.cursorAt(index); }
-    T valueAt(std::size_t index, std::int64_t i, const std::int64_t* at) const {
+    template <class Index>
+    T valueAt(std::size_t index, Index i, const std::int64_t* at) const {
       return reductionValue<T, WithIndex>(F::Order::onHost(work.f.f, i, at), index);
     }
   };

@@ -127,10 +127,10 @@ struct Kernel<Result (*)(P...)> {
     uint64_t words[offsetOf(sizeof...(P)) / 8 + 1];
   };
 
-  template <class T, unsigned Place, unsigned Rank>
-  GPURT_HOST_DEVICE static T argument(const Arguments& arguments, int64_t i, const int64_t* at) {
+  template <class T, unsigned Place, unsigned Rank, class Index>
+  GPURT_HOST_DEVICE static T argument(const Arguments& arguments, Index i, const int64_t* at) {
     if constexpr (Place < Rank) {
-      return static_cast<T>(Place == 0 ? i : at[Place]);
+      return static_cast<T>(indexOn<Place>(i, at));
     } else {
       constexpr unsigned Word = offsetOf(Place) / 8;
       T value;
@@ -139,16 +139,16 @@ struct Kernel<Result (*)(P...)> {
     }
   }
 
-  template <auto Function, unsigned Rank, unsigned... Place>
-  GPURT_HOST_DEVICE static Result callAt(const Arguments& arguments, int64_t i, const int64_t* at,
+  template <auto Function, unsigned Rank, class Index, unsigned... Place>
+  GPURT_HOST_DEVICE static Result callAt(const Arguments& arguments, Index i, const int64_t* at,
                                          Places<Place...>) {
     return Function(argument<P, Place, Rank>(arguments, i, at)...);
   }
 
   // `i` stands in for at[0]. It does nothing where the signature rules the call out, which the library then
   // never asks for.
-  template <auto Function, unsigned Rank>
-  GPURT_HOST_DEVICE static Value call(const Arguments& arguments, int64_t i, const int64_t* at) {
+  template <auto Function, unsigned Rank, class Index>
+  GPURT_HOST_DEVICE static Value call(const Arguments& arguments, Index i, const int64_t* at) {
     static_assert(describe().indices != 0, "gpurt: a kernel's first parameter must be an integer, the index");
     using All = typename CountUp<sizeof...(P)>::Type;
     if constexpr (Rank > describe().indices) {

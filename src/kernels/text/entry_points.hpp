@@ -65,6 +65,14 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   static constexpr int EveryRank = Called::describe().indices != 0 ? Called::describe().indices : 1;
   static constexpr int EveryLargeRank = EveryRank > 4 ? EveryRank : 4;
 
+  static constexpr bool FirstIsInt = Called::describe().parameters[0].type == GPURT_TYPE_I32;
+  // On the CPU a copy lets the compiler see that no store changes them.
+#ifdef GPURT_GPU_COMPILE
+  using HeldArguments = const Arguments&;
+#else
+  using HeldArguments = Arguments;
+#endif
+
   // An entry point must compile even where the library would refuse to call it.
   struct NoArguments {};
   static constexpr bool FitsLargeBox = Called::describe().bytes <= MostArgumentBytesBesideLargeBox;
@@ -72,15 +80,15 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   template <int Rank>
   using ArgumentsOfLoop = typename Either<Rank <= 3, Arguments, ArgumentsBesideLargeBox>::Type;
 
-  template <unsigned Rank>
-  GPURT_HOST_DEVICE static Value visit(const Arguments& arguments, int64_t i, const int64_t* at = nullptr) {
+  template <unsigned Rank, class Index>
+  GPURT_HOST_DEVICE static Value visit(const Arguments& arguments, Index i, const int64_t* at = nullptr) {
     return Called::template call<Chosen::gpurt_function, Rank>(arguments, i, at);
   }
 
   template <int Fixed>
   struct OverRange : Combining<Value, Fixed> {
     static constexpr bool InRows = false;
-    const Arguments& arguments;
+    HeldArguments arguments;
 
     template <bool Wide = false>
     GPURT_HOST_DEVICE Value value(uint64_t index) const {
@@ -91,7 +99,8 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   template <int Fixed, int Rank>
   struct OverBox : Combining<Value, Fixed> {
     static constexpr bool InRows = true;
-    const Arguments& arguments;
+    static constexpr bool TakesInt = FirstIsInt;
+    HeldArguments arguments;
     const BoxPoints<Rank>& points;
 
     template <bool Wide = false>
@@ -103,7 +112,8 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
 
 #ifndef GPURT_GPU_COMPILE
     RowCursor<Rank> cursorAt(uint64_t number) const { return rowsFrom(points, number); }
-    Value valueAt(uint64_t /*number*/, int64_t i, const int64_t* at) const {
+    template <class Index>
+    Value valueAt(uint64_t /*number*/, Index i, const int64_t* at) const {
       return visit<Rank>(arguments, i, at);
     }
 #endif
@@ -156,8 +166,8 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
                                           uint64_t end) {
     if constexpr (Rank <= EveryRank) {
       const Arguments arguments = *static_cast<const Arguments*>(shared);
-      forEachPoint(RowCursor<Rank>(leadingAxes<Rank>(*box), begin), end - begin,
-                   [&](int64_t i, const int64_t* at) { visit<Rank>(arguments, i, at); });
+      forEachPoint<FirstIsInt>(RowCursor<Rank>(leadingAxes<Rank>(*box), begin), end - begin,
+                               [&](auto i, const int64_t* at) { visit<Rank>(arguments, i, at); });
     }
   }
 

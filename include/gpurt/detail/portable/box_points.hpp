@@ -17,6 +17,16 @@ GPURT_HOST_DEVICE constexpr uint64_t lengthOf(int64_t begin, int64_t end) {
   return begin < end ? static_cast<uint64_t>(end) - static_cast<uint64_t>(begin) : 0;
 }
 
+// `i` stands in for at[0], and keeps its type.
+template <int Axis, class Index>
+GPURT_HOST_DEVICE constexpr auto indexOn([[maybe_unused]] Index i, [[maybe_unused]] const int64_t* at) {
+  if constexpr (Axis == 0) {
+    return i;
+  } else {
+    return at[Axis];
+  }
+}
+
 template <int Rank>
 struct Bounds {
   // Saturates, so that an overflow is refused as too many points.
@@ -152,28 +162,10 @@ class RowCursor {
 };
 
 // Calls visit(i, at) for a cursor's next `count` points. `i` is the first index, and the others are in `at`.
-template <class Cursor, class Visit>
-GPURT_DETAIL_IN_ROWS void forEachPoint(Cursor cursor, uint64_t count, const Visit& visit) {
+template <bool TakesInt, class Cursor, class Visit>
+GPURT_DETAIL_IN_ROWS void forEachPoint(Cursor&& cursor, uint64_t count, const Visit& visit) {
   cursor.byRows(count, [&](int64_t end, const int64_t* at) {
-    forEachInRow(at[0], end, [&](int64_t i) { visit(i, at); });
-  });
-}
-
-// The same in pieces of at most Length points, with visit(place, i, at) for a point and finish(length) after
-// a piece. A whole piece gets a loop that can be unrolled, and rows of one length end in pieces of one
-// length, which the processor can predict.
-template <unsigned Length, class Cursor, class Visit, class Finish>
-GPURT_DETAIL_IN_ROWS void forEachPiece(Cursor cursor, uint64_t count, const Visit& visit,
-                                       const Finish& finish) {
-  cursor.byRows(count, [&](int64_t end, const int64_t* at) {
-    int64_t first = at[0];
-    const auto visitPlace = [&](int64_t place) { visit(static_cast<uint64_t>(place), first + place, at); };
-    for (; end - first >= Length; first += Length) {
-      forEachInRow(0, Length, visitPlace);
-      finish(Length);
-    }
-    forEachInRow(0, end - first, visitPlace);
-    finish(static_cast<uint64_t>(end - first));
+    forEachInRow<TakesInt>(at[0], end, [&](auto i) { visit(i, at); });
   });
 }
 

@@ -213,8 +213,8 @@ void hideFromOptimizer(T& value) noexcept {
 // The CPU vectorizes subtrees of up to this many values.
 constexpr unsigned LongestLeaf = 512;
 
-// `Values` has T, Plain, value(index) and combine(a, b). If its InRows is set, it also has cursorAt(index)
-// and valueAt(index, i, at), with which a run of indices needs no division.
+// `Values` has T, Plain, value(index) and combine(a, b). If its InRows is set, it also has TakesInt,
+// cursorAt(index) and valueAt(index, i, at), with which a run of indices needs no division.
 template <class Values>
 class HostTree {
   using T = typename Values::T;
@@ -283,31 +283,23 @@ class HostTree {
   __attribute__((noinline)) GPURT_DETAIL_OVER_ROWS T reduceRows(uint64_t first, uint64_t count) const {
     const Values values = values_;
     Level<LongestRows / Radix> above;
-    // Rows do not end where blocks do, so values wait here until they fill one.
-    constexpr unsigned Room = sizeof(T) <= 16 ? 8 * Block : Block;
-    Level<Room + Block> waiting;
-    T* block = waiting.values;
-    T* next = waiting.values;
-    T* folded = above.values;
-    forEachPiece<Block>(
-        values.cursorAt(first), count,
-        [&](uint64_t place, int64_t i, const int64_t* at) {
-          next[place] = values.valueAt(first + place, i, at);
-        },
-        [&](uint64_t length) {
-          first += length;
-          next += length;
-          if (next < block + Block) return;
-          hideFromOptimizer(waiting);
-          foldBlock(values, block, folded);
-          folded += Block / Radix;
-          block += Block;
-          if (block != waiting.values + Room) return;
-          GPURT_DETAIL_COPY_BYTES(static_cast<void*>(waiting.values), block,
-                                  static_cast<size_t>(next - block) * sizeof(T));
-          block -= Room;
-          next -= Room;
-        });
+    // Rows do not end where blocks do, so the values of several blocks are gathered first.
+    constexpr unsigned LongestRun = sizeof(T) <= 16 ? 8 * Block : Block;
+    const uint64_t length = count < LongestRun ? count : LongestRun;
+    auto cursor = values.cursorAt(first);
+    for (uint64_t start = 0; start < count; start += length) {
+      Level<LongestRun> run;
+      uint64_t place = 0;
+      forEachPoint<Values::TakesInt>(cursor, length, [&](auto i, const int64_t* at) {
+        run.values[place] = values.valueAt(first + start + place, i, at);
+        ++place;
+      });
+      for (place = 0; place < length; place += Block) {
+        // Inside the loop, since g++ would otherwise vectorize across blocks, which is slower.
+        hideFromOptimizer(run);
+        foldBlock(values, run.values + place, above.values + (start + place) / Radix);
+      }
+    }
     for (uint64_t pairs = count / Radix / 2; pairs != 0; pairs /= 2) {
       hideFromOptimizer(above);
       for (uint64_t index = 0; index < pairs; ++index)

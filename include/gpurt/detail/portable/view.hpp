@@ -24,7 +24,7 @@ class Strided {
 #ifdef GPURT_CHECK_BOUNDS
     check(at, 0, Rank);
 #endif
-    return data_[offsetOf<0>(at)];
+    return data_[static_cast<int64_t>(offsetOf<0>(at, origin_))];
   }
 
   /// The address of the element whose indices are all at their begin().
@@ -51,20 +51,25 @@ class Strided {
   template <class, int>
   friend class Strided;
 
-  // The order of the terms lets a compiler keep all but the first index's out of a loop along a row.
+  // The order of the terms lets a compiler keep all but the first index's out of a loop along a row. With
+  // bounds far from 0 they wrap, and their sum is still right.
   template <int Axis>
-  GPURT_DETAIL_INDEXING int64_t offsetOf(const int64_t* at) const noexcept {
-    const int64_t own = (at[Axis] - begin_[Axis]) * stride_[Axis];
-    if constexpr (Axis + 1 == Rank) {
-      return own;
+  GPURT_DETAIL_INDEXING uint64_t offsetOf(const int64_t* at, uint64_t origin) const noexcept {
+    if constexpr (Axis == Rank) {
+      return origin;
     } else {
-      return offsetOf<Axis + 1>(at) + own;
+      return offsetOf<Axis + 1>(at, origin) +
+             static_cast<uint64_t>(at[Axis]) * static_cast<uint64_t>(stride_[Axis]);
     }
   }
+
+  // After each change of the bounds or the strides.
+  GPURT_HOST_DEVICE void findOrigin() noexcept { origin_ = 0 - offsetOf<0>(begin_, 0); }
 
   template <class Writable>
   GPURT_HOST_DEVICE void takeShape(const Strided<Writable, Rank>& other) noexcept {
     data_ = other.data_;
+    origin_ = other.origin_;
     for (int axis = 0; axis < Rank; ++axis) takeAxis(axis, other, axis);
   }
 
@@ -72,6 +77,7 @@ class Strided {
                                        int64_t index) {
     for (int axis = 0; axis < Rank; ++axis) takeAxis(axis, whole, axis < fixed ? axis : axis + 1);
     data_ = size() != 0 ? whole.data_ + (index - whole.begin_[fixed]) * whole.stride_[fixed] : whole.data_;
+    findOrigin();
   }
 
 #ifdef GPURT_CHECK_BOUNDS
@@ -93,6 +99,8 @@ class Strided {
 
   // The library writes a run-time kernel's views in this layout.
   T* data_ = nullptr;
+  // The offset that indices of 0 would have, which spares each access a subtraction on every axis.
+  uint64_t origin_ = 0;
   int64_t begin_[Rank] = {};
   int64_t end_[Rank] = {};
   int64_t stride_[Rank] = {};

@@ -69,8 +69,8 @@ __attribute__((always_inline)) inline void forEachIndex(Index begin, Index end, 
 
 // For a row of a box, inside a function that is marked GPURT_DETAIL_OVER_ROWS. Rows are often short, so
 // their last points should be vectorized too.
-template <class Visit>
-GPURT_DETAIL_IN_ROWS void forEachInRow(int64_t begin, int64_t end, const Visit& visit) {
+template <class Index, class Visit>
+GPURT_DETAIL_IN_ROWS void forEachInRun(Index begin, Index end, const Visit& visit) {
 #if defined(__GNUC__) && __GNUC__ < 12 && !defined(__clang__)
   forEachIndex(begin, end, visit);
 #else
@@ -82,6 +82,19 @@ GPURT_DETAIL_IN_ROWS void forEachInRow(int64_t begin, int64_t end, const Visit& 
 #ifdef __NVCC__
 #pragma nv_diagnostic pop
 #endif
+
+// `TakesInt` says that the index goes to a parameter of type int. Such a loop vectorizes only if it counts in
+// an int too.
+template <bool TakesInt, class Visit>
+GPURT_DETAIL_IN_ROWS void forEachInRow(int64_t begin, int64_t end, const Visit& visit) {
+  if constexpr (TakesInt) {
+    if (__builtin_expect(begin == static_cast<int>(begin) && end == static_cast<int>(end), 1))
+      return forEachInRun(static_cast<int>(begin), static_cast<int>(end), visit);
+    for (; begin < end; ++begin) visit(static_cast<int>(begin));
+  } else {
+    forEachInRun(begin, end, visit);
+  }
+}
 
 constexpr unsigned ItemsOfLightFunctors = 3;
 #endif
