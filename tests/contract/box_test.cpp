@@ -96,6 +96,16 @@ TEST(Boxes, ServeAFunctorOfIntsUpToTheirLimits) {
   }
 }
 
+struct WithTwoCalls {
+  GPURT_HOST_DEVICE Index operator()(Index i, Index /*j*/) const { return i; }
+  GPURT_HOST_DEVICE Index operator()(Index /*i*/, Index /*j*/) { return 0; }
+};
+
+TEST(Boxes, CallTheConstOneOfAFunctorsOverloads) {
+  constexpr Index Far = Index{1} << 40;
+  EXPECT_EQ(gpurt::parallelSum(Box2{{Far, Far + 2}, {0, 3}}, WithTwoCalls{}), 6 * Far + 3);
+}
+
 TEST(BoxReduction, FindsThePointOfAnExtreme) {
   const Box3 box{{-5, 40}, {2, 50}, {-1, 9}};
   const Field<3> field(box);

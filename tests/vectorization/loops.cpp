@@ -16,6 +16,12 @@ struct Cube {
 };
 
 template <class Index>
+struct Mutable {
+  gpurt::View<double, 2> u, out;
+  void operator()(const Index& i, const Index& j) { out(i, j) = u(i + 1, j) / u(i, j); }
+};
+
+template <class Index>
 struct Patches {
   const gpurt::View<double, 2>* u;
   void operator()(std::int64_t patch, Index i, Index j) const noexcept {
@@ -44,6 +50,7 @@ double runAll(const gpurt::View<double, 1>* lines, const gpurt::View<double, 2>*
               const gpurt::View<double, 3>* cubes, const gpurt::BoxList<2>& list) {
   gpurt::parallelFor(lines->box(), Line<Index>{lines[0], lines[1]});
   gpurt::parallelFor(cubes->box(), Cube<Index>{cubes[0], cubes[1]});
+  gpurt::parallelFor(table->box(), Mutable<Index>{table[0], table[1]});
   gpurt::parallelFor(list, Patches<Index>{table});
   return gpurt::parallelSum(cubes->box(), CubeSum<Index>{cubes[0]}) +
          gpurt::parallelSum(list, PatchSum<Index>{table});

@@ -27,7 +27,7 @@ kernel_divides_vectors() {
 formula="(u(i - 1, j) + u(i + 1, j)) / u(i, j - 1)"
 declare -A mangled=([int]=i [int64_t]=l)
 for index in int int64_t; do
-  for functor in Line Cube Patches CubeSum PatchSum; do
+  for functor in Line Cube Mutable Patches CubeSum PatchSum; do
     expect "$functor with $index" 0 vectorized divides_vectors "${#functor}${functor}I${mangled[$index]}E" loops.s
   done
   parameters="$index i, $index j, gpurt::View<double, 2> u"

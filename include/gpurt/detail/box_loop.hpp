@@ -34,30 +34,31 @@ struct Spread<std::integer_sequence<int, Place...>> {
     return checkLoopFunctor<F, typename AnIndex<Place>::Type...>();
   }
 
-  // Whether the parameter for at[0] is an int. A template or an overloaded operator does not show that.
-  template <class Result, class F, class... Parameters,
-            std::enable_if_t<sizeof...(Parameters) == Count, int> = 0>
-  static constexpr bool hasIntForRows(Result (F::* /*call*/)(Parameters...) const) {
-    return ((Place == 0 && std::is_same_v<Parameters, int>) || ...);
-  }
-  template <class F>
-  static constexpr auto takesInt(int /*preferred*/) -> decltype(hasIntForRows(&F::operator())) {
-    return hasIntForRows(decltype(&F::operator()){});
-  }
-  template <class F>
-  static constexpr bool takesInt(long /*otherwise*/) {
-    return false;
+  template <int Axis, class... Parameters>
+  GPURT_HOST_DEVICE static constexpr bool hasIntFor(ParameterList<Parameters...> /*list*/) {
+    if constexpr (sizeof...(Parameters) == Count) {
+      return ((Place == Axis && IsIntParameter<Parameters>) || ...);
+    } else {
+      return false;
+    }
   }
 
+  // Whether the parameter for at[Axis] is an int.
+  template <class F, int Axis = 0>
+  GPURT_HOST_DEVICE static constexpr bool takesInt() {
+    return hasIntFor<Axis>(ParametersOf<F>{});
+  }
+
+  // `i` stands in for at[0].
   template <class F, class Index>
   GPURT_DETAIL_IN_ROWS static auto onHost(const F& f, Index i, const std::int64_t* at) {
-    return callOnHost(f, indexOn<Place>(i, at)...);
+    return callOnHost(f, static_cast<IndexType<takesInt<F, Place>()>>(indexOn<Place>(i, at))...);
   }
 
 #ifdef GPURT_GPU_COMPILE
   template <class F>
   __device__ __forceinline__ static auto onDevice(const F& f, const std::int64_t* at) {
-    return callOnDevice(f, at[Place]...);
+    return callOnDevice(f, static_cast<IndexType<takesInt<F, Place>()>>(at[Place])...);
   }
 #endif
 };
@@ -84,7 +85,7 @@ struct BoxBody {
 
   GPURT_DETAIL_OVER_ROWS static void onHostByRows(const Functor& shared, std::size_t begin, std::size_t end) {
     const F f = shared.f;
-    forEachPoint<InOrder<Rank>::template takesInt<F>(0)>(
+    forEachPoint<InOrder<Rank>::template takesInt<F>()>(
         RowCursor<Rank>(shared.box, begin), end - begin,
         [&](auto i, const std::int64_t* at) { InOrder<Rank>::onHost(f, i, at); });
   }
@@ -110,10 +111,11 @@ struct BoxBody {
 // A line needs no columns, so on a GPU it is a loop over n.
 template <class F>
 struct FromOrigin {
+  using Index = IndexType<InOrder<1>::takesInt<F>()>;
   F f;
   std::int64_t begin;
   GPURT_HOST_DEVICE void operator()(std::size_t offset) const {
-    GPURT_DETAIL_CALL_HERE(f, indexAt(begin, offset));
+    GPURT_DETAIL_CALL_HERE(f, static_cast<Index>(indexAt(begin, offset)));
   }
 };
 
@@ -122,8 +124,8 @@ struct LineBody : IndexBody<FromOrigin<F>> {
   GPURT_DETAIL_OVER_ROWS static void onHostByRows(const FromOrigin<F>& shared, std::size_t begin,
                                                   std::size_t end) {
     const F f = shared.f;
-    forEachInRow<InOrder<1>::takesInt<F>(0)>(indexAt(shared.begin, begin), indexAt(shared.begin, end),
-                                             [&](auto i) { callOnHost(f, i); });
+    forEachInRow<InOrder<1>::takesInt<F>()>(indexAt(shared.begin, begin), indexAt(shared.begin, end),
+                                            [&](auto i) { callOnHost(f, i); });
   }
 };
 

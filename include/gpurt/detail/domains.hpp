@@ -73,7 +73,7 @@ constexpr bool IsAtPoints<AtPoints<Points, Order, F>> = true;
 template <class F>
 constexpr bool TakesIntInRows = false;
 template <class Points, class Order, class F>
-constexpr bool TakesIntInRows<AtPoints<Points, Order, F>> = Order::template takesInt<F>(0);
+constexpr bool TakesIntInRows<AtPoints<Points, Order, F>> = Order::template takesInt<F>();
 
 template <class F>
 const auto& usersFunctor(const F& f) noexcept {
