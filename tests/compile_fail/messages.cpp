@@ -3,7 +3,7 @@
 #include <complex>
 #include <gpurt/gpurt.hpp>
 #include <gpurt/reduce.hpp>
-#if GROUP == 8
+#if GROUP == 6 || GROUP == 8
 #include <gpurt/array.hpp>
 #elif GROUP == 3 || GROUP == 4
 #include <gpurt/algorithm.hpp>
@@ -83,6 +83,9 @@ void mistakes([[maybe_unused]] PODSpan<int> ints, [[maybe_unused]] PODSpan<long 
   gpurt::parallelFor(1, Holding<PODSpan<long double>>{});  // a GPU has no long double
   gpurt::parallelFor(1, Holding<std::complex<long double>>{});  // a GPU has no long double
   gpurt::parallelFor(1, Holding<Holding<Nested>>{});  // a GPU has no long double
+  gpurt::parallelFor(1, Holding<gpurt::View<const long double, 2>>{});  // a GPU has no long double
+  gpurt::parallelFor(1, Holding<const gpurt::View<long double, 3>*>{});  // a GPU has no long double
+  gpurt::parallelFor(1, Holding<gpurt::Values<double, long double>>{});  // a GPU has no long double
 #elif GROUP == 7  // gpu errors
   const long double scale = wide[0];
   gpurt::parallelFor(1, [=] GPURT_HOST_DEVICE(size_t i) { ints[i] = static_cast<int>(scale); });  // a GPU has no long double

@@ -6,6 +6,13 @@
 #include <type_traits>
 #include <utility>
 
+namespace gpurt {
+template <class T, int Rank>
+class View;
+template <class First, class... Rest>
+class Values;
+}  // namespace gpurt
+
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
@@ -23,6 +30,11 @@ template <class T>
 struct NamesLongDouble<T*> : NamesLongDouble<T> {};
 template <template <class> class Template, class T>
 struct NamesLongDouble<Template<T>> : NamesLongDouble<T> {};
+template <class T, int Rank>
+struct NamesLongDouble<View<T, Rank>> : NamesLongDouble<T> {};
+template <class First, class Second, class... Rest>
+struct NamesLongDouble<Values<First, Second, Rest...>>
+    : std::disjunction<NamesLongDouble<First>, NamesLongDouble<Second>, NamesLongDouble<Rest>...> {};
 
 // The host compiler sees nvcc's wrapper in place of a lambda, and its last arguments are the captures.
 template <class T>
