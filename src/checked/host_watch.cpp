@@ -18,8 +18,9 @@ namespace gpurt::core {
 namespace {
 
 constexpr int Open = PROT_READ | PROT_WRITE;
-// Each takes a mapping of its own.
-constexpr std::size_t MostSpansPerWatch = 256;
+// Closing a span's own pages takes a mapping, so the spans after the first are watched as parts of pages.
+constexpr std::size_t MostSpansWithOwnPages = 256;
+constexpr std::size_t MostSpans = 8192;
 
 struct Entry {
   HostWatch watch;
@@ -55,17 +56,40 @@ bool stackIsExecutable() {
   return executable;
 }
 
-void addPages(Entry& entry, Span span) {
+enum class Closing { OwnPages, WithNeighbours };
+
+void addPages(Entry& entry, Span span, Closing closing) {
   if (const std::optional<GuardedBlock> block = blockAround(span.begin)) {
     if (span.begin <= block->bytes().begin) span.begin = block->pages().begin;
     if (span.end >= block->bytes().end) span.end = block->pages().end;
   } else if (stackIsExecutable()) {
     return;
   }
+  if (closing == Closing::WithNeighbours) return entry.partsOfPages.push_back(span);
   const Span whole = pagesWithin(span);
   if (whole.size() != 0) entry.wholePages.push_back(whole);
   if (span.begin < whole.begin) entry.partsOfPages.push_back({span.begin, std::min(span.end, whole.begin)});
   if (whole.end < span.end) entry.partsOfPages.push_back({whole.end, span.end});
+}
+
+// Parts that follow each other in a block of gpurt's share a stretch, as the rows of a grid do. It ends
+// before the next of the sorted `wholePages`, since a step over an access there would hide it.
+Spans stretchesAround(const Spans& parts, const Spans& wholePages) {
+  Spans stretches;
+  std::uintptr_t furthestEnd = 0;
+  for (const Span& part : parts) {
+    if (!stretches.empty() && part.begin >= stretches.back().begin && part.end <= furthestEnd) {
+      stretches.back().end = std::max(stretches.back().end, pagesAround(part).end);
+      continue;
+    }
+    if (stretches.size() == MostStretches) break;
+    stretches.push_back(pagesAround(part));
+    furthestEnd = blockAround(part.begin).value_or(GuardedBlock{}).pages().end;
+    const auto next = std::partition_point(wholePages.begin(), wholePages.end(),
+                                           [&](const Span& pages) { return pages.end <= part.begin; });
+    if (next != wholePages.end()) furthestEnd = std::min(furthestEnd, next->begin);
+  }
+  return stretches;
 }
 
 [[noreturn]] void reportTouch(const HostWatch& watch, std::uintptr_t address) {
@@ -85,8 +109,11 @@ void watchForHost(std::uint64_t number, HostWatch watch) {
   watchFaults();
   provideSignalStack();
   Entry entry;
-  watch.closed.resize(std::min(watch.closed.size(), MostSpansPerWatch));
-  for (const Span& span : watch.closed) addPages(entry, span);
+  // The late ones go first, since one stretch watches them all.
+  for (std::size_t late = MostSpansWithOwnPages; late < std::min(watch.closed.size(), MostSpans); ++late)
+    addPages(entry, watch.closed[late], Closing::WithNeighbours);
+  watch.closed.resize(std::min(watch.closed.size(), MostSpansWithOwnPages));
+  for (const Span& span : watch.closed) addPages(entry, span, Closing::OwnPages);
   entry.watch = std::move(watch);
   const Lock lock(Mutex::Watches);
   watches().byNumber[number] = std::move(entry);
@@ -113,14 +140,18 @@ WatchPause::~WatchPause() {
     all.isOpen = false;
     all.setAccess(PROT_NONE);
     Spans parts;
+    Spans wholePages;
     Spans doubtful;
     for (auto newest = all.byNumber.rbegin(); newest != all.byNumber.rend(); ++newest) {
       const Entry& entry = newest->second;
-      parts.insert(parts.end(), entry.partsOfPages.begin(), entry.partsOfPages.end());
+      if (parts.size() < MostParts)
+        parts.insert(parts.end(), entry.partsOfPages.begin(), entry.partsOfPages.end());
+      wholePages.insert(wholePages.end(), entry.wholePages.begin(), entry.wholePages.end());
       if (entry.watch.runNow)
         doubtful.insert(doubtful.end(), entry.wholePages.begin(), entry.wholePages.end());
     }
-    watchSharedPages(parts, joined(std::move(doubtful)));
+    watchSharedPages(parts, stretchesAround(parts, joined(std::move(wholePages))),
+                     joined(std::move(doubtful)));
   });
 }
 

@@ -22,7 +22,6 @@ namespace gpurt::core {
 namespace {
 
 constexpr std::uintptr_t Page = 4096;
-constexpr std::size_t MostParts = 16;
 constexpr std::size_t MostDoubtful = 128;
 // A step takes some microseconds, so a right program loses a second or two at most.
 constexpr long StepsPerWatch = 4000;
@@ -36,9 +35,11 @@ constexpr int FromDispatch = 2;  // SYS_USER_DISPATCH, which glibc lacks
 // any other data may lie on a closed page.
 struct alignas(Page) Watch {
   Span parts[MostParts];
+  Span stretches[MostStretches];
   Span doubtful[MostDoubtful];
   Span stringFunctions;
   std::size_t partCount = 0;
+  std::size_t stretchCount = 0;
   std::size_t doubtfulCount = 0;
   std::atomic<bool> armed{false};
   std::atomic<int> stoppers{0};
@@ -67,22 +68,24 @@ std::uintptr_t threadPointer() noexcept {
 bool isOwner() noexcept { return watch.owner == threadPointer(); }
 
 void setAccess(const Span* spans, std::size_t count, int access) noexcept {
-  for (const Span* span = spans; span != spans + count; ++span) {
-    const std::uintptr_t first = span->begin / Page * Page;
-    systemCall(SYS_mprotect, static_cast<long>(first), static_cast<long>(span->end - first), access);
-  }
+  for (const Span* span = spans; span != spans + count; ++span)
+    systemCall(SYS_mprotect, static_cast<long>(span->begin), static_cast<long>(span->size()), access);
 }
 
-void openParts() noexcept { setAccess(watch.parts, watch.partCount, PROT_READ | PROT_WRITE); }
+// An instruction that needs another page faults again.
+void openPageAt(std::uintptr_t address) noexcept {
+  const Span page{address / Page * Page, address / Page * Page + Page};
+  setAccess(&page, 1, PROT_READ | PROT_WRITE);
+}
 
 void openAll() noexcept {
-  openParts();
+  setAccess(watch.stretches, watch.stretchCount, PROT_READ | PROT_WRITE);
   setAccess(watch.doubtful, watch.doubtfulCount, PROT_READ | PROT_WRITE);
 }
 
 // For the owner. Another thread may end the watch at any moment.
 void closeParts() noexcept {
-  setAccess(watch.parts, watch.partCount, PROT_NONE);
+  setAccess(watch.stretches, watch.stretchCount, PROT_NONE);
   if (!watch.armed) return openAll();
   watch.selector = SYSCALL_DISPATCH_FILTER_BLOCK;
 }
@@ -114,12 +117,11 @@ bool mayBeReadAhead(const Span& part, std::uintptr_t address, const greg_t* regi
 }
 
 bool serveFault(std::uintptr_t address, greg_t* registers) noexcept {
-  bool onOurPages = false;
   for (const Span* part = watch.parts; part != watch.parts + watch.partCount; ++part) {
     if (watch.armed && part->holds(address) && !mayBeReadAhead(*part, address, registers)) return false;
-    onOurPages = onOurPages || part->begin / Page == address / Page;
   }
-  if (!onOurPages) return false;
+  const auto holdsAddress = [&](const Span& stretch) { return stretch.holds(address); };
+  if (std::none_of(watch.stretches, watch.stretches + watch.stretchCount, holdsAddress)) return false;
   const bool armed = watch.armed;
   if (watch.stoppers != 0 && !armed) {
     openAll();  // the thread that is about to do so may have its stack there
@@ -129,7 +131,7 @@ bool serveFault(std::uintptr_t address, greg_t* registers) noexcept {
   } else if (!isOwner()) {
     holdUp();
   } else if (mayTakeStep()) {
-    openParts();
+    openPageAt(address);
     watch.stepping = true;
     registers[REG_EFL] |= TrapFlag;
   } else {
@@ -198,8 +200,8 @@ bool hasHandlersThatReturn() {
 }
 
 // The kernel writes to the thread's own block, and compiled code reads it unasked.
-bool isNearThreadBlock(const Span& part) noexcept {
-  return part.meets({threadPointer() - 2 * Page, threadPointer() + 2 * Page});
+bool isNearThreadBlock(const Span& pages) noexcept {
+  return pages.meets({threadPointer() - 2 * Page, threadPointer() + 2 * Page});
 }
 
 }  // namespace
@@ -214,11 +216,14 @@ bool canWatchSharedPages() {
   return isOurs(SIGTRAP) && isOurs(SIGSYS) && dispatchSystemCalls();
 }
 
-void watchSharedPages(const Spans& parts, const Spans& doubtful) {
+void watchSharedPages(const Spans& parts, const Spans& stretches, const Spans& doubtful) {
   if ((parts.empty() && doubtful.empty()) || !canWatchSharedPages()) return;
-  watch.partCount = 0;
-  for (const Span& part : parts) {
-    if (watch.partCount < MostParts && !isNearThreadBlock(part)) watch.parts[watch.partCount++] = part;
+  watch.partCount = std::min(parts.size(), MostParts);
+  std::copy_n(parts.begin(), watch.partCount, watch.parts);
+  watch.stretchCount = 0;
+  for (const Span& stretch : stretches) {
+    if (watch.stretchCount < MostStretches && !isNearThreadBlock(stretch))
+      watch.stretches[watch.stretchCount++] = stretch;
   }
   watch.doubtfulCount = std::min(doubtful.size(), MostDoubtful);
   std::copy_n(doubtful.begin(), watch.doubtfulCount, watch.doubtful);
@@ -248,7 +253,7 @@ bool serveSharedPages(int signal, const siginfo_t& cause, void* context) noexcep
 #else
 
 bool canWatchSharedPages() { return false; }
-void watchSharedPages(const Spans& /*parts*/, const Spans& /*doubtful*/) {}
+void watchSharedPages(const Spans& /*parts*/, const Spans& /*stretches*/, const Spans& /*doubtful*/) {}
 void stopWatchingSharedPages() noexcept {}
 bool serveSharedPages(int /*signal*/, const siginfo_t& /*cause*/, void* /*context*/) noexcept {
   return false;

@@ -9,14 +9,18 @@
 
 namespace gpurt::core {
 
+// Each step reads all parts, and makes a system call for each stretch. Any more are not watched.
+constexpr std::size_t MostParts = 10000;
+constexpr std::size_t MostStretches = 16;
+
 // True only on a main thread that is alone with gpurt's idle workers, and whose signals have no handlers that
 // could meet a closed page.
 bool canWatchSharedPages();
 
-// Each of `parts` lies in one page, and the first few are watched. `doubtful` are whole pages to which the
-// application may have a right: the first access to them is left to the caller's handler. The watch is given
-// up after some thousand steps, and when the thread starts or wakes another or changes how it takes signals.
-void watchSharedPages(const Spans& parts, const Spans& doubtful);
+// Closes `stretches`, which are the pages around `parts`. `doubtful` are whole pages to which the application
+// may have a right: the first access to them is left to the caller's handler. The watch is given up after
+// some thousand steps, and when the thread starts or wakes another or changes how it takes signals.
+void watchSharedPages(const Spans& parts, const Spans& stretches, const Spans& doubtful);
 // Opens all those pages. For any thread.
 void stopWatchingSharedPages() noexcept;
 

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <gpurt/algorithm.hpp>
+#include <gpurt/array.hpp>
 #include <map>
 #include <string>
 
@@ -109,6 +110,27 @@ void readScan(std::size_t /*unused*/) {
   show(peek(values.data()[Small - 1]));
 }
 
+enum class Writer { Copy, FaceFill, Loop };
+
+// Reads a row's last point, after a ghost cell that nothing writes.
+template <Writer Kind>
+void readGrid(std::size_t row) {
+  const gpurt::Box2 interior{{0, 1200}, {0, 600}};
+  gpurt::Array<double, 2> device(interior);
+  gpurt::Array<double, 2> grid(grow(interior, 32), "grid", gpurt::managedMemoryResource());
+  device.fill(2);
+  grid.fill(1);
+  const Stream stream;
+  if (Kind == Writer::Copy) gpurt::copy(grid.part(interior), device, stream);
+  if (Kind == Writer::FaceFill) gpurt::fill(grid.part(face(interior, 0, gpurt::Side::High)), 2.0, stream);
+  if (Kind == Writer::Loop) {
+    gpurt::parallelFor(interior, [u = grid.view()](int i, int j) { u(i, j) = 2; }, stream);
+  } else {
+    static_cast<void>(peek(grid(1200, 500)));
+  }
+  show(peek(grid(1199, static_cast<int>(row))));
+}
+
 void reuseSource(std::size_t /*unused*/) {
   Buffer<double> device(Small);
   std::vector<double> host(Small, 1);
@@ -207,6 +229,9 @@ int main(int /*argc*/, char** argv) {
       {"managed", readManaged},
       {"reduction", readReduction},
       {"scan", readScan},
+      {"grid-copy", readGrid<Writer::Copy>},
+      {"grid-fill", readGrid<Writer::FaceFill>},
+      {"grid-loop", readGrid<Writer::Loop>},
       {"reuse-source", reuseSource},
       {"free-target", freeTarget},
       {"two-streams", twoStreams},

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <fstream>
 #include <gpurt/algorithm.hpp>
+#include <gpurt/array.hpp>
 #include <thread>
 
 #include "wait_support.hpp"
@@ -50,6 +51,22 @@ TEST(RightWaits, NeighboursOfATargetStayUsable) {
   for (double* memory : {global, stack, heap.data(), pinned.data()}) {
     useNeighbours(memory, 3);
     useNeighbours(memory, 2000);
+  }
+}
+
+TEST(RightWaits, GhostCellsBetweenATargetsRowsStayUsable) {
+  for (const int width : {1, 1200}) {
+    const gpurt::Box2 interior{{0, width}, {0, 600}};
+    gpurt::Array<double, 2> device(interior);
+    gpurt::Array<double, 2> host(grow(interior, 1), "host", gpurt::pinnedMemoryResource());
+    device.fill(2);
+    host.fill(1);
+    const Stream stream;
+    gpurt::copy(host.part(interior), device, stream);
+    for (int row = 599; row >= 0; --row) poke(host(width, row), peek(host(-1, row)) + 2);
+    EXPECT_TRUE(survivesPipe(&host(width, 500)));
+    stream.synchronize();
+    EXPECT_EQ(host(width - 1, 500) + host(width, 500), 5);
   }
 }
 

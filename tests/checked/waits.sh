@@ -41,6 +41,12 @@ if [[ $(uname -m) == x86_64 ]] && printf '5.11\n%s\n' "$(uname -r)" | sort -CV; 
   expect "a variable on the stack" 134 "$touched offset 0 .*gpurt_memcpy_async" "$run" stack
   expect "after other work and output" 134 "^queued gpurt: $touched offset 0 " "$run" after-other-work
   expect "a row of a pitched copy" 134 "$touched offset 160 .*gpurt_memcpy_2d_async" "$run" row 20
+  for writer in copy fill loop; do
+    for row in 0 300 599; do
+      expect "row $row of a grid's $writer" 134 "$touched .*\"grid\".* element \(1199, $row\)" "$run" grid-$writer $row
+    done
+    expect "but not the ghost row after that $writer" 0 '^1$' "$run" grid-$writer 600
+  done
   expect "a missing event, with managed memory" 0 '^2$' "$run" two-streams 2
   [[ -z $fortran ]] || expect "a missing wait in Fortran" 134 "$touched offset 16 .*gpurt_copy" "$fortran" no-wait
 else
