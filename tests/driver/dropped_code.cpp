@@ -35,6 +35,52 @@ GPURT_HOST_DEVICE int ifGiven(int x, int (*change)(int) = nullptr) {
   return change != nullptr ? change(x) : x;
 }
 
+struct Material {
+  int density, heat;
+};
+struct Alloy : Shape, Material {};
+
+GPURT_HOST_DEVICE int negated(int x) { return -x; }
+GPURT_HOST_DEVICE const int* firstPositive(const int* values) {
+  if (values[0] > 0) return values;
+  return {};
+}
+
+// Pointers that the author or the compiler makes null on some path.
+GPURT_HOST_DEVICE int startsNull(const int* values) {
+  int (*change)(int) = nullptr;
+  if (values[1] > 0) change = negated;
+  return values[1] > 0 ? change(values[2]) : 1;
+}
+GPURT_HOST_DEVICE int startsZero(const int* values) {
+  const int* chosen = 0;  // NOLINT(modernize-use-nullptr)
+  if (values[1] > 0) chosen = values;
+  return values[1] > 0 ? *chosen : 1;
+}
+GPURT_HOST_DEVICE int startsUnset(const int* values) {
+  const int* chosen;
+  if (values[1] > 0) chosen = values;
+  return values[1] > 0 ? *chosen : 1;
+}
+struct Sides {
+  const int* left;
+  const int* right;
+};
+GPURT_HOST_DEVICE int setsMemberLater(const int* values) {
+  Sides sides{values};
+  if (values[1] > 0) sides.right = values + 1;
+  return values[1] > 0 ? *sides.right : *sides.left;
+}
+GPURT_HOST_DEVICE int castsToBase(const Alloy* alloy) {
+  const Material* base = alloy;
+  return base->heat;
+}
+GPURT_HOST_DEVICE int byteAt(const unsigned char* bytes, std::size_t at) { return bytes[at]; }
+GPURT_HOST_DEVICE int choosesIndex(const unsigned char* bytes, std::size_t last) {
+  const std::size_t at = bytes[0] > 9 ? sizeof(int) - 4 : last;
+  return bytes[at] + byteAt(bytes, at);
+}
+
 void right(int* out, const Shape* shape, int (*function)(int)) {
   const std::array<int, 3> table{5, 6, 7};
   const std::optional<int> given = 4;
@@ -45,6 +91,10 @@ void right(int* out, const Shape* shape, int (*function)(int)) {
     out[i] += usesConstants(out[i]) + orElse(nullptr, out[i]);
     out[i] += orZero(nullptr, i / 3);
     out[i] += ifGiven(out[i]);
+    out[i] +=
+        *firstPositive(out) + startsNull(out) + startsZero(out) + startsUnset(out) + setsMemberLater(out);
+    out[i] += castsToBase(reinterpret_cast<const Alloy*>(out));
+    out[i] += choosesIndex(reinterpret_cast<unsigned char*>(out), i);
   });
 }
 
@@ -119,6 +169,31 @@ GPURT_HOST_DEVICE int twice(F f, int x) {
 }
 bool closer(int a, int b) { return a * a < b * b; }
 
+struct Closer {
+  bool operator()(int a, int b) const { return closer(a, b); }
+};
+
+constexpr int choosesFunction(int x) {
+  return (x > 0 ? unmarked : negated)(x);  // choosesFunction.*calls a function.*named here
+}
+
+constexpr Material steel{7800, 500}, air{1, 1000};
+constexpr const Material& choosesConstant(int x) {
+  return x > 0 ? steel : air;  // choosesConstant.*uses a variable.*by value
+}
+constexpr const Material* handsOn(int x) { return &choosesConstant(x); }
+constexpr const Material& onlyConstant(int /*x*/) {
+  return steel;  // onlyConstant.*uses a variable
+}
+
+constexpr int mixesTables(const int* own, int x) {
+  int sum = 0;
+  const int* table = own;
+  if (x == 0) table = primes;  // mixesTables.*uses a variable
+  sum += sumOf(table, 2);
+  return sum;
+}
+
 void wrong(int* out, std::complex<double>* z) {
   gpurt::parallelFor(3, [=] GPURT_HOST_DEVICE(std::size_t i) {
     const int x = out[i];
@@ -127,6 +202,10 @@ void wrong(int* out, std::complex<double>* z) {
     out[i] += readsBytes(x) + passesTable(x) + usesAccessor(x);
     out[i] += twice(unmarked, x);      // calls a function that only the CPU has.*passed here
     out[i] += std::min(x, 1, closer);  // calls a function that only the CPU has.*passed here
+    out[i] += choosesFunction(x) + handsOn(x)->heat + onlyConstant(x).density + mixesTables(out, x);
+    auto change = negated;
+    if (x > 2) change = unmarked;  // calls a function that only the CPU has.*named here
+    out[i] += change(x) + std::max(x, 1, Closer{});
     callsProcedure(out);
     z[i] = z[3] + z[4];
   });

@@ -5,10 +5,11 @@ import shlex
 import subprocess
 from typing import List, Optional
 
-from . import dropped_code
+from . import dropped_code, formats
 from .arguments import OPTIMIZATION, Arguments, Flag
 from .errors import CommandFailed, UsageError
 from .process import Runner, answer_of, report
+from .ptx import Module
 from .toolchain import Toolchain
 
 STANDARD_YEARS = {'0x': '11', '1y': '14', '1z': '17', '2a': '20', '2b': '23', '2c': '26'}
@@ -133,7 +134,8 @@ class _UnoptimizedCompilation:
         with open(self._ptx if succeeded else self._log, 'rb') as file:
             text = os.fsdecode(file.read())
         if succeeded:
-            return dropped_code.find(text)
+            module = Module(text)
+            return dropped_code.find(module) + formats.find(text, module)
         return [f'{source}: {dropped_code.SEVERITY}: cannot check whether nvcc drops code; -Wno-dropped-code turns the '
                 f'check off\n{text}']
 
@@ -141,7 +143,8 @@ class _UnoptimizedCompilation:
 def _report_problems(problems: List[str], arguments: Arguments, output: Optional[str]) -> None:
     failed = False
     for problem in sorted(set(problems), key=problems.index):
-        is_error = arguments.dropped_code_is_error(may_be_harmless=dropped_code.THROW in problem)
+        is_error = dropped_code.SEVERITY in problem and arguments.dropped_code_is_error(
+            may_be_harmless=dropped_code.THROW in problem)
         report(problem.replace(dropped_code.SEVERITY, 'error' if is_error else 'warning'))
         failed |= is_error
     if failed:

@@ -1,8 +1,9 @@
 """Reads from unoptimized PTX which functions call which, and where one goes through a null pointer."""
 import re
-from typing import Dict, List, NamedTuple, Optional, Tuple
+from typing import Dict, List, NamedTuple, Optional, Set, Tuple
 
 from . import symbols
+from .copies import Copies
 from .reachability import Reachability
 from .registers import Registers
 
@@ -15,6 +16,7 @@ class Place(NamedTuple):
 class Call(NamedTuple):
     caller: str
     place: Place
+    result: str  # the register that gets it, if it could be an address
 
 
 class NullUse(NamedTuple):
@@ -22,6 +24,7 @@ class NullUse(NamedTuple):
     place: Place
     is_call: bool  # or else it is a variable's address that is null
     may_be_meant: bool = False  # it is passed as a pointer, which the author may have made null
+    is_named: bool = False  # the place is where the address is taken, and it is used elsewhere
 
 
 class Argument(NamedTuple):
@@ -41,6 +44,10 @@ GENERIC_ACCESS = re.compile(r'\b(?:ld|st|atom)\.(?!param|local|shared|global|con
 LITERAL_ARGUMENT = re.compile(r'st\.param\.[bsu]\d+\s+\[param(\d+)(?:\+0)?\],\s*(\d+);')
 WIDE_RESULT = re.compile(r'[^;]*;\s*ld\.param\.[bu]64\s+(%rd\d+),\s*\[retval0(?:\+0)?\]')
 RETURNED = re.compile(r'st\.param\.[bu]64\s+\[func_retval0(?:\+0)?\],\s*(\S+);')
+ZERO = re.compile(r'\bmov\.[bu]64\s+(%rd\d+),\s*0;')
+FUNCTION_TYPE = re.compile(r'\([*&]\)\(')
+REFERENCE_TYPE = re.compile(r'&$|\(&\) ?\[')
+POINTER_TYPE = re.compile(r'\*$|\(\*\) ?\[')
 
 
 class Function:
@@ -50,6 +57,11 @@ class Function:
         self.arguments: List[Argument] = []  # those of its calls that could be addresses
         self.registers = Registers(body)
         self._reachability: Optional[Reachability] = None  # few functions need it
+        self._copies: Optional[Copies] = None
+
+    def copies(self) -> Copies:
+        self._copies = self._copies or Copies(self.body, self.registers)
+        return self._copies
 
     def can_reach(self, offset: int) -> bool:
         self._reachability = self._reachability or Reachability(self.body, {})
@@ -70,6 +82,17 @@ class Module:
         for name, function in self._functions.items():
             self._read(name, function)
         self._find_null_arguments()
+        self._find_named_nulls()
+
+    def places_in(self, name: str) -> List[Place]:
+        return [Place(self._files.get(file, ''), int(line))
+                for file, line in LOCATION.findall(self._functions[name].body) if line != '0']
+
+    def places_that_pass(self, symbol: str, callee: str) -> List[Place]:
+        """Of the calls whose first argument may be the symbol's address."""
+        return [self._place(function.body, argument.offset) for function in self._functions.values()
+                for argument in function.arguments if (argument.callee, argument.position) == (callee, 0)
+                and argument.value in function.copies().holders_of(symbol)]
 
     def _place(self, body: str, offset: int) -> Place:
         """Line 0 stands for code that the compiler made up."""
@@ -95,7 +118,8 @@ class Module:
             callee, place = call.group(1), self._place(body, call.start())
             if function.registers.is_no_address(callee):
                 self._add_null_use(name, call.start(), is_call=True)
-            self.calls_of.setdefault(callee, []).append(Call(name, place))
+            result = WIDE_RESULT.match(body, call.end())
+            self.calls_of.setdefault(callee, []).append(Call(name, place, result.group(1) if result else ''))
             literals = {int(position): int(value)
                         for position, value in LITERAL_ARGUMENT.findall(body, after_last_call, call.start())}
             function.arguments += [Argument(callee, int(position), value, call.start(), literals)
@@ -136,15 +160,45 @@ class Module:
         return bool(uses) and any(map(Reachability(function.body, {**pointer.literals, pointer.position: 0}).reaches,
                                       uses))
 
+    def _type_of(self, argument: Argument, demangled: str) -> str:
+        return symbols.parameter_type(demangled, argument.position, self._functions[argument.callee].parameter_count)
+
     def _find_null_arguments(self) -> None:
         numbers = [(name, argument) for name, function in self._functions.items() for argument in function.arguments
                    if argument.callee in self._functions and function.registers.is_no_address(argument.value)]
         names = symbols.demangled(sorted({argument.callee for _, argument in numbers}))
         for caller, argument in numbers:
-            callee, position = argument.callee, argument.position
-            kind = symbols.parameter_type(names[callee], position, self._functions[callee].parameter_count)
-            is_function = bool(re.search(r'\([*&]\)\(', kind))
-            if re.search(r'&$|\(&\) ?\[', kind) and self._is_used(callee, position):
+            kind = self._type_of(argument, names[argument.callee])
+            is_function = bool(FUNCTION_TYPE.search(kind))
+            if REFERENCE_TYPE.search(kind) and self._is_used(argument.callee, argument.position):
                 self._add_null_use(caller, argument.offset, is_call=is_function)
-            elif (is_function or re.search(r'\*$|\(\*\) ?\[', kind)) and self._is_followed(argument):
+            elif (is_function or POINTER_TYPE.search(kind)) and self._is_followed(argument):
                 self._add_null_use(caller, argument.offset, is_call=is_function, may_be_meant=True)
+
+    def _later_uses(self, name: str, register: str, callees: Tuple[str, ...] = ()) -> Set[bool]:
+        """For each use of a null pointer that is returned or mixed with real addresses, whether it is a call."""
+        function = self._functions[name]
+        holders = function.copies().holders_of(register)
+        if name in callees or holders & function.copies().tested_for_null:
+            return set()
+        mixed = {holder for holder in holders if not function.registers.is_no_address(holder)}
+        uses = {pattern is CALL for pattern in (GENERIC_ACCESS, CALL) for use in pattern.finditer(function.body)
+                if use.group(1) in mixed and function.can_reach(use.start())} if mixed else set()
+        for argument in function.arguments:
+            if argument.value in mixed and self._is_followed(argument) and function.can_reach(argument.offset):
+                kind = self._type_of(argument, symbols.demangled([argument.callee])[argument.callee])
+                if any(pattern.search(kind) for pattern in (FUNCTION_TYPE, REFERENCE_TYPE, POINTER_TYPE)):
+                    uses.add(bool(FUNCTION_TYPE.search(kind)))
+        if holders.intersection(RETURNED.findall(function.body)):
+            for call in self.calls_of.get(name, []):
+                uses |= self._later_uses(call.caller, call.result, callees + (name,))
+        return uses
+
+    def _find_named_nulls(self) -> None:
+        for name, function in self._functions.items():
+            for zero in [] if symbols.is_of_library(name) else ZERO.finditer(function.body):
+                uses = self._later_uses(name, zero.group(1))
+                if uses and function.can_reach(zero.start()):
+                    # A constant has no line of its own.
+                    place = self._place(function.body, function.body.find(zero.group(1), zero.end()))
+                    self.null_uses.append(NullUse(name, place, any(uses), may_be_meant=True, is_named=True))

@@ -5,12 +5,18 @@ from typing import Dict, List, Optional
 from .process import answer_of
 
 NAMES_PER_COMMAND = 50
+# nvcc puts this before a private instance of a library's template, which spoils the name for c++filt.
+BEFORE_STD = re.compile(r'\d+_INTERNAL_\w+?_[0-9a-f]{8}(?=St\d)')
+
+
+def is_of_library(symbol: str) -> bool:
+    return bool(re.match(r'_ZZ?N?[KVRO]*(St|9__gnu_cxx)', BEFORE_STD.sub('', symbol)))
 
 
 def demangled(symbols: List[str]) -> Dict[str, str]:
     names = []
     for start in range(0, len(symbols), NAMES_PER_COMMAND):
-        batch = symbols[start:start + NAMES_PER_COMMAND]
+        batch = [BEFORE_STD.sub('', symbol) for symbol in symbols[start:start + NAMES_PER_COMMAND]]
         names += answer_of(['c++filt'] + batch).splitlines() or batch
     # nvcc puts a file's private functions in a namespace of its own.
     return {symbol: re.sub(r'_INTERNAL_\w+::', '', name) for symbol, name in zip(symbols, names)}
