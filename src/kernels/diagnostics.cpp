@@ -135,6 +135,8 @@ std::string hostOnlyConstruct(const Request& request, const Output& output) {
   // g++ has no warning for this, but its code shows it.
   if (contains(output.image, "_GLOBAL__sub_I") || contains(output.image, "__cxa_guard_acquire"))
     return "a global or static variable gets its value at run time, as from sqrt(2.0); write a constant";
+  if (request.source.mayPrint && !request.source.formatThatNvidiaLacks.empty())
+    return "printf on NVIDIA's GPUs does not have " + request.source.formatThatNvidiaLacks;
   return "";
 }
 

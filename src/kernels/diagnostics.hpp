@@ -13,7 +13,7 @@ std::string explainFailure(const Request& request, const std::string& dialectLog
                            const std::string& nativeLog);
 // One line.
 std::string firstError(const std::string& log);
-// What a GPU's compiler would refuse in a source that compiled for the host, or "".
+// What a GPU's compiler would refuse or get wrong in a source that compiled for the host, or "".
 std::string hostOnlyConstruct(const Request& request, const Output& output);
 
 }  // namespace gpurt::core

@@ -51,6 +51,17 @@ std::string withPortableFormats(std::string text) {
   return text;
 }
 
+std::string_view firstFormatThatNvidiaLacks(std::string_view literal) {
+  for (std::size_t at = literal.find('%'); at != std::string_view::npos;) {
+    const std::size_t letter = literal.find_first_not_of("-+#.*0123456789h", at + 1);
+    if (letter == std::string_view::npos) break;
+    const std::string_view conversion = literal.substr(at, letter + 1 - at);
+    if (contains(conversion, ".*") || contains(conversion, "hh")) return conversion;
+    at = literal.find('%', letter + 1);
+  }
+  return {};
+}
+
 bool isIncludeGuard(const Passage& test, const Passage& next) {
   return test.tokens.size() == 2 && test.tokens[0] == "ifndef" && next.isDirective &&
          next.tokens.size() >= 2 && next.tokens[0] == "define" && next.tokens[1] == test.tokens[1];
@@ -110,6 +121,8 @@ class Reader {
 
   void note(std::string_view token, Place place, bool inDirective) {
     if (token == "printf") source_.mayPrint = true;
+    if (token[0] == '"' && source_.formatThatNvidiaLacks.empty())
+      source_.formatThatNvidiaLacks = firstFormatThatNvidiaLacks(token);
     if (token == "View") source_.namesView = true;
     if (token == "__has_include") source_.includesUnknownFiles = true;
     if (!inDirective) source_.code.push_back({std::string(token), place, isConditional()});

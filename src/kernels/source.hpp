@@ -43,6 +43,7 @@ struct Source {
   std::set<std::string> macros;
   std::set<std::string> unconditionalMacros;
   std::set<std::string> wordsInMacros;
+  std::string formatThatNvidiaLacks;  // the first, such as %.*f
   bool mayPrint = false;
   bool namesView = false;
   bool includesUnknownFiles = false;

@@ -151,6 +151,8 @@ TEST(Dialect, WarnsOnTheHostOfWhatAGpuRefuses) {
       {"template <class C> double norm(C z) { return z.re; }\n"
        "void f(int, double* x) { *x = norm(gpurt::Complex<double>{}); }",
        "ambiguous"},
+      {R"(void f(int n) { printf("%d%% %8.*f", n, n, 1.0); })", "does not have %8.*f"},
+      {R"(void f(int n) { printf("%02hhx", n); })", "does not have %02hhx"},
       {"void f(int, int* x) { *x = rand(); }", "rand"}};
   for (const auto& [source, reason] : cases) {
     const auto precompile = [text = source] { EXPECT_OK(gpurt_kernel_precompile(text, "f", "", "host")); };
