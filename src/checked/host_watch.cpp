@@ -26,6 +26,7 @@ struct Entry {
   HostWatch watch;
   Spans wholePages;
   Spans partsOfPages;
+  bool canBeNarrowed = false;
 };
 
 // Under Mutex::Watches.
@@ -54,6 +55,12 @@ bool stackIsExecutable() {
   };
   static const bool executable = dl_iterate_phdr(asksForIt, nullptr) != 0;
   return executable;
+}
+
+std::size_t bytesIn(const Spans& spans) {
+  std::size_t bytes = 0;
+  for (const Span& span : spans) bytes += span.size();
+  return bytes;
 }
 
 enum class Closing { OwnPages, WithNeighbours };
@@ -103,12 +110,25 @@ Spans stretchesAround(const Spans& parts, const Spans& wholePages) {
              place.c_str(), watch.work.c_str()));
 }
 
+// For when the host has a use for what lies between the written spans. Opening that page would hide them.
+void closeOnlyWritten(std::uint64_t number) {
+  const WatchPause pause(WatchPause::OfEverything);
+  HostWatch watch;
+  {
+    const Lock lock(Mutex::Watches);
+    watch = watches().byNumber.at(number).watch;
+  }
+  watch.closed = watch.written;
+  watchForHost(number, std::move(watch));
+}
+
 }  // namespace
 
 void watchForHost(std::uint64_t number, HostWatch watch) {
   watchFaults();
   provideSignalStack();
   Entry entry;
+  entry.canBeNarrowed = watch.written.size() <= MostSpans && bytesIn(watch.written) < bytesIn(watch.closed);
   // The late ones go first, since one stretch watches them all.
   for (std::size_t late = MostSpansWithOwnPages; late < std::min(watch.closed.size(), MostSpans); ++late)
     addPages(entry, watch.closed[late], Closing::WithNeighbours);
@@ -156,7 +176,7 @@ WatchPause::~WatchPause() {
 }
 
 bool resolveWatchFault(std::uintptr_t address) {
-  std::function<void()> runNow;
+  std::function<void()> watchBetter;
   {
     const Lock lock(Mutex::Watches);
     bool isClosed = false;
@@ -164,11 +184,13 @@ bool resolveWatchFault(std::uintptr_t address) {
       if (anyHolds(entry.watch.written, address)) reportTouch(entry.watch, address);
       if (!anyHolds(entry.wholePages, address) && !anyHolds(entry.partsOfPages, address)) continue;
       isClosed = true;
-      if (!runNow) runNow = std::exchange(entry.watch.runNow, {});
+      if (!watchBetter) watchBetter = std::exchange(entry.watch.runNow, {});
+      if (!watchBetter && std::exchange(entry.canBeNarrowed, false) && canWatchSharedPages())
+        watchBetter = [work = number] { closeOnlyWritten(work); };
     }
-    if (!runNow) return isClosed && protect(pagesAround({address, address + 1}), Open);
+    if (!watchBetter) return isClosed && protect(pagesAround({address, address + 1}), Open);
   }
-  runNow();
+  watchBetter();
   return true;
 }
 

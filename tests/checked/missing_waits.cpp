@@ -131,6 +131,18 @@ void readGrid(std::size_t row) {
   show(peek(grid(1199, static_cast<int>(row))));
 }
 
+// The ghost cells share their pages with the cell that is read.
+void readAfterGhosts(std::size_t side) {
+  const int n = static_cast<int>(side);
+  const gpurt::Box2 interior{{0, n}, {0, n}};
+  gpurt::Array<double, 2> grid(grow(interior, 1), "grid", gpurt::managedMemoryResource());
+  grid.fill(1);
+  const Stream stream;
+  gpurt::parallelFor(interior, [u = grid.view()](int i, int j) { u(i, j) = 2; }, stream);
+  for (int row = 0; row < n; ++row) poke(grid(-1, row), 7.0);
+  show(peek(grid(3, 4)));
+}
+
 void reuseSource(std::size_t /*unused*/) {
   Buffer<double> device(Small);
   std::vector<double> host(Small, 1);
@@ -232,6 +244,7 @@ int main(int /*argc*/, char** argv) {
       {"grid-copy", readGrid<Writer::Copy>},
       {"grid-fill", readGrid<Writer::FaceFill>},
       {"grid-loop", readGrid<Writer::Loop>},
+      {"after-ghosts", readAfterGhosts},
       {"reuse-source", reuseSource},
       {"free-target", freeTarget},
       {"two-streams", twoStreams},

@@ -70,6 +70,19 @@ TEST(RightWaits, GhostCellsBetweenATargetsRowsStayUsable) {
   }
 }
 
+TEST(RightWaits, GhostCellsAroundALoopsTargetStayUsable) {
+  for (const int rows : {8, 3000, 9000}) {
+    const gpurt::Box2 interior{{0, 8}, {0, rows}};
+    gpurt::Array<double, 2> grid(grow(interior, 1), "grid", gpurt::managedMemoryResource());
+    grid.fill(1);
+    const Stream stream;
+    gpurt::parallelFor(interior, [u = grid.view()](int i, int j) { u(i, j) = 2; }, stream);
+    for (int row = 0; row < rows; ++row) poke(grid(8, row), peek(grid(-1, row)) + 2);
+    stream.synchronize();
+    EXPECT_EQ(grid(7, rows - 1) + grid(8, rows - 1), 5);
+  }
+}
+
 TEST(RightWaits, ALoopsInputCanBeReadAndWrittenOut) {
   Buffer<double> in = filled(1000, 1, gpurt::managedMemoryResource());
   Buffer<double> out = filled(1000, 0, gpurt::managedMemoryResource());
