@@ -72,12 +72,14 @@ struct Extremes {
     out[8] = pow(Z{0, 1}, 1000003);
     out[9] = log(Z{1, 0x1p-40}).re;
     out[10] = gpurt::polar(2, 0.0);
+    out[11] = Z{0x1p1023, 0x1p1023} / Z{-0x1p1023, 0x1p1023};
+    out[12] = pow(Z{0x1p400, 0x1p400}, -3);
   }
 };
 
 TEST(Complex, StaysRightAtTheEndsOfTheRange) {
   const std::vector<Standard> expected{
-      0x5p1000, {1, -1}, {0x1p511, 0x1p511}, {0, 0x1p-537}, 0, -1, 0, 1, {0, -1}, 0x1p-81, 2};
+      0x5p1000, {1, -1}, {0x1p511, 0x1p511}, {0, 0x1p-537}, 0, -1, 0, 1, {0, -1}, 0x1p-81, 2, {0, -1}, 0};
   gpurt::Buffer<Z> results(expected.size());
   gpurt::parallelFor(1, Extremes{results.data()});
   const std::vector<Z> actual = results.download();

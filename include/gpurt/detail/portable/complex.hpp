@@ -134,7 +134,8 @@ struct Complex {
   GPURT_HOST_DEVICE constexpr Complex operator/(T scale) const { return {re / scale, im / scale}; }
   // The divisor is scaled first, so that its square cannot overflow.
   GPURT_HOST_DEVICE constexpr Complex operator/(Complex b) const {
-    const T size = (b.re < 0 ? -b.re : b.re) + (b.im < 0 ? -b.im : b.im);
+    const T sum = (b.re < 0 ? -b.re : b.re) + (b.im < 0 ? -b.im : b.im);
+    const T size = sum / 2 < sum ? sum : b.re;  // the sum may overflow too
     const Complex unit = b / size;
     return *this / size * Complex{unit.re, -unit.im} / (unit.re * unit.re + unit.im * unit.im);
   }

@@ -88,12 +88,15 @@ GPURT_HOST_DEVICE Z pow(const A& base, const B& exponent) {
   Z factor = Z{} + base;
   if constexpr (detail::IsComplex<A>) factor = base;  // adding would lose the sign of a zero
   if constexpr (detail::IsInteger<B>) {
+    const bool grows = gpurt::norm(factor) > 1;
     Z product{1, 0};
     for (auto left = +exponent; left != 0; left /= 2) {
       if (left % 2 != 0) product *= factor;
       if (left / 2 != 0) factor *= factor;
     }
-    return exponent >= 1 ? product : Z{1, 0} / product;
+    if (exponent >= 1) return product;
+    const bool overflowed = grows && product * T(0) != Z{};
+    return overflowed ? Z{} : Z{1, 0} / product;
   } else {
     const Z power = Z{} + exponent;
     if (power == Z{}) return {1, 0};
