@@ -21,18 +21,23 @@ constexpr int Open = PROT_READ | PROT_WRITE;
 // Closing a span's own pages takes a mapping, so the spans after the first are watched as parts of pages.
 constexpr std::size_t MostSpansWithOwnPages = 256;
 constexpr std::size_t MostSpans = 8192;
+// For the whole process, so that a time loop that sets its ghost cells is slow only in its first steps.
+constexpr int MostPagesSplit = 256;
+// A vectorized loop over what lies between shorter spans may load those too.
+constexpr std::size_t ShortestRow = 64;
 
 struct Entry {
   HostWatch watch;
   Spans wholePages;
   Spans partsOfPages;
-  bool canBeNarrowed = false;
+  Spans onSplitPages;
 };
 
 // Under Mutex::Watches.
 struct Watches {
   std::map<std::uint64_t, Entry> byNumber;
   int pauses = 0;
+  int pagesSplit = 0;
   bool isOpen = false;
 
   void setAccess(int access) const {
@@ -55,12 +60,6 @@ bool stackIsExecutable() {
   };
   static const bool executable = dl_iterate_phdr(asksForIt, nullptr) != 0;
   return executable;
-}
-
-std::size_t bytesIn(const Spans& spans) {
-  std::size_t bytes = 0;
-  for (const Span& span : spans) bytes += span.size();
-  return bytes;
 }
 
 enum class Closing { OwnPages, WithNeighbours };
@@ -99,6 +98,37 @@ Spans stretchesAround(const Spans& parts, const Spans& wholePages) {
   return stretches;
 }
 
+// What is written on the page, or nothing unless all of that belongs to rows.
+Spans rowsOn(const Span& page, const Spans& written) {
+  Spans rows;
+  for (const Span& span : written) {
+    if (!span.meets(page)) continue;
+    if (span.size() < ShortestRow) return {};
+    rows.push_back({std::max(span.begin, page.begin), std::min(span.end, page.end)});
+  }
+  return rows;
+}
+
+Span pageOf(std::uintptr_t address) { return pagesAround({address, address + 1}); }
+
+bool canSplitPage(const Entry& entry, std::uintptr_t address) {
+  return watches().pagesSplit < MostPagesSplit && !rowsOn(pageOf(address), entry.watch.written).empty() &&
+         hasStepsToSpare() && canWatchSharedPages();
+}
+
+// For when the host has a use for what lies between rows. To open their page would hide them.
+void splitPage(std::uint64_t number, std::uintptr_t address) {
+  const WatchPause pause(WatchPause::OfEverything);
+  const Lock lock(Mutex::Watches);
+  ++watches().pagesSplit;
+  Entry& entry = watches().byNumber.at(number);
+  const Span page = pageOf(address);
+  entry.wholePages = without(entry.wholePages, page);
+  entry.partsOfPages = without(entry.partsOfPages, page);
+  const Spans rows = rowsOn(page, entry.watch.written);
+  entry.onSplitPages.insert(entry.onSplitPages.end(), rows.begin(), rows.end());
+}
+
 [[noreturn]] void reportTouch(const HostWatch& watch, std::uintptr_t address) {
   const std::optional<GuardedBlock> block = blockAround(address);
   const std::string place = block ? block->describe(address)
@@ -110,25 +140,12 @@ Spans stretchesAround(const Spans& parts, const Spans& wholePages) {
              place.c_str(), watch.work.c_str()));
 }
 
-// For when the host has a use for what lies between the written spans. Opening that page would hide them.
-void closeOnlyWritten(std::uint64_t number) {
-  const WatchPause pause(WatchPause::OfEverything);
-  HostWatch watch;
-  {
-    const Lock lock(Mutex::Watches);
-    watch = watches().byNumber.at(number).watch;
-  }
-  watch.closed = watch.written;
-  watchForHost(number, std::move(watch));
-}
-
 }  // namespace
 
 void watchForHost(std::uint64_t number, HostWatch watch) {
   watchFaults();
   provideSignalStack();
   Entry entry;
-  entry.canBeNarrowed = watch.written.size() <= MostSpans && bytesIn(watch.written) < bytesIn(watch.closed);
   // The late ones go first, since one stretch watches them all.
   for (std::size_t late = MostSpansWithOwnPages; late < std::min(watch.closed.size(), MostSpans); ++late)
     addPages(entry, watch.closed[late], Closing::WithNeighbours);
@@ -160,16 +177,20 @@ WatchPause::~WatchPause() {
     all.isOpen = false;
     all.setAccess(PROT_NONE);
     Spans parts;
+    Spans onSplitPages;
     Spans wholePages;
     Spans doubtful;
     for (auto newest = all.byNumber.rbegin(); newest != all.byNumber.rend(); ++newest) {
       const Entry& entry = newest->second;
       if (parts.size() < MostParts)
         parts.insert(parts.end(), entry.partsOfPages.begin(), entry.partsOfPages.end());
+      onSplitPages.insert(onSplitPages.end(), entry.onSplitPages.begin(), entry.onSplitPages.end());
       wholePages.insert(wholePages.end(), entry.wholePages.begin(), entry.wholePages.end());
       if (entry.watch.runNow)
         doubtful.insert(doubtful.end(), entry.wholePages.begin(), entry.wholePages.end());
     }
+    // These come last, so that they take no other part's place.
+    for (const Span& rows : joined(std::move(onSplitPages))) parts.push_back(rows);
     watchSharedPages(parts, stretchesAround(parts, joined(std::move(wholePages))),
                      joined(std::move(doubtful)));
   });
@@ -185,10 +206,10 @@ bool resolveWatchFault(std::uintptr_t address) {
       if (!anyHolds(entry.wholePages, address) && !anyHolds(entry.partsOfPages, address)) continue;
       isClosed = true;
       if (!watchBetter) watchBetter = std::exchange(entry.watch.runNow, {});
-      if (!watchBetter && std::exchange(entry.canBeNarrowed, false) && canWatchSharedPages())
-        watchBetter = [work = number] { closeOnlyWritten(work); };
+      if (!watchBetter && canSplitPage(entry, address))
+        watchBetter = [work = number, address] { splitPage(work, address); };
     }
-    if (!watchBetter) return isClosed && protect(pagesAround({address, address + 1}), Open);
+    if (!watchBetter) return isClosed && protect(pageOf(address), Open);
   }
   watchBetter();
   return true;

@@ -216,6 +216,8 @@ bool canWatchSharedPages() {
   return isOurs(SIGTRAP) && isOurs(SIGSYS) && dispatchSystemCalls();
 }
 
+bool hasStepsToSpare() noexcept { return watch.steps < StepsPerProcess / 10; }
+
 void watchSharedPages(const Spans& parts, const Spans& stretches, const Spans& doubtful) {
   if ((parts.empty() && doubtful.empty()) || !canWatchSharedPages()) return;
   watch.partCount = std::min(parts.size(), MostParts);
@@ -253,6 +255,7 @@ bool serveSharedPages(int signal, const siginfo_t& cause, void* context) noexcep
 #else
 
 bool canWatchSharedPages() { return false; }
+bool hasStepsToSpare() noexcept { return false; }
 void watchSharedPages(const Spans& /*parts*/, const Spans& /*stretches*/, const Spans& /*doubtful*/) {}
 void stopWatchingSharedPages() noexcept {}
 bool serveSharedPages(int /*signal*/, const siginfo_t& /*cause*/, void* /*context*/) noexcept {

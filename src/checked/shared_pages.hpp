@@ -16,6 +16,8 @@ constexpr std::size_t MostStretches = 16;
 // True only on a main thread that is alone with gpurt's idle workers, and whose signals have no handlers that
 // could meet a closed page.
 bool canWatchSharedPages();
+// Whether the process has used little of its allowance of steps.
+bool hasStepsToSpare() noexcept;
 
 // Closes `stretches`, which are the pages around `parts`. `doubtful` are whole pages to which the application
 // may have a right: the first access to them is left to the caller's handler. The watch is given up after

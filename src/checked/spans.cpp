@@ -38,6 +38,15 @@ Spans joined(Spans spans, std::size_t gap) {
   return result;
 }
 
+Spans without(const Spans& spans, const Span& hole) {
+  Spans rest;
+  for (const Span& span : spans) {
+    if (span.begin < hole.begin) rest.push_back({span.begin, std::min(span.end, hole.begin)});
+    if (span.end > hole.end) rest.push_back({std::max(span.begin, hole.end), span.end});
+  }
+  return rest;
+}
+
 bool anyHolds(const Spans& spans, std::uintptr_t address) noexcept {
   return std::any_of(spans.begin(), spans.end(), [&](const Span& span) { return span.holds(address); });
 }

@@ -35,6 +35,7 @@ bool protect(const Span& pages, int access) noexcept;
 
 // Sorts them, and joins those that are at most `gap` bytes apart.
 Spans joined(Spans spans, std::size_t gap = 0);
+Spans without(const Spans& spans, const Span& hole);
 bool anyHolds(const Spans& spans, std::uintptr_t address) noexcept;
 bool anyMeet(const Spans& some, const Spans& others) noexcept;
 

@@ -131,7 +131,8 @@ void readGrid(std::size_t row) {
   show(peek(grid(1199, static_cast<int>(row))));
 }
 
-// The ghost cells share their pages with the cell that is read.
+// The ghost cells share their pages with the cell that is read, or else one far from it is used often.
+template <bool WholeColumn>
 void readAfterGhosts(std::size_t side) {
   const int n = static_cast<int>(side);
   const gpurt::Box2 interior{{0, n}, {0, n}};
@@ -139,7 +140,7 @@ void readAfterGhosts(std::size_t side) {
   grid.fill(1);
   const Stream stream;
   gpurt::parallelFor(interior, [u = grid.view()](int i, int j) { u(i, j) = 2; }, stream);
-  for (int row = 0; row < n; ++row) poke(grid(-1, row), 7.0);
+  for (int turn = 0; turn < (WholeColumn ? n : 5000); ++turn) poke(grid(-1, WholeColumn ? turn : n - 2), 7.0);
   show(peek(grid(3, 4)));
 }
 
@@ -244,7 +245,8 @@ int main(int /*argc*/, char** argv) {
       {"grid-copy", readGrid<Writer::Copy>},
       {"grid-fill", readGrid<Writer::FaceFill>},
       {"grid-loop", readGrid<Writer::Loop>},
-      {"after-ghosts", readAfterGhosts},
+      {"after-ghosts", readAfterGhosts<true>},
+      {"after-one-ghost", readAfterGhosts<false>},
       {"reuse-source", reuseSource},
       {"free-target", freeTarget},
       {"two-streams", twoStreams},

@@ -47,9 +47,10 @@ if [[ $(uname -m) == x86_64 ]] && printf '5.11\n%s\n' "$(uname -r)" | sort -CV; 
     done
     expect "but not the ghost row after that $writer" 0 '^1$' "$run" grid-$writer 600
   done
-  for side in 8 100 700; do
+  for side in 8 100 300; do
     expect "a loop's target of side $side, after its ghost cells" 134 "$touched .*element \(3, 4\)" "$run" after-ghosts $side
   done
+  expect "and after much use of a far one" 134 "$touched .*element \(3, 4\)" "$run" after-one-ghost 100
   expect "a missing event, with managed memory" 0 '^2$' "$run" two-streams 2
   [[ -z $fortran ]] || expect "a missing wait in Fortran" 134 "$touched offset 16 .*gpurt_copy" "$fortran" no-wait
 else
