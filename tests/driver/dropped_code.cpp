@@ -73,7 +73,8 @@ GPURT_HOST_DEVICE int setsMemberLater(const int* values) {
 }
 GPURT_HOST_DEVICE int castsToBase(const Alloy* alloy) {
   const Material* base = alloy;
-  return base->heat;
+  // NOLINTNEXTLINE(bugprone-pointer-arithmetic-on-polymorphic-object)
+  return base->heat + alloy[base->density].heat;
 }
 GPURT_HOST_DEVICE int byteAt(const unsigned char* bytes, std::size_t at) { return bytes[at]; }
 GPURT_HOST_DEVICE int choosesIndex(const unsigned char* bytes, std::size_t last) {
@@ -186,14 +187,6 @@ constexpr const Material& onlyConstant(int /*x*/) {
   return steel;  // onlyConstant.*uses a variable
 }
 
-constexpr int mixesTables(const int* own, int x) {
-  int sum = 0;
-  const int* table = own;
-  if (x == 0) table = primes;  // mixesTables.*uses a variable
-  sum += sumOf(table, 2);
-  return sum;
-}
-
 void wrong(int* out, std::complex<double>* z) {
   gpurt::parallelFor(3, [=] GPURT_HOST_DEVICE(std::size_t i) {
     const int x = out[i];
@@ -202,7 +195,7 @@ void wrong(int* out, std::complex<double>* z) {
     out[i] += readsBytes(x) + passesTable(x) + usesAccessor(x);
     out[i] += twice(unmarked, x);      // calls a function that only the CPU has.*passed here
     out[i] += std::min(x, 1, closer);  // calls a function that only the CPU has.*passed here
-    out[i] += choosesFunction(x) + handsOn(x)->heat + onlyConstant(x).density + mixesTables(out, x);
+    out[i] += choosesFunction(x) + handsOn(x)->heat + onlyConstant(x).density;
     auto change = negated;
     if (x > 2) change = unmarked;  // calls a function that only the CPU has.*named here
     out[i] += change(x) + std::max(x, 1, Closer{});

@@ -31,7 +31,7 @@ LIBRARY_REMEDY = ('if it calls a functor or an operator of yours, mark that GPUR
                   'function in its place, or try --cuda-compiler=clang')
 VARIABLE = 'uses a variable that only the CPU has. nvcc puts a null pointer in its place, so the loop fails on a GPU'
 VARIABLE_REMEDY = 'pass the value as an argument, or make it a local constexpr variable of the function'
-NAMED_VARIABLE_REMEDY = 'choose or return it by value, and not by its address, or pass it as an argument'
+NAMED_VARIABLE_REMEDY = 'return it by value, and not by its address, or pass it as an argument'
 
 
 def _lines_from(place: Place) -> List[str]:
@@ -97,6 +97,11 @@ def _is_meant(module: Module, use: NullUse) -> bool:
     # A variable's first value gets the line of a later branch, so all of the function counts.
     source = NOT_NULL.sub('', _source_of(module, use.function))
     return bool(NULL.search(source) or OTHER_NULL.search(source))
+
+
+def may_be_harmless(message: str) -> bool:
+    """A throw may never happen, and a function that is chosen may be a null pointer that a macro hides."""
+    return THROW in message or NAMED_REMEDY in message
 
 
 def find(module: Module) -> List[str]:

@@ -144,7 +144,7 @@ def _report_problems(problems: List[str], arguments: Arguments, output: Optional
     failed = False
     for problem in sorted(set(problems), key=problems.index):
         is_error = dropped_code.SEVERITY in problem and arguments.dropped_code_is_error(
-            may_be_harmless=dropped_code.THROW in problem)
+            dropped_code.may_be_harmless(problem))
         report(problem.replace(dropped_code.SEVERITY, 'error' if is_error else 'warning'))
         failed |= is_error
     if failed:

@@ -67,6 +67,10 @@ class Function:
         self._reachability = self._reachability or Reachability(self.body, {})
         return self._reachability.reaches(offset)
 
+    def returns_no_address(self) -> bool:
+        returned = RETURNED.findall(self.body)
+        return bool(returned) and all(map(self.registers.is_no_address, returned))
+
     def returns_index(self) -> bool:
         """As one does that returns a reference to an element of a table that was dropped."""
         returned = RETURNED.findall(self.body)
@@ -198,7 +202,8 @@ class Module:
         for name, function in self._functions.items():
             for zero in [] if symbols.is_of_library(name) else ZERO.finditer(function.body):
                 uses = self._later_uses(name, zero.group(1))
-                if uses and function.can_reach(zero.start()):
+                # A pointer to data that is null on some paths only is common, as after a cast to a base class.
+                if (any(uses) or uses and function.returns_no_address()) and function.can_reach(zero.start()):
                     # A constant has no line of its own.
                     place = self._place(function.body, function.body.find(zero.group(1), zero.end()))
                     self.null_uses.append(NullUse(name, place, any(uses), may_be_meant=True, is_named=True))
