@@ -39,6 +39,9 @@ struct Material {
   int density, heat;
 };
 struct Alloy : Shape, Material {};
+struct Sample final : Alloy {
+  [[nodiscard]] GPURT_HOST_DEVICE int corners() const override { return 4; }
+};
 
 GPURT_HOST_DEVICE int negated(int x) { return -x; }
 GPURT_HOST_DEVICE const int* firstPositive(const int* values) {
@@ -73,13 +76,16 @@ GPURT_HOST_DEVICE int setsMemberLater(const int* values) {
 }
 GPURT_HOST_DEVICE int castsToBase(const Alloy* alloy) {
   const Material* base = alloy;
-  // NOLINTNEXTLINE(bugprone-pointer-arithmetic-on-polymorphic-object)
-  return base->heat + alloy[base->density].heat;
+  return base->heat;
 }
 GPURT_HOST_DEVICE int byteAt(const unsigned char* bytes, std::size_t at) { return bytes[at]; }
 GPURT_HOST_DEVICE int choosesIndex(const unsigned char* bytes, std::size_t last) {
   const std::size_t at = bytes[0] > 9 ? sizeof(int) - 4 : last;
   return bytes[at] + byteAt(bytes, at);
+}
+
+void readsBases(int* out, const Sample* samples) {
+  gpurt::parallelFor(3, [=] GPURT_HOST_DEVICE(std::size_t i) { out[i] = samples[i].heat; });
 }
 
 void right(int* out, const Shape* shape, int (*function)(int)) {
@@ -209,6 +215,7 @@ void wrong(int* out, std::complex<double>* z) {
 
 void run(int* out, [[maybe_unused]] std::complex<double>* z, int (*function)(int)) {
   right(out, nullptr, function);
+  readsBases(out, nullptr);
 #ifdef WITH_MISTAKES
   wrong(out, z);
 #endif
