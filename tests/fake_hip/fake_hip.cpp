@@ -205,7 +205,12 @@ std::size_t liveObjects() { return objects.size(); }
 int wrongDeviceCalls() { return wrongDevice; }
 int waitsFor(int device) { return waits[device]; }
 int deviceOf(const void* block) { return objects.at(block).device; }
-std::string& ranges() { return rangeLog; }
+std::string ranges() {
+  return locked([] { return rangeLog; });
+}
+void addToRanges(const std::string& text) {
+  locked([&] { rangeLog += text; });
+}
 
 }  // namespace fake
 

@@ -38,6 +38,7 @@ int wrongDeviceCalls();
 int waitsFor(int device);
 int deviceOf(const void* block);
 // The ROCTX ranges so far, as "(name)".
-std::string& ranges();
+std::string ranges();
+void addToRanges(const std::string& text);
 
 }  // namespace fake

@@ -2,11 +2,11 @@
 #include "fake_hip.hpp"
 
 extern "C" int roctxRangePushA(const char* name) {
-  fake::ranges() += std::string("(") + name;
+  fake::addToRanges(std::string("(") + name);
   return 0;
 }
 
 extern "C" int roctxRangePop() {
-  fake::ranges() += ')';
+  fake::addToRanges(")");
   return 0;
 }
