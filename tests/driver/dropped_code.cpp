@@ -55,6 +55,11 @@ GPURT_HOST_DEVICE int startsNull(const int* values) {
   if (values[1] > 0) change = negated;
   return values[1] > 0 ? change(values[2]) : 1;
 }
+GPURT_HOST_DEVICE int startsEmpty(const int* values) {
+  int (*change)(int){};
+  if (values[1] > 0) change = negated;
+  return values[1] > 0 ? change(values[2]) : 1;
+}
 GPURT_HOST_DEVICE int startsZero(const int* values) {
   const int* chosen = 0;  // NOLINT(modernize-use-nullptr)
   if (values[1] > 0) chosen = values;
@@ -100,7 +105,7 @@ void right(int* out, const Shape* shape, int (*function)(int)) {
     out[i] += ifGiven(out[i]);
     out[i] +=
         *firstPositive(out) + startsNull(out) + startsZero(out) + startsUnset(out) + setsMemberLater(out);
-    out[i] += castsToBase(reinterpret_cast<const Alloy*>(out));
+    out[i] += startsEmpty(out) + castsToBase(reinterpret_cast<const Alloy*>(out));
     out[i] += choosesIndex(reinterpret_cast<unsigned char*>(out), i);
   });
 }
