@@ -1,24 +1,27 @@
 """Follows a value through the registers of a PTX function, along every path."""
 import re
-from typing import Dict, Set
+from typing import Dict, List, Set
 
-from .registers import ASSIGNMENT, Registers
+from .registers import Assignment, Registers
 
 NULL_TEST = re.compile(r'setp\.(?:eq|ne)\.[bsu]64\s+%p\d+,\s*(%rd\d+),\s*0;')
+
+
+def _copied_by(assignment: Assignment, registers: Registers) -> List[str]:
+    operation, operands = assignment
+    if operation.startswith('add.'):
+        return [operand for operand, other in zip(operands, reversed(operands))
+                if registers.is_no_address(other.lstrip('-'))]
+    return operands if re.match(r'(mov|selp|cvta)\.', operation) else []
 
 
 class Copies:
     def __init__(self, body: str, registers: Registers) -> None:
         self._targets: Dict[str, Set[str]] = {}
-        for operation, register, rest in ASSIGNMENT.findall(body):
-            sources = re.split(r',\s*', rest)
-            if operation.startswith('add.'):
-                sources = [source for source, other in zip(sources, reversed(sources))
-                           if registers.is_no_address(other.lstrip('-'))]
-            elif not re.match(r'(mov|selp|cvta)\.', operation):
-                continue
-            for source in sources:
-                self._targets.setdefault(source, set()).add(register)
+        for register, assignments in registers.assignments.items():
+            for assignment in assignments:
+                for source in _copied_by(assignment, registers):
+                    self._targets.setdefault(source, set()).add(register)
         self.tested_for_null = self.holders_of(*NULL_TEST.findall(body))
 
     def holders_of(self, *values: str) -> Set[str]:

@@ -8,7 +8,8 @@ import re
 from typing import List
 
 from . import symbols
-from .ptx import Module, NullUse, Place
+from .null_uses import NullUse, NullUses
+from .ptx import Module, Place
 
 SEVERITY = '\0severity\0'  # stands where the caller puts "warning" or "error"
 # A right program never fails one of the standard library's own checks, such as that of std::array::at.
@@ -106,6 +107,6 @@ def may_be_harmless(message: str) -> bool:
 
 def find(module: Module) -> List[str]:
     """One message for each line of source in which something is dropped."""
-    first_uses = {use.place: use for use in reversed(module.null_uses) if not _is_meant(module, use)}
+    first_uses = {use.place: use for use in reversed(NullUses(module).found) if not _is_meant(module, use)}
     return [_describe(module, use) for place, use in sorted(first_uses.items())
             if not LIBRARY_CHECK.search(_statement(place))]

@@ -14,14 +14,14 @@ class Assignment(NamedTuple):
 
 class Registers:
     def __init__(self, body: str) -> None:
-        self._assignments: Dict[str, List[Assignment]] = {}
+        self.assignments: Dict[str, List[Assignment]] = {}
         for operation, register, rest in ASSIGNMENT.findall(body):
-            self._assignments.setdefault(register, []).append(Assignment(operation, re.split(r',\s*', rest)))
+            self.assignments.setdefault(register, []).append(Assignment(operation, re.split(r',\s*', rest)))
         self._find_numbers()
 
     def add_index(self, register: str) -> None:
         """For one that is known to be an index from outside the function."""
-        self._assignments[register] = [Assignment('shl.b64', [])]
+        self.assignments[register] = [Assignment('shl.b64', [])]
         self._find_numbers()
 
     def is_no_address(self, value: str) -> bool:
@@ -29,7 +29,7 @@ class Registers:
         return value.isdigit() or value in self._numbers
 
     def is_scaled_index(self, value: str) -> bool:
-        return value in self._numbers and any(not each.operation.startswith('mov') for each in self._assignments[value])
+        return value in self._numbers and any(not each.operation.startswith('mov') for each in self.assignments[value])
 
     def based_on(self, pointer: str) -> Set[str]:
         """That register, and those that only ever hold it plus an offset."""
@@ -45,11 +45,11 @@ class Registers:
 
     def _all_that(self, holds: Callable[[str, Assignment, Set[str]], bool]) -> Set[str]:
         """The largest set of registers for all of whose assignments it holds, so that a loop's own count too."""
-        kept = set(self._assignments)
+        kept = set(self.assignments)
         before = -1
         while before != len(kept):
             before = len(kept)
-            for register, assignments in self._assignments.items():
+            for register, assignments in self.assignments.items():
                 if register in kept and not all(holds(register, each, kept) for each in assignments):
                     kept.remove(register)
         return kept
