@@ -66,13 +66,14 @@ GPURT_HOST_DEVICE T reductionValue(const Result& result, [[maybe_unused]] std::s
 template <class Value, class Combine, class F, bool WithIndex>
 struct Reduction {
   using T = Value;
+  static constexpr bool Plain = isPlainCombination<T, Combine>();
   T identity;
   Combine combiner;
   F f;
 
   struct OnHost {
     using T = Value;
-    static constexpr bool Plain = isPlainCombination<T, Combine>();
+    static constexpr bool Plain = Reduction::Plain;
     static constexpr bool InRows = IsAtPoints<F>;
     static constexpr bool TakesInt = TakesIntInRows<F>;
     Reduction work;

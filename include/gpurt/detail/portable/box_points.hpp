@@ -61,15 +61,15 @@ struct Numbering {
 
   // The last offset is beyond its size if the number is beyond the box.
   GPURT_HOST_DEVICE void offsetsOf(unsigned number, unsigned (&offsets)[Rank]) const {
+    offsets[0] = number;
     for (int axis = 0; axis + 1 < Rank; ++axis) {
-      const auto quotient = static_cast<unsigned>(uint64_t{number} * multiplier[axis] >> shift[axis]);
-      offsets[axis] = number - quotient * size[axis];
-      number = quotient;
+      offsets[axis + 1] = static_cast<unsigned>(uint64_t{number} * multiplier[axis] >> shift[axis]);
+      offsets[axis] -= offsets[axis + 1] * size[axis];
     }
-    offsets[Rank - 1] = number;
   }
 
   unsigned size[Rank];
+  // These divide by the points of a row, of a plane and so on, so that no division waits for another.
   unsigned multiplier[Divisors];
   unsigned char shift[Divisors];
 };
@@ -106,10 +106,12 @@ template <int Rank>
 Numbering<Rank> numberingOf(const uint64_t (&size)[Rank]) noexcept {
   Numbering<Rank> numbering{};
   for (int axis = 0; axis < Rank; ++axis) numbering.size[axis] = static_cast<unsigned>(size[axis]);
+  uint64_t divisor = 1;
   for (int axis = 0; axis + 1 < Rank; ++axis) {
-    const int shift = 31 + (size[axis] > 1 ? 64 - __builtin_clzll(size[axis] - 1) : 0);
+    divisor *= size[axis];
+    const int shift = 31 + (divisor > 1 ? 64 - __builtin_clzll(divisor - 1) : 0);
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a box with points has no size of 0
-    numbering.multiplier[axis] = static_cast<unsigned>(((uint64_t{1} << shift) - 1) / size[axis] + 1);
+    numbering.multiplier[axis] = static_cast<unsigned>(((uint64_t{1} << shift) - 1) / divisor + 1);
     numbering.shift[axis] = static_cast<unsigned char>(shift);
   }
   return numbering;

@@ -67,8 +67,16 @@ __device__ __forceinline__ T fromLane(const T& value, unsigned source) {
 #endif
 }
 
-// `Values` has T, identity, value<Wide>(index) and combine(a, b). A thread of a wide tile takes wideItemsOf()
-// values, and otherwise one.
+// For structs, `?:` would choose between addresses, which takes the values out of the registers.
+template <class T>
+__device__ __forceinline__ T either(bool first, const T& a, const T& b) {
+  T chosen = b;
+  if (first) chosen = a;
+  return chosen;
+}
+
+// `Values` has T, Plain, identity, value<Wide>(index) and combine(a, b). A thread of a wide tile takes
+// wideItemsOf() values, and otherwise one.
 template <class Values, bool Wide>
 class DeviceTree {
   using T = typename Values::T;
@@ -121,6 +129,10 @@ class DeviceTree {
   }
 
   __device__ __forceinline__ T join(const T& left, const T& right) const {
+#ifndef __clang__
+    // Such a combination has no multiplication to fuse, and NVIDIA's compilers never reassociate.
+    if constexpr (Values::Plain) return values_.combine(left, right);
+#endif
     return opaque(values_.combine(left, right));
   }
 
@@ -169,8 +181,18 @@ class DeviceTree {
   // `a` and the upper lane that for `b`.
   __device__ __forceinline__ T joinAcross(const T& a, const T& b, unsigned bit) const {
     const bool upper = (lane() & bit) != 0;
-    const T other = fromLane(upper ? a : b, lane() ^ bit);
-    return join(upper ? other : a, upper ? b : other);
+    const T other = fromLane(either(upper, a, b), lane() ^ bit);
+    return join(either(upper, other, a), either(upper, b, other));
+  }
+
+  // The same for one value, of which only the lower lane needs the result. The application's own operation
+  // must not see its operands in the wrong order, even in the other lane.
+  __device__ __forceinline__ T joinDown(const T& value, unsigned bit) const {
+    if constexpr (Values::Plain) {
+      return join(value, fromLane(value, lane() ^ bit));
+    } else {
+      return joinAcross(value, value, bit);
+    }
   }
 
   __device__ __forceinline__ T reduceWhole(uint64_t first) const {
@@ -182,9 +204,8 @@ class DeviceTree {
     T sum = joinAcross(joinAcross(rounds[0], rounds[1], 1), joinAcross(rounds[2], rounds[3], 1), 2);
     // The lane's two low bits now name the round, which is the top of the tree, so they come last.
 #pragma unroll
-    for (unsigned bit = 4; bit < Lanes; bit *= 2) sum = joinAcross(sum, sum, bit);
-    sum = joinAcross(sum, sum, 1);
-    return joinAcross(sum, sum, 2);
+    for (unsigned bit = 4; bit < Lanes; bit *= 2) sum = joinDown(sum, bit);
+    return joinDown(joinDown(sum, 1), 2);
   }
 
   const Values& values_;
