@@ -36,11 +36,12 @@ gpurt_error queueRange(const gpurt_abi_loop* loop, const gpurt_abi_launch* part)
 gpurt_error queueBox(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
   const Job& job = Job::of(loop);
   const auto queuePart = [&](const auto& part, const detail::GridSize& grid) {
-    return job.queue(job.entryPoints().main, {grid.x, grid.y, grid.z, KernelBlockSize}, *whole,
+    return job.queue(job.entryPoints().main, {grid.x, grid.y, grid.z, grid.threads}, *whole,
                      job.arguments.data(), part);
   };
   return job.withBounds<2>([&](const auto& box) {
-    return detail::launchOverBox(box, KernelBlockSize, whole->items_per_thread, queuePart);
+    return detail::launchOverBox(
+        box, {KernelBlockSize, detail::MostThreadsOverBoxes, whole->items_per_thread}, queuePart);
   });
 }
 

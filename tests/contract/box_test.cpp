@@ -33,7 +33,7 @@ struct Read {
 
 template <int Rank>
 void expectEachPointOnce(const gpurt::BoxOfRank<Rank>& box) {
-  Array<int, Rank> visits(grow(box, 0, 1)), expected(visits.box());
+  Array<int, Rank> visits(Rank <= 3 ? grow(box, 1) : grow(box, 0, 1)), expected(visits.box());
   visits.fill(0);
   expected.fill(0);
   gpurt::fill(expected.part(box), 1);
@@ -48,6 +48,15 @@ TEST(Boxes, OfEveryRankVisitEachPointOnce) {
   expectEachPointOnce<4>({{-2, 32}, {0, 3}, {0, 1}, {1, 1}});
   expectEachPointOnce<5>({{0, 5}, {-16, 16}, {0, 32}, {0, 32}, {-far, -far + 7}});
   expectEachPointOnce<7>({{0, 1}, {1, 4}, {2, 4}, {-1, 0}, {0, 7}, {5, 7}, {-3, 2}});
+}
+
+// On a GPU these fill the device several times over, so that a thread takes a column. The last is cut short.
+TEST(Boxes, WithShortRowsOrLongOnesVisitEachPointOnce) {
+  expectEachPointOnce<2>({{-4, 3}, {0, 200001}});
+  expectEachPointOnce<2>({{0, 131}, {-9, 9001}});
+  expectEachPointOnce<3>({{-1, 36}, {0, 35}, {-500, 501}});
+  expectEachPointOnce<3>({{0, 261}, {0, 70}, {1, 68}});
+  expectEachPointOnce<3>({{-3, 313}, {2, 63}, {0, 67}});
 }
 
 // A random array with a layer of ghosts, and its interior in the order of the points.
@@ -70,7 +79,7 @@ TEST(BoxReduction, HasTheBitsOfTheLineOverItsPoints) {
     const Field<3> field(box);
     EXPECT_EQ(gpurt::parallelSum(box, Read<3>{field.u}), test::pairwiseSum(field.values)) << pointCount(box);
   }
-  const gpurt::Box6 box{{0, 5}, {-1, 2}, {0, 7}, {3, 5}, {0, 11}, {-4, 0}};
+  const gpurt::Box6 box{{0, 35}, {-1, 22}, {0, 3}, {3, 5}, {0, 3}, {-4, 0}};
   const Field<6> field(box);
   const gpurt::Stream stream;
   gpurt::Buffer<float> result(1);

@@ -86,6 +86,14 @@ TEST(KernelViews, OfAnotherRankOrTypeAreRefusedByName) {
 // A source with a variable is compiled once for all its uses, with entry points that serve every rank.
 const std::string Sources[] = {Source, std::string(Source) + "int calls;"};
 
+void expectMarkedTimes(const gpurt::Array<int, 5>& out, int times) {
+  const std::vector<int> marks = out.download();
+  for (std::size_t number = 0; number < marks.size(); ++number) {
+    const auto at = pointAt(out.box(), number);
+    ASSERT_EQ(marks[number], times * (at[0] + 10 * at[1] + 100 * at[2] + 1000 * at[3] + 10000 * at[4]));
+  }
+}
+
 TEST(KernelBoxes, HaveUpToSevenIndices) {
   for (const std::string& source : Sources) {
     const Kernel kernel = compile(source.c_str(), "mark");
@@ -95,12 +103,19 @@ TEST(KernelBoxes, HaveUpToSevenIndices) {
     const gpurt_arg args[] = {gpurt_arg_i32(-2), gpurt_arg_view(&view)};
     ASSERT_OK(gpurt_kernel_launch_box(kernel.get(), 5, view.begin, view.end, args + 1, 1, nullptr));
     ASSERT_OK(gpurt_kernel_launch_box(kernel.get(), 4, view.begin, view.end, args, 2, nullptr));
-    const std::vector<int> marks = out.download();
-    for (std::size_t number = 0; number < marks.size(); ++number) {
-      const auto at = pointAt(out.box(), number);
-      ASSERT_EQ(marks[number], 2 * (at[0] + 10 * at[1] + 100 * at[2] + 1000 * at[3] + 10000 * at[4]));
-    }
+    expectMarkedTimes(out, 2);
   }
+}
+
+// Large enough for a GPU's threads to take columns, in larger blocks.
+TEST(KernelBoxes, OfManyShortRowsVisitEachPointOnce) {
+  gpurt::Array<int, 5> out(gpurt::Box5{{-1, 36}, {0, 35}, {2, 33}, {0, 5}, {-7, 0}});
+  out.fill(0);
+  const gpurt_view view = inC(out.view());
+  const gpurt_arg arg = gpurt_arg_view(&view);
+  ASSERT_OK(
+      gpurt_kernel_launch_box(compile(Source, "mark").get(), 5, view.begin, view.end, &arg, 1, nullptr));
+  expectMarkedTimes(out, 1);
 }
 
 const std::vector<gpurt_reduction> SumMaxMin{GPURT_REDUCE_SUM, GPURT_REDUCE_MAX, GPURT_REDUCE_MIN};

@@ -9,11 +9,13 @@
 namespace {
 struct {
   unsigned x, y, z;
-} blockIdx, threadIdx;
+} blockIdx, blockDim, threadIdx;
+unsigned barriers;
 }  // namespace
 
-#define __device__       // NOLINT(bugprone-reserved-identifier)
-#define __forceinline__  // NOLINT(bugprone-reserved-identifier)
+#define __device__                  // NOLINT(bugprone-reserved-identifier)
+#define __forceinline__             // NOLINT(bugprone-reserved-identifier)
+#define __syncthreads() ++barriers  // NOLINT(bugprone-reserved-identifier)
 #define GPURT_GPU_COMPILE
 #include <gpurt/detail/portable/box_grid.hpp>
 
@@ -21,9 +23,14 @@ namespace {
 
 using namespace gpurt::detail;
 
-// Gives whether the launch had tiles.
-template <unsigned BlockSize, int Rank>
-bool expectEachPointOnce(const Bounds<Rank>& box, unsigned march) {
+struct Shapes {
+  int tiled = 0;
+  int widened = 0;
+  int inStep = 0;
+};
+
+template <int Rank>
+void expectEachPointOnce(const Bounds<Rank>& box, const BoxLimits& limits, Shapes& shapes) {
   std::vector<int> visits(box.points());
   const auto visit = [&](const std::int64_t* at) {
     std::uint64_t number = 0;
@@ -34,56 +41,64 @@ bool expectEachPointOnce(const Bounds<Rank>& box, unsigned march) {
     }
     ++visits[number];
   };
-  bool tiled = false;
-  launchOverBox(box, BlockSize, march, [&](const BoxLaunch<Rank>& part, const GridSize& grid) {
-    tiled = part.layers != 0;
+  launchOverBox(box, limits, [&](const BoxLaunch<Rank>& part, const GridSize& grid) {
+    EXPECT_LE(grid.threads, limits.mostThreads);
+    shapes.tiled += part.tiled;
+    shapes.widened += grid.threads != limits.threads ? 1 : 0;
+    shapes.inStep += part.inStep;
+    blockDim = {grid.threads, 1, 1};
+    int outOfStep = 0;
     for (unsigned block = 0; block < grid.x * grid.y * grid.z; ++block) {
       blockIdx = {block % grid.x, block / grid.x % grid.y, block / grid.x / grid.y};
-      for (threadIdx.x = 0; threadIdx.x < BlockSize; ++threadIdx.x) walkBoxOnDevice<BlockSize>(part, visit);
+      for (threadIdx.x = 0; threadIdx.x < grid.threads; ++threadIdx.x) {
+        barriers = 0;
+        walkBoxOnDevice(part, visit);
+        outOfStep += barriers != part.inStep * part.march ? 1 : 0;
+      }
     }
+    EXPECT_EQ(outOfStep, 0) << "these threads would leave the others waiting at a barrier";
     return 0;
   });
   EXPECT_TRUE(visits == std::vector<int>(visits.size(), 1))
       << box.size[0] << " x " << box.size[1] << ", rank " << Rank;
-  return tiled;
 }
 
 template <int Rank>
-int tiledAmongRandomBoxes(std::uint64_t mostPoints) {
+Shapes playRandomBoxes(std::uint64_t mostPoints) {
   std::mt19937 random(Rank);
-  const std::uint64_t sizes[] = {1, 2, 3, 4, 7, 16, 34, 63, 64, 130, 256};
-  int tiled = 0;
-  for (int done = 0; done < 60;) {
+  const std::uint64_t sizes[] = {1, 2, 3, 4, 7, 16, 34, 63, 130, 256, 315};
+  Shapes shapes;
+  for (unsigned done = 0; done < 96;) {
     Bounds<Rank> box{};
     for (int axis = 0; axis < Rank; ++axis) {
       box.begin[axis] = (static_cast<std::int64_t>(random() % 9) - 4) * 3000000001;
       box.size[axis] = sizes[random() % std::size(sizes)];
     }
     if (box.points() > mostPoints) continue;
-    const unsigned march = 1 + static_cast<unsigned>(done) % 3;
-    tiled += (done++ % 2 == 0 ? expectEachPointOnce<128>(box, march) : expectEachPointOnce<192>(box, march))
-                 ? 1
-                 : 0;
+    const unsigned march = 1 + done % MarchOfLightFunctors;
+    expectEachPointOnce(box, done++ % 3 == 0 ? BoxLimits{192, 192, march} : BoxLimits{128, 384, march},
+                        shapes);
   }
-  return tiled;
+  return shapes;
 }
 
-TEST(BoxGrid, VisitsEachPointOnceWithAndWithoutTiles) {
-  for (const int tiled : {tiledAmongRandomBoxes<2>(70000), tiledAmongRandomBoxes<3>(70000)}) {
-    EXPECT_GT(tiled, 3);
-    EXPECT_LT(tiled, 57);
+TEST(BoxGrid, VisitsEachPointOnceInEveryShapeOfLaunch) {
+  const Shapes cubes = playRandomBoxes<3>(70000);
+  EXPECT_GT(cubes.tiled, 3);
+  for (const Shapes& shapes :
+       {playRandomBoxes<2>(70000), cubes, playRandomBoxes<4>(20000), playRandomBoxes<7>(20000)}) {
+    EXPECT_GT(shapes.widened, 3);
+    EXPECT_GT(shapes.inStep, 3);
   }
-  tiledAmongRandomBoxes<4>(20000);
-  tiledAmongRandomBoxes<7>(20000);
 }
 
 TEST(BoxGrid, CutsAHugeBoxIntoLaunchesThatEveryVendorTakes) {
   const Bounds<3> boxes[] = {
-      {{-5, 0, 0}, {5000000001, 1, 3}}, {{0, 7, -9}, {64, 3000001, 41}}, {{0, 0, 0}, {128, 2, 9000000}}};
+      {{-5, 0, 0}, {5000000001, 1, 3}}, {{0, 7, -9}, {256, 3000001, 11}}, {{0, 0, 0}, {256, 16, 900000}}};
   for (const Bounds<3>& box : boxes) {
     std::uint64_t points = 0;
     std::int64_t next[3] = {box.begin[0], box.begin[1], box.begin[2]};
-    launchOverBox(box, 1024, 1, [&](const BoxLaunch<3>& part, const GridSize& grid) {
+    launchOverBox(box, {1024, 1024, 1}, [&](const BoxLaunch<3>& part, const GridSize& grid) {
       EXPECT_LE(std::uint64_t{grid.x} * grid.y * grid.z * 1024, FewPoints);
       EXPECT_LE(std::max(grid.y, grid.z), 65535U);
       const std::uint64_t size[] = {part.columns.size[0], part.columns.size[1], part.depth};
@@ -102,6 +117,21 @@ TEST(RowOfInts, WrapsWhereTheCallWould) {
   std::vector<int> visited;
   forEachInRow<true>(INT32_MAX - 1, std::int64_t{INT32_MAX} + 3, [&](int i) { visited.push_back(i); });
   EXPECT_EQ(visited, (std::vector<int>{INT32_MAX - 1, INT32_MAX, INT32_MIN, INT32_MIN + 1}));
+}
+
+TEST(Plane, LocatesItsPointsAsTheBoxDoes) {
+  const BoxPoints<4> points = pointsOf(Bounds<4>{{-3, 5000000000, 7, -1}, {5, 3, 2, 4}});
+  for (std::uint64_t anchor = 0; anchor < points.count(); ++anchor) {
+    const Plane<4> plane = points.pieceOf(anchor);
+    ASSERT_EQ(plane.end, anchor / 15 * 15 + 15);
+    for (std::uint64_t number = anchor; number < plane.end; ++number) {
+      std::int64_t at[4];
+      plane.locate(number, at);
+      const auto n = static_cast<std::int64_t>(number);
+      const std::int64_t expected[] = {n % 5 - 3, n / 5 % 3 + 5000000000, n / 15 % 2 + 7, n / 30 - 1};
+      ASSERT_TRUE(std::equal(at, at + 4, expected)) << number;
+    }
+  }
 }
 
 TEST(Numbering, DividesExactlyUpToItsLimit) {

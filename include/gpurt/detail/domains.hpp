@@ -9,8 +9,9 @@
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
-// Of a box or a list of boxes. It has Points, which can count() and locate() them and has a rowsFrom();
-// Order, the Spread that makes a located point into a functor's arguments; and pointsIn(domain, caller).
+// Of a box or a list of boxes. It has Points, which can count() and locate() them, has a rowsFrom() and,
+// if it is InPieces, a pieceOf(); Order, the Spread that makes a located point into a functor's arguments;
+// and pointsIn(domain, caller).
 template <class Domain, class = void>
 struct DomainTraits {};
 
@@ -49,6 +50,13 @@ struct AtPoints {
     points.template locate<Few>(number, at);
     return Order::onDevice(f, at);
   }
+
+  template <class Piece>
+  __device__ __forceinline__ Result onDeviceIn(const Piece& piece, std::size_t number) const {
+    std::int64_t at[Order::Count];
+    piece.locate(number, at);
+    return Order::onDevice(f, at);
+  }
 #endif
 
   // Decayed, so that a plain function gets as far as the message that refuses it.
@@ -69,6 +77,11 @@ template <class F>
 constexpr bool IsAtPoints = false;
 template <class Points, class Order, class F>
 constexpr bool IsAtPoints<AtPoints<Points, Order, F>> = true;
+
+template <class F>
+constexpr bool IsInPieces = false;
+template <class Points, class Order, class F>
+constexpr bool IsInPieces<AtPoints<Points, Order, F>> = Points::InPieces;
 
 template <class F>
 constexpr bool TakesIntInRows = false;

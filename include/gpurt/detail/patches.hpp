@@ -10,6 +10,9 @@ namespace gpurt::detail {
 // A box that is not empty.
 template <int Rank>
 struct alignas(16) Patch {
+  // For a reduction's thread whose points are in more than one. Each then has its own patch in registers.
+  static constexpr unsigned RoundsAtOnceBetween = 1;
+
   // at[Rank] becomes the box's place in the list.
   GPURT_HOST_DEVICE void locate(std::uint64_t number, std::int64_t (&at)[Rank + 1]) const {
     unsigned offsets[Rank];
@@ -33,6 +36,8 @@ struct alignas(8) Stretch {
 
 template <int Rank>
 struct PatchPoints {
+  static constexpr bool InPieces = true;
+
   GPURT_HOST_DEVICE std::uint64_t count() const { return total; }
 
   GPURT_HOST_DEVICE const Patch<Rank>* patchOf(std::uint64_t number) const {
@@ -47,6 +52,8 @@ struct PatchPoints {
     }
     return patches + among.first;
   }
+
+  GPURT_HOST_DEVICE Patch<Rank> pieceOf(std::uint64_t number) const { return *patchOf(number); }
 
   template <bool Few>
   GPURT_HOST_DEVICE void locate(std::uint64_t number, std::int64_t (&at)[Rank + 1]) const {

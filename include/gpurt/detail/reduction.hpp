@@ -98,6 +98,12 @@ struct Reduction {
       return reductionValue<T, WithIndex>(callOnDevice(f, index), index);
     }
   }
+  static constexpr bool InPieces = IsInPieces<F>;
+  __device__ auto pieceOf(std::size_t index) const { return f.points.pieceOf(index); }
+  template <class Piece>
+  __device__ T valueIn(const Piece& piece, std::size_t index) const {
+    return reductionValue<T, WithIndex>(f.onDeviceIn(piece, index), index);
+  }
   __device__ T combine(const T& a, const T& b) const { return static_cast<T>(callOnDevice(combiner, a, b)); }
 #endif
 };

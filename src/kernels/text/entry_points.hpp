@@ -10,6 +10,7 @@ struct Combining {
   using T = Value;
   // Its long runs would be slow to compile.
   static constexpr bool Plain = sizeof(T) <= 8 || (Fixed != ChosenAtRunTime && sizeof(T) <= 64);
+  static constexpr bool InPieces = false;
   unsigned reductions;
   T identity;
 
@@ -110,7 +111,15 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
       return visit<Rank>(arguments, at[0], at);
     }
 
-#ifndef GPURT_GPU_COMPILE
+#ifdef GPURT_GPU_COMPILE
+    static constexpr bool InPieces = BoxPoints<Rank>::InPieces;
+    __device__ Plane<Rank> pieceOf(uint64_t number) const { return points.pieceOf(number); }
+    __device__ Value valueIn(const Plane<Rank>& plane, uint64_t number) const {
+      int64_t at[Rank];
+      plane.locate(number, at);
+      return visit<Rank>(arguments, at[0], at);
+    }
+#else
     RowCursor<Rank> cursorAt(uint64_t number) const { return rowsFrom(points, number); }
     template <class Index>
     Value valueAt(uint64_t /*number*/, Index i, const int64_t* at) const {
@@ -131,7 +140,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
                                               const BoxLaunch<Rank>& part) {
     awaitPredecessor();
     if constexpr (Rank <= EveryRank && (Rank <= 3 || FitsLargeBox))
-      walkBoxOnDevice<KernelBlockSize>(part, [&](const int64_t* at) { visit<Rank>(arguments, at[0], at); });
+      walkBoxOnDevice(part, [&](const int64_t* at) { visit<Rank>(arguments, at[0], at); });
   }
 
   template <int Fixed, bool Wide>
@@ -210,10 +219,11 @@ constexpr Signatures<sizeof...(Functions)> describeAll() {
 #ifdef GPURT_GPU_COMPILE
 
 #ifdef __HIP__
-#define GPURT_DETAIL_ENTRY extern "C" __global__ void __launch_bounds__(::gpurt::detail::KernelBlockSize)
+#define GPURT_DETAIL_ENTRY_WITH(threads, blocks) extern "C" __global__ void __launch_bounds__(threads)
 #else
-#define GPURT_DETAIL_ENTRY extern "C" __global__ void __launch_bounds__(::gpurt::detail::KernelBlockSize, 3)
+#define GPURT_DETAIL_ENTRY_WITH(threads, blocks) extern "C" __global__ void __launch_bounds__(threads, blocks)
 #endif
+#define GPURT_DETAIL_ENTRY GPURT_DETAIL_ENTRY_WITH(::gpurt::detail::KernelBlockSize, 3)
 
 #define GPURT_DETAIL_SIGNATURES(count, ...) \
   extern "C" { __device__ ::gpurt::detail::Signatures<count> gpurt_signatures = ::gpurt::detail::describeAll<__VA_ARGS__>(); }
@@ -222,7 +232,8 @@ constexpr Signatures<sizeof...(Functions)> describeAll() {
     Function::loop(arguments, part); \
   }
 #define GPURT_DETAIL_LOOP(symbol, rank, Function) \
-  GPURT_DETAIL_ENTRY symbol(const Function::ArgumentsOfLoop<rank> arguments, const ::gpurt::detail::BoxLaunch<rank> part) { \
+  GPURT_DETAIL_ENTRY_WITH(::gpurt::detail::MostThreadsOverBoxes, 1) \
+  symbol(const Function::ArgumentsOfLoop<rank> arguments, const ::gpurt::detail::BoxLaunch<rank> part) { \
     Function::loop<rank>(arguments, part); \
   }
 #define GPURT_DETAIL_PASS(symbol, fixed, wide, Function) \

@@ -10,79 +10,109 @@ template <int Rank>
 constexpr int ColumnAxis = Rank == 2 ? 1 : 2;
 
 // One launch's part of a box. Its columns go to the threads in the order of their numbers, or else in tiles:
-// then a block is 2^xBits by 2^yBits threads, and the rest of it stands along the columns.
+// then a block takes a few rows of TileWidth columns.
 template <int Rank>
 struct BoxLaunch {
   int64_t begin[Rank];
   Numbering<Rank> columns;
-  unsigned depth;         // points along the columns' axis
-  unsigned short layers;  // threads of a tile along that axis, or 0 without tiles
-  unsigned char xBits;
-  unsigned char yBits;
+  unsigned depth;  // points along the columns' axis
   unsigned march;  // points of a column
+  unsigned short tiled;
+  unsigned short inStep;  // the threads of a block wait for each other before each point
 };
 
+constexpr unsigned TileWidth = 64;
+
+// A loop with the default bounds is compiled for one block of this size in place of three small ones. That
+// leaves a thread as many registers, and the launch a choice of size.
+constexpr unsigned MostThreadsOverBoxes = 384;
+
 #ifdef GPURT_GPU_COMPILE
+// Otherwise nvcc takes the sum apart, and spends more on each neighbour's address.
+__device__ __forceinline__ int64_t indexInOnePiece(int64_t begin, unsigned offset) {
+  int64_t index = indexAt(begin, offset);
+#if defined(__CUDA_ARCH__) && !defined(__clang__)
+  asm("" : "+l"(index));
+#endif
+  return index;
+}
+
 // Calls visit(at) with the indices of each of this thread's points.
-template <unsigned BlockSize, int Rank, class Visit>
+template <int Rank, class Visit>
 __device__ __forceinline__ void walkBoxOnDevice(const BoxLaunch<Rank>& part, const Visit& visit) {
   constexpr int Axis = ColumnAxis<Rank>;
   unsigned offsets[Rank];
-  if (Rank > 3 || part.layers == 0) {
-    part.columns.offsetsOf(blockIdx.x * BlockSize + threadIdx.x, offsets);
-    if (offsets[Rank - 1] >= part.columns.size[Rank - 1]) return;
+  if (Rank == 3 && part.tiled != 0) {
+    offsets[0] = blockIdx.x * TileWidth + threadIdx.x % TileWidth;
+    offsets[1] = (blockIdx.y * blockDim.x + threadIdx.x) / TileWidth;
+    offsets[Axis] = blockIdx.z;
   } else {
-    offsets[0] = (blockIdx.x << part.xBits) + (threadIdx.x & ((1U << part.xBits) - 1));
-    offsets[1] = (blockIdx.y << part.yBits) + ((threadIdx.x >> part.xBits) & ((1U << part.yBits) - 1));
-    offsets[Axis] = blockIdx.z * part.layers + (threadIdx.x >> (part.xBits + part.yBits));
-    if (offsets[0] >= part.columns.size[0] || offsets[1] >= part.columns.size[1]) return;
+    part.columns.offsetsOf(blockIdx.x * blockDim.x + threadIdx.x, offsets);
   }
+  bool idle = false;
+  for (int axis = Rank == 3 ? 0 : Rank - 1; axis < Rank; ++axis)
+    idle |= offsets[axis] >= part.columns.size[axis];
+  offsets[Axis] *= part.march;
   int64_t at[Rank];
-  for (int axis = 0; axis < Rank; ++axis) at[axis] = part.begin[axis] + offsets[axis];
-  unsigned step = offsets[Axis] * part.march;
-  const unsigned end = step + part.march < part.depth ? step + part.march : part.depth;
-  at[Axis] = indexAt(part.begin[Axis], step);
+  for (int axis = 0; axis < Rank; ++axis) at[axis] = indexInOnePiece(part.begin[axis], offsets[axis]);
+  // Every thread takes every step, so all reach the barrier, and the count can stay in a uniform register.
+  const unsigned present = idle ? 0 : part.depth - offsets[Axis];
+  unsigned step = 0;
 #pragma unroll 1
-  for (; step < end; ++step, ++at[Axis]) visit(at);
+  do {
+    if (part.inStep != 0) __syncthreads();
+    if (step < present) visit(at);
+    at[Axis] = indexAt(at[Axis], 1);
+  } while (++step != part.march);
 }
 #endif
 
 #ifndef GPURT_DETAIL_DEVICE_ONLY
 
-constexpr unsigned MarchOfLightFunctors = 3;
+constexpr unsigned MarchOfLightFunctors = 4;
 
 struct GridSize {
   unsigned x, y, z;
+  unsigned threads;
+};
+
+// What a launch may use.
+struct BoxLimits {
+  unsigned threads;
+  unsigned mostThreads;
+  unsigned march;  // 1 for a heavy functor or a small box
 };
 
 // Rows of one block share their neighbours in the cache, so tiles are the faster where they leave few threads
 // idle. Elsewhere this leaves the launch without them.
-template <int Rank>
-void useTilesIfTheyFit(BoxLaunch<Rank>& part, GridSize& grid, unsigned blockSize) noexcept {
-  const unsigned size[] = {part.columns.size[0], Rank == 2 ? 1 : part.columns.size[1],
-                           part.columns.size[ColumnAxis<Rank>]};
-  int freeBits = __builtin_ctz(blockSize);
-  const auto widen = [&](unsigned char& bits, unsigned length, unsigned most) {
-    for (; freeBits != 0 && bits < most && 1U << bits < length; ++bits) --freeBits;
-  };
-  widen(part.xBits, size[0], 6);
-  widen(part.yBits, size[1], 10);
-  widen(part.xBits, size[0], 10);
-  const unsigned layers = blockSize >> (part.xBits + part.yBits);
-  const GridSize tiles{((size[0] - 1) >> part.xBits) + 1, ((size[1] - 1) >> part.yBits) + 1,
-                       (size[2] - 1) / layers + 1};
-  const uint64_t busy = uint64_t{size[0]} * size[1] * size[2];
-  const uint64_t threads = uint64_t{tiles.x} * tiles.y * tiles.z * blockSize;
+inline void useTilesIfTheyFit(BoxLaunch<3>& part, GridSize& grid) noexcept {
+  const unsigned* size = part.columns.size;
+  const unsigned height = grid.threads / TileWidth;
+  const GridSize tiles{(size[0] - 1) / TileWidth + 1, (size[1] - 1) / height + 1, size[2], grid.threads};
+  const uint64_t busy = uint64_t{size[0]} * size[1];
+  const uint64_t idle = uint64_t{tiles.x} * tiles.y * grid.threads - busy;
   constexpr unsigned MostBlocksOnLaterAxes = 65535;
-  if (threads - busy > busy / 16 || tiles.y > MostBlocksOnLaterAxes || tiles.z > MostBlocksOnLaterAxes)
-    return;
-  part.layers = static_cast<unsigned short>(layers);
+  if (idle > busy / 16 || tiles.y > MostBlocksOnLaterAxes || tiles.z > MostBlocksOnLaterAxes) return;
+  part.tiled = 1;
   grid = tiles;
+}
+
+// Short rows are bound by the memory, which is fastest when neighbouring rows are touched at the same moment.
+// So their blocks are larger and keep in step. Long rows are bound by the work of finding addresses, which a
+// longer column shares among more points.
+constexpr uint64_t LongRow = 256;
+
+template <int Rank>
+unsigned marchFor(const Bounds<Rank>& box, unsigned most) noexcept {
+  // With two indices, a column would part a very short row from its neighbours.
+  if (Rank == 2 && box.size[0] < LongRow / 2) return 1;
+  if (most > 3 && (Rank == 2 || box.size[0] < LongRow)) most = 3;
+  return most < box.size[ColumnAxis<Rank>] ? most : static_cast<unsigned>(box.size[ColumnAxis<Rank>]);
 }
 
 // Calls launch(part, grid) until the box, which is not empty, is covered.
 template <int Rank, class Launch>
-int launchOverBox(Bounds<Rank> box, unsigned blockSize, unsigned march, const Launch& launch) {
+int launchOverBox(Bounds<Rank> box, const BoxLimits& limits, const Launch& launch) {
   // Half, so that the idle threads of the last block have numbers below FewPoints too.
   if (box.points() > FewPoints / 2) {
     int axis = Rank - 1;
@@ -91,17 +121,23 @@ int launchOverBox(Bounds<Rank> box, unsigned blockSize, unsigned march, const La
     box.size[axis] /= 2;
     rest.begin[axis] = indexAt(box.begin[axis], box.size[axis]);
     rest.size[axis] -= box.size[axis];
-    const int error = launchOverBox(box, blockSize, march, launch);
-    return error != 0 ? error : launchOverBox(rest, blockSize, march, launch);
+    const int error = launchOverBox(box, limits, launch);
+    return error != 0 ? error : launchOverBox(rest, limits, launch);
   }
   BoxLaunch<Rank> part{};
   for (int axis = 0; axis < Rank; ++axis) part.begin[axis] = box.begin[axis];
   part.depth = static_cast<unsigned>(box.size[ColumnAxis<Rank>]);
-  part.march = march;
-  box.size[ColumnAxis<Rank>] = (part.depth - 1) / march + 1;
+  part.march = marchFor(box, limits.march);
+  box.size[ColumnAxis<Rank>] = (part.depth - 1) / part.march + 1;
   part.columns = numberingOf(box.size);
-  GridSize grid{static_cast<unsigned>((box.points() - 1) / blockSize + 1), 1, 1};
-  if constexpr (Rank <= 3) useTilesIfTheyFit(part, grid, blockSize);
+  const bool isLong = box.size[0] >= LongRow;
+  part.inStep = !isLong && part.march > 1 ? 1 : 0;
+  const bool widens = !isLong && limits.march > 1 && 2 * limits.threads <= limits.mostThreads;
+  const unsigned threads = widens ? 2 * limits.threads : limits.threads;
+  GridSize grid{static_cast<unsigned>((box.points() - 1) / threads + 1), 1, 1, threads};
+  if constexpr (Rank == 3) {
+    if (isLong) useTilesIfTheyFit(part, grid);
+  }
   return launch(part, grid);
 }
 

@@ -74,9 +74,42 @@ struct Numbering {
   unsigned char shift[Divisors];
 };
 
+// The points of a box that differ only in their first two indices.
+template <int Rank>
+struct Plane {
+  // For a reduction's thread whose points are in more than one.
+  static constexpr unsigned RoundsAtOnceBetween = 2;
+
+  GPURT_HOST_DEVICE void locate(uint64_t number, int64_t (&at)[Rank]) const {
+    unsigned offsets[2];
+    rows.offsetsOf(static_cast<unsigned>(number) - first, offsets);
+    for (int axis = 0; axis < Rank; ++axis) at[axis] = axis < 2 ? begin[axis] + offsets[axis] : begin[axis];
+  }
+
+  unsigned first;  // the number of its first point
+  unsigned end;    // one past that of its last
+  int64_t begin[Rank];
+  Numbering<2> rows;
+};
+
 template <int Rank>
 struct BoxPoints {
+  static constexpr bool InPieces = Rank > 2;
+
   GPURT_HOST_DEVICE uint64_t count() const { return box.points(); }
+
+  // Only for a box of at most FewPoints.
+  GPURT_HOST_DEVICE Plane<Rank> pieceOf(uint64_t number) const {
+    unsigned offsets[Rank];
+    numbering.offsetsOf(static_cast<unsigned>(number), offsets);
+    const Numbering<2> rows{
+        {numbering.size[0], numbering.size[1]}, {numbering.multiplier[0]}, {numbering.shift[0]}};
+    const unsigned first = static_cast<unsigned>(number) - offsets[1] * rows.size[0] - offsets[0];
+    Plane<Rank> plane{first, first + rows.size[0] * rows.size[1], {}, rows};
+    for (int axis = 0; axis < Rank; ++axis)
+      plane.begin[axis] = box.begin[axis] + (axis < 2 ? 0 : offsets[axis]);
+    return plane;
+  }
 
   // `Few` promises a box of at most FewPoints. That leaves no branch, which would keep a thread's loads from
   // overlapping.

@@ -75,12 +75,14 @@ __device__ __forceinline__ T either(bool first, const T& a, const T& b) {
   return chosen;
 }
 
-// `Values` has T, Plain, identity, value<Wide>(index) and combine(a, b). A thread of a wide tile takes
-// wideItemsOf() values, and otherwise one.
+// `Values` has T, Plain, identity, value<Wide>(index) and combine(a, b). If its InPieces is set, it also has
+// pieceOf(index) and valueIn(piece, index), with which the values of one piece share much of their work. A
+// thread of a wide tile takes wideItemsOf() values, and otherwise one.
 template <class Values, bool Wide>
 class DeviceTree {
   using T = typename Values::T;
   static constexpr unsigned Neighbours = neighboursOf(sizeof(T));
+  static constexpr unsigned Round = Lanes * Neighbours;
 
  public:
   // `zero` must be 0, from a kernel argument.
@@ -146,14 +148,17 @@ class DeviceTree {
   }
 
   // The tree over the first `present` of Count values, of which there is at least one.
-  template <unsigned Count>
-  __device__ __forceinline__ T reduceNeighbours(uint64_t first, unsigned present = Count) const {
-    if constexpr (Count == 1) {
+  template <unsigned Count, class... Piece>
+  __device__ __forceinline__ T reduceNeighbours(uint64_t first, unsigned present,
+                                                const Piece&... piece) const {
+    if constexpr (Count == 1 && sizeof...(Piece) != 0) {
+      return opaque(values_.valueIn(piece..., first));
+    } else if constexpr (Count == 1) {
       return opaque(values_.template value<Wide>(first));
     } else {
-      const T left = reduceNeighbours<Count / 2>(first, present);
+      const T left = reduceNeighbours<Count / 2>(first, present, piece...);
       return present > Count / 2
-                 ? join(left, reduceNeighbours<Count / 2>(first + Count / 2, present - Count / 2))
+                 ? join(left, reduceNeighbours<Count / 2>(first + Count / 2, present - Count / 2, piece...))
                  : left;
     }
   }
@@ -166,7 +171,6 @@ class DeviceTree {
   }
 
   __device__ __forceinline__ T reduceRagged(uint64_t first, unsigned count) const {
-    constexpr unsigned Round = Lanes * Neighbours;
     T ofRound = values_.identity;
     unsigned round = 0;
 #pragma unroll 1
@@ -195,12 +199,30 @@ class DeviceTree {
     }
   }
 
+  // This lane's share of each round. The loads of `AtOnce` rounds can overlap, which takes registers.
+  template <unsigned AtOnce, class... Piece>
+  __device__ __forceinline__ void gather(T (&rounds)[4], uint64_t first, const Piece&... piece) const {
+#pragma unroll AtOnce
+    for (unsigned round = 0; round < 4; ++round) {
+      // They move up, since an index that changes would put them in memory.
+      for (unsigned earlier = 0; earlier < 3; ++earlier) rounds[earlier] = rounds[earlier + 1];
+      rounds[3] =
+          reduceNeighbours<Neighbours>(first + lane() * Neighbours + round * Round, Neighbours, piece...);
+    }
+  }
+
   __device__ __forceinline__ T reduceWhole(uint64_t first) const {
-    constexpr unsigned Round = Lanes * Neighbours;
-    const uint64_t own = first + lane() * Neighbours;
-    const T rounds[] = {reduceNeighbours<Neighbours>(own), reduceNeighbours<Neighbours>(own + Round),
-                        reduceNeighbours<Neighbours>(own + 2 * Round),
-                        reduceNeighbours<Neighbours>(own + 3 * Round)};
+    T rounds[] = {values_.identity, values_.identity, values_.identity, values_.identity};
+    if constexpr (Values::InPieces) {
+      const auto piece = values_.pieceOf(first);
+      if (first + 4 * Round <= piece.end) {
+        gather<4>(rounds, first, piece);
+      } else {
+        gather<decltype(piece)::RoundsAtOnceBetween>(rounds, first);
+      }
+    } else {
+      gather<4>(rounds, first);
+    }
     T sum = joinAcross(joinAcross(rounds[0], rounds[1], 1), joinAcross(rounds[2], rounds[3], 1), 2);
     // The lane's two low bits now name the round, which is the top of the tree, so they come last.
 #pragma unroll
