@@ -28,7 +28,7 @@ struct ViewStencil {
 };
 
 constexpr const char* StencilSource = R"(
-GPURT_KERNEL void stencil(int i, int j, int k, gpurt::View<const double, 3> u, gpurt::View<double, 3> out) {
+GPURT_KERNEL void stencil(INDEX i, INDEX j, INDEX k, gpurt::View<const double, 3> u, gpurt::View<double, 3> out) {
   out(i, j, k) = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1) - 6 * u(i, j, k);
 })";
 
@@ -50,9 +50,13 @@ class StencilGrid {
  public:
   explicit StencilGrid(const gpurt::Box3& box)
       : interior(box), u(randomArray<3>(grow(box, 1))), out(u.box()) {
-    GPURT_CHECK(gpurt_kernel_create(&kernel_, StencilSource, "stencil", nullptr));
+    GPURT_CHECK(gpurt_kernel_create(&kernel_, StencilSource, "stencil", "-DINDEX=int64_t"));
+    GPURT_CHECK(gpurt_kernel_create(&kernelOfInts_, StencilSource, "stencil", "-DINDEX=int"));
   }
-  ~StencilGrid() { gpurt_kernel_destroy(kernel_); }
+  ~StencilGrid() {
+    gpurt_kernel_destroy(kernel_);
+    gpurt_kernel_destroy(kernelOfInts_);
+  }
   StencilGrid(const StencilGrid&) = delete;
   StencilGrid& operator=(const StencilGrid&) = delete;
 
@@ -65,13 +69,10 @@ class StencilGrid {
   void addTo(Race& race) {
     race.add("views", [this] { gpurt::parallelFor(interior, ViewStencil{u, out}); });
     race.add("pointers", [this] { gpurt::parallelFor(interior, withPointers<Index>()); });
-    race.add("run time", [this] {
-      const gpurt_view views[] = {static_cast<gpurt_view>(u.view()),
-                                  static_cast<gpurt_view>(out.part(interior))};
-      const gpurt_arg args[] = {gpurt_arg_view(&views[0]), gpurt_arg_view(&views[1])};
-      GPURT_CHECK(gpurt_kernel_launch_box(kernel_, 3, views[1].begin, views[1].end, args, 2, nullptr));
-    });
-    race.target("views", {"pointers"}, 0.99).target("run time", {"pointers"}, 0);
+    race.add("run time", [this] { launch(kernel_); });
+    race.add("run time, int", [this] { launch(kernelOfInts_); });
+    race.target("views", {"pointers"}, 0.99);
+    race.target("run time", {"pointers"}, 0).target("run time, int", {"pointers"}, 0);
   }
 
   const gpurt::Box3 interior;
@@ -79,7 +80,15 @@ class StencilGrid {
   gpurt::Array<double, 3> out;
 
  private:
+  void launch(gpurt_kernel* kernel) {
+    const gpurt_view views[] = {static_cast<gpurt_view>(u.view()),
+                                static_cast<gpurt_view>(out.part(interior))};
+    const gpurt_arg args[] = {gpurt_arg_view(&views[0]), gpurt_arg_view(&views[1])};
+    GPURT_CHECK(gpurt_kernel_launch_box(kernel, 3, views[1].begin, views[1].end, args, 2, nullptr));
+  }
+
   gpurt_kernel* kernel_ = nullptr;
+  gpurt_kernel* kernelOfInts_ = nullptr;
 };
 
 struct Element {

@@ -5,11 +5,11 @@
 
 static const char* const source =
     "using Field = gpurt::View<double, 2>;\n"
-    "GPURT_KERNEL void start(int i, int j, double h, Field u) { u(i, j) = sin(h * i) * sin(h * j); }\n"
-    "GPURT_KERNEL void step(int i, int j, Field u, Field next) {\n"
+    "GPURT_KERNEL void start(int64_t i, int64_t j, double h, Field u) { u(i, j) = sin(h*i) * sin(h*j); }\n"
+    "GPURT_KERNEL void step(int64_t i, int64_t j, Field u, Field next) {\n"
     "  next(i, j) = u(i, j) + 0.2 * (u(i-1, j) + u(i+1, j) + u(i, j-1) + u(i, j+1) - 4 * u(i, j));\n"
     "}\n"
-    "GPURT_KERNEL double maxOf(int i, int j, Field u) { return u(i, j); }\n";
+    "GPURT_KERNEL double maxOf(int64_t i, int64_t j, Field u) { return u(i, j); }\n";
 
 int main(void) {
   enum { N = 127, Steps = 500 };

@@ -4,10 +4,10 @@ program heat
   implicit none
   character(*), parameter :: source = &
     'using Grid = gpurt::View<double, 2>;'// &
-    'GPURT_KERNEL void step(int i, int j, Grid u, Grid next) {'// &
+    'GPURT_KERNEL void step(int64_t i, int64_t j, Grid u, Grid next) {'// &
     '  next(i, j) = u(i, j) + 0.2 * (u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1) - 4 * u(i, j));'// &
     '}'// &
-    'GPURT_KERNEL double value(int i, int j, Grid u) { return u(i, j); }'
+    'GPURT_KERNEL double value(int64_t i, int64_t j, Grid u) { return u(i, j); }'
   integer, parameter :: n = 127, steps = 500
   real(8), parameter :: h = acos(-1d0)/(n + 1)
   real(8), pointer :: u(:, :) => null(), next(:, :) => null()

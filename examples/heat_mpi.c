@@ -6,11 +6,13 @@
 
 static const char* const source =
     "using Field = gpurt::View<double, 2>;\n"
-    "GPURT_KERNEL void start(int i, int j, Field u) { u(i, j) = (i * i + 7 * j) % 13; }\n"
-    "GPURT_KERNEL void step(int i, int j, Field u, Field next) {\n"
+    "GPURT_KERNEL void start(int64_t i, int64_t j, Field u) { u(i, j) = (i * i + 7 * j) % 13; }\n"
+    "GPURT_KERNEL void step(int64_t i, int64_t j, Field u, Field next) {\n"
     "  next(i, j) = u(i, j) + 0.2 * (u(i-1, j) + u(i+1, j) + u(i, j-1) + u(i, j+1) - 4 * u(i, j));\n"
     "}\n"
-    "GPURT_KERNEL uint64_t weigh(int i, int j, Field u) { return uint64_t(1e15 * u(i, j)) * (i+999*j); }\n";
+    "GPURT_KERNEL uint64_t weigh(int64_t i, int64_t j, Field u) {\n"
+    "  return uint64_t(1e15 * u(i, j)) * (i + 999 * j);\n"
+    "}\n";
 
 enum { N = 250, Steps = 200 };
 
