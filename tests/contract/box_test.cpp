@@ -50,7 +50,7 @@ TEST(Boxes, OfEveryRankVisitEachPointOnce) {
   expectEachPointOnce<7>({{0, 1}, {1, 4}, {2, 4}, {-1, 0}, {0, 7}, {5, 7}, {-3, 2}});
 }
 
-// On a GPU these fill the device several times over, so that a thread takes a column. The last is cut short.
+// On a GPU these fill the device several times over, which gives them each shape of launch that there is.
 TEST(Boxes, WithShortRowsOrLongOnesVisitEachPointOnce) {
   expectEachPointOnce<2>({{-4, 3}, {0, 200001}});
   expectEachPointOnce<2>({{0, 131}, {-9, 9001}});
@@ -125,9 +125,12 @@ TEST(BoxReduction, FindsThePointOfAnExtreme) {
 }
 
 struct Weigh {
-  GPURT_HOST_DEVICE std::uint64_t operator()(Index i, Index j) const {
-    return static_cast<std::uint64_t>(3 * i + j);
+  GPURT_HOST_DEVICE std::uint64_t operator()(Index i, Index j, Index k) const {
+    return static_cast<std::uint64_t>(3 * i + j + 256 * k);
   }
+};
+
+struct AddSome {
   GPURT_HOST_DEVICE void operator()(Index i, Index j, Index k) const {
     if (i == 0 && j % 4096 == 0) gpurt::atomicAdd(sum, static_cast<std::uint64_t>(j + k));
   }
@@ -139,10 +142,11 @@ TEST(Boxes, CountPastThirtyOneBits) {
   // The last count that 32-bit arithmetic serves, and one beyond it.
   for (const std::uint64_t nx : {32768U, 32771U}) {
     const std::uint64_t ny = 65536;
-    EXPECT_EQ(gpurt::parallelSum(Box2{{0, nx}, {0, ny}}, Weigh{}), nx * ny * (3 * (nx - 1) + ny - 1) / 2);
+    EXPECT_EQ(gpurt::parallelSum(Box3{{0, nx}, {0, 256}, {0, ny / 256}}, Weigh{}),
+              nx * ny * (3 * (nx - 1) + ny - 1) / 2);
   }
   gpurt::Buffer<std::uint64_t> sum(std::vector<std::uint64_t>{0});
-  gpurt::parallelFor(Box3{{0, 1100}, {0, 1 << 20}, {5, 7}}, Weigh{sum.data()});
+  gpurt::parallelFor(Box3{{0, 1100}, {0, 1 << 20}, {5, 7}}, AddSome{sum.data()});
   EXPECT_EQ(sum.download()[0], 2 * 4096 * (255 * 256 / 2) + 256 * 11U);
 }
 

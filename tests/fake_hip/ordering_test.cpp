@@ -284,10 +284,10 @@ TEST(Signals, DoNotMakeLaterWorkCountAsDone) {
 }
 
 // The call is light if it takes less than about 50 ms.
-std::uint32_t seemsLight(const void* site, bool slowPredecessor, bool slowKernel) {
+std::uint32_t seemsLight(const void* site, bool slowPredecessor, bool slowKernel,
+                         gpurt_abi_loop loop = gpurt::detail::loopOver(1 << 24)) {
   const auto dawdle = [] { std::this_thread::sleep_for(std::chrono::milliseconds(250)); };
   if (slowPredecessor) fake::launch(nullptr, dawdle);
-  gpurt_abi_loop loop = gpurt::detail::loopOver(1 << 24);
   loop.identity = site;
   std::uint32_t light = 0;
   GPURT_CHECK(test::runScripted(loop, nullptr, [&](const gpurt_abi_launch& part) {
@@ -304,6 +304,18 @@ TEST(Weighing, CountsOnlyALoopsOwnTime) {
   EXPECT_EQ(seemsLight(&heavy, false, true), 1U);
   EXPECT_EQ(seemsLight(&heavy, false, false), 0U);
   EXPECT_EQ(seemsLight(&heavy, false, false), 1U);
+}
+
+TEST(Weighing, LeavesAReductionItsKernel) {
+  static char site;
+  gpurt::Buffer<double> result(1);
+  gpurt_abi_loop reduction = gpurt::detail::loopOver(1 << 24, GPURT_ABI_LOOP_WHOLE);
+  reduction.out = result.data();
+  reduction.value_bytes = sizeof(double);
+  reduction.reduce_range = [](const gpurt_abi_loop*, std::uint64_t, std::uint64_t, void*) { return 1; };
+  reduction.combine = [](const gpurt_abi_loop*, void*, const void*) { return 1; };
+  EXPECT_EQ(seemsLight(&site, false, true, reduction), 1U);
+  EXPECT_EQ(seemsLight(&site, false, false, reduction), 1U);
 }
 
 TEST(TwoDevices, AnOrderLiesOnItsStreamsDevice) {

@@ -10,12 +10,10 @@ namespace {
 struct {
   unsigned x, y, z;
 } blockIdx, blockDim, threadIdx;
-unsigned barriers;
 }  // namespace
 
-#define __device__                  // NOLINT(bugprone-reserved-identifier)
-#define __forceinline__             // NOLINT(bugprone-reserved-identifier)
-#define __syncthreads() ++barriers  // NOLINT(bugprone-reserved-identifier)
+#define __device__       // NOLINT(bugprone-reserved-identifier)
+#define __forceinline__  // NOLINT(bugprone-reserved-identifier)
 #define GPURT_GPU_COMPILE
 #include <gpurt/detail/portable/box_grid.hpp>
 
@@ -47,16 +45,10 @@ void expectEachPointOnce(const Bounds<Rank>& box, const BoxLimits& limits, Shape
     shapes.widened += grid.threads != limits.threads ? 1 : 0;
     shapes.inStep += part.inStep;
     blockDim = {grid.threads, 1, 1};
-    int outOfStep = 0;
     for (unsigned block = 0; block < grid.x * grid.y * grid.z; ++block) {
       blockIdx = {block % grid.x, block / grid.x % grid.y, block / grid.x / grid.y};
-      for (threadIdx.x = 0; threadIdx.x < grid.threads; ++threadIdx.x) {
-        barriers = 0;
-        walkBoxOnDevice(part, visit);
-        outOfStep += barriers != part.inStep * part.march ? 1 : 0;
-      }
+      for (threadIdx.x = 0; threadIdx.x < grid.threads; ++threadIdx.x) walkBoxOnDevice(part, visit);
     }
-    EXPECT_EQ(outOfStep, 0) << "these threads would leave the others waiting at a barrier";
     return 0;
   });
   EXPECT_TRUE(visits == std::vector<int>(visits.size(), 1))
@@ -76,7 +68,7 @@ Shapes playRandomBoxes(std::uint64_t mostPoints) {
     }
     if (box.points() > mostPoints) continue;
     const unsigned march = 1 + done % MarchOfLightFunctors;
-    expectEachPointOnce(box, done++ % 3 == 0 ? BoxLimits{192, 192, march} : BoxLimits{128, 384, march},
+    expectEachPointOnce(box, done++ % 3 == 0 ? BoxLimits{192, 192, march} : BoxLimits{128, 256, march},
                         shapes);
   }
   return shapes;
@@ -148,6 +140,22 @@ TEST(Numbering, DividesExactlyUpToItsLimit) {
       numbering.offsetsOf(static_cast<unsigned>(number), offsets);
       ASSERT_EQ(offsets[1], number / divisor) << number << " / " << divisor;
       ASSERT_EQ(offsets[0], number % divisor);
+    }
+  }
+}
+
+TEST(Numbering, AgreesWithDivisionOnEveryAxisOfALargestBox) {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 5000; ++trial) {
+    Bounds<4> box{{}, {1 + random() % 1290, 1 + random() % 1290, 1 + random() % 1290, 1}};
+    box.size[3] = FewPoints / box.points();
+    const std::uint64_t lastSlab = box.points() - box.points() / box.size[3];
+    for (const std::uint64_t number : {box.points() - 1, lastSlab, (lastSlab - 1) % box.points()}) {
+      unsigned offsets[4];
+      std::uint64_t divided[4];
+      numberingOf(box.size).offsetsOf(static_cast<unsigned>(number), offsets);
+      box.offsetsOf(number, divided);
+      ASSERT_TRUE(std::equal(offsets, offsets + 4, divided)) << number;
     }
   }
 }

@@ -68,12 +68,13 @@ using InOrder = Spread<std::make_integer_sequence<int, Rank>>;
 
 #ifdef GPURT_GPU_COMPILE
 template <unsigned BlockSize, unsigned MinResidentThreads>
-constexpr unsigned MostThreads =
-    BlockSize == DefaultBlockSize && MinResidentThreads == DefaultMinResidentThreads ? MostThreadsOverBoxes
-                                                                                     : BlockSize;
+constexpr bool IsDefaultSetting =
+    BlockSize == DefaultBlockSize && MinResidentThreads == DefaultMinResidentThreads;
 
-template <unsigned Threads, unsigned MinResidentThreads, int Rank, class F>
-__global__ void GPURT_DETAIL_KERNEL_BOUNDS(Threads, MinResidentThreads)
+template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
+__global__ void GPURT_DETAIL_KERNEL_BOUNDS((IsDefaultSetting<BlockSize, MinResidentThreads> ? BoundOverBoxes
+                                                                                            : BlockSize),
+                                           MinResidentThreads)
     boxKernel(const F f, const BoxLaunch<Rank> part) {
   awaitPredecessor();
   walkBoxOnDevice(part, [&](const std::int64_t* at) { InOrder<Rank>::onDevice(f, at); });
@@ -99,8 +100,9 @@ struct BoxBody {
   template <unsigned BlockSize, unsigned MinResidentThreads>
   static gpurt_error launch(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
     const auto& work = functorOf<Functor>(loop);
-    constexpr unsigned Most = MostThreads<BlockSize, MinResidentThreads>;
-    const auto kernel = boxKernel<Most, MinResidentThreads, Rank, F>;
+    constexpr unsigned Most =
+        IsDefaultSetting<BlockSize, MinResidentThreads> ? MostThreadsOverBoxes : BlockSize;
+    const auto kernel = boxKernel<BlockSize, MinResidentThreads, Rank, F>;
     return launchOverBox(work.box, {BlockSize, Most, whole->items_per_thread},
                          [&](const BoxLaunch<Rank>& part, const GridSize& grid) {
                            return launchKernel(kernel, dim3(grid.x, grid.y, grid.z), grid.threads, *whole,
@@ -110,8 +112,7 @@ struct BoxBody {
 
   template <unsigned BlockSize, unsigned MinResidentThreads>
   static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
-    return inspectKernel(boxKernel<MostThreads<BlockSize, MinResidentThreads>, MinResidentThreads, Rank, F>,
-                         traits);
+    return inspectKernel(boxKernel<BlockSize, MinResidentThreads, Rank, F>, traits);
   }
 #endif
 };

@@ -50,7 +50,10 @@ class GpuLoop {
 
   Progress run() const {
     inspectOnce();
-    const bool learns = target_.waits && !has(GPURT_ABI_LOOP_HOST_ARRAYS) && waves(described_.count) >= 2;
+    // A reduction has a kernel for each answer, and the compiler may have fused its functor's arithmetic
+    // differently in the two. Its bits must not depend on a clock.
+    const bool learns = target_.waits && !has(GPURT_ABI_LOOP_HOST_ARRAYS) &&
+                        described_.reduce_range == nullptr && waves(described_.count) >= 2;
     // A long wait says nothing about this loop unless its predecessors had finished.
     const bool timedAlone = learns && site_.slowCallsUntilTimed.load(Relaxed) <= 0;
     if (timedAlone) gpu_.streams.synchronize(target_.stream);

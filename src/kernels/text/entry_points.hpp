@@ -232,7 +232,7 @@ constexpr Signatures<sizeof...(Functions)> describeAll() {
     Function::loop(arguments, part); \
   }
 #define GPURT_DETAIL_LOOP(symbol, rank, Function) \
-  GPURT_DETAIL_ENTRY_WITH(::gpurt::detail::MostThreadsOverBoxes, 1) \
+  GPURT_DETAIL_ENTRY_WITH(::gpurt::detail::BoundOverBoxes, 1) \
   symbol(const Function::ArgumentsOfLoop<rank> arguments, const ::gpurt::detail::BoxLaunch<rank> part) { \
     Function::loop<rank>(arguments, part); \
   }

@@ -23,13 +23,26 @@ struct BoxLaunch {
 
 constexpr unsigned TileWidth = 64;
 
-// A loop with the default bounds is compiled for one block of this size in place of three small ones. That
-// leaves a thread as many registers, and the launch a choice of size.
-constexpr unsigned MostThreadsOverBoxes = 384;
+// The largest block of a loop with the default bounds.
+constexpr unsigned MostThreadsOverBoxes = 256;
 
 #ifdef GPURT_GPU_COMPILE
+// The block that such a loop is compiled for. It leaves a thread the registers that the default bounds give.
+#ifdef __HIP__
+constexpr unsigned BoundOverBoxes = MostThreadsOverBoxes;
+#else
+constexpr unsigned BoundOverBoxes = 384;
+#endif
+
+// Only for speed, so it does nothing where a barrier might wait for threads that have returned.
+__device__ __forceinline__ void keepInStep() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("barrier.sync 0;");
+#endif
+}
+
 // Otherwise nvcc takes the sum apart, and spends more on each neighbour's address.
-__device__ __forceinline__ int64_t indexInOnePiece(int64_t begin, unsigned offset) {
+__device__ __forceinline__ int64_t opaqueIndex(int64_t begin, unsigned offset) {
   int64_t index = indexAt(begin, offset);
 #if defined(__CUDA_ARCH__) && !defined(__clang__)
   asm("" : "+l"(index));
@@ -49,20 +62,24 @@ __device__ __forceinline__ void walkBoxOnDevice(const BoxLaunch<Rank>& part, con
   } else {
     part.columns.offsetsOf(blockIdx.x * blockDim.x + threadIdx.x, offsets);
   }
+  // One exit, after the paths have joined. With one in each, NVIDIA's assembler gives the loop more
+  // registers.
   bool idle = false;
   for (int axis = Rank == 3 ? 0 : Rank - 1; axis < Rank; ++axis)
     idle |= offsets[axis] >= part.columns.size[axis];
+  if (idle) return;
   offsets[Axis] *= part.march;
   int64_t at[Rank];
-  for (int axis = 0; axis < Rank; ++axis) at[axis] = indexInOnePiece(part.begin[axis], offsets[axis]);
-  // Every thread takes every step, so all reach the barrier, and the count can stay in a uniform register.
-  const unsigned present = idle ? 0 : part.depth - offsets[Axis];
+  for (int axis = 0; axis < Rank; ++axis) at[axis] = opaqueIndex(part.begin[axis], offsets[axis]);
+  // All threads count to the same limit, which can then stay in a uniform register.
+  const unsigned present = part.depth - offsets[Axis];
   unsigned step = 0;
 #pragma unroll 1
   do {
-    if (part.inStep != 0) __syncthreads();
-    if (step < present) visit(at);
-    at[Axis] = indexAt(at[Axis], 1);
+    if (step == present) return;
+    if (part.inStep != 0) keepInStep();
+    visit(at);
+    ++at[Axis];
   } while (++step != part.march);
 }
 #endif
