@@ -70,7 +70,7 @@ GPURT_API const char* gpurt_abi_array_label(const void* pointer);
 /* Since 1.1. An index that a bounds check has refused. */
 typedef struct gpurt_abi_index_fault {
   const void* data;
-  int64_t rank; /* a GPU writes it last */
+  int64_t rank; /* a GPU writes it last. -1 says that index[0] is an axis, of an array of rank end[0] */
   int64_t index[7];
   int64_t begin[7];
   int64_t end[7];

@@ -255,7 +255,8 @@ GPURT_HOST_DEVICE Box shift(const Box& box, const PointOfRank<detail::RankOf<Box
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE Box face(const Box& box, int axis, Side side, std::int64_t layers = 1,
                            detail::Caller caller = {}) {
-  const Range range = rangeOn(box, axis, caller);
+  detail::checkAxis(axis, detail::RankOf<Box>, "face", caller);
+  const Range range = detail::rangeOf(box, axis);
   if (range.size() == 0) return box;
   if (layers < 0 || static_cast<std::uint64_t>(layers) > range.size()) {
     GPURT_DETAIL_REFUSE("face", caller, "%s has no face of %lld layers on axis %d; ask for 0 to %llu",
@@ -271,7 +272,8 @@ GPURT_HOST_DEVICE Box face(const Box& box, int axis, Side side, std::int64_t lay
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE Box ghosts(const Box& box, int axis, Side side, std::int64_t layers = 1,
                              detail::Caller caller = {}) {
-  const Range range = rangeOn(box, axis, caller);
+  detail::checkAxis(axis, detail::RankOf<Box>, "ghosts", caller);
+  const Range range = detail::rangeOf(box, axis);
   if (layers < 0)
     GPURT_DETAIL_REFUSE("ghosts", caller,
                         "`layers` is negative; give their number, and choose the end by `side`");

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <gpurt/detail/portable/box_points.hpp>
+#include <gpurt/detail/portable/index_check.hpp>
 #include <new>
 
 #include "backends/call_sites.hpp"
@@ -29,6 +30,11 @@ std::string pointOf(const std::int64_t* indices, std::int64_t rank, std::int64_t
 }  // namespace
 
 std::string describeIndexFault(const gpurt_abi_index_fault& fault, const gpurt_abi_loop* loop) {
+  if (fault.rank == detail::WrongAxis) {
+    return "an array of rank " + std::to_string(fault.end[0]) + " has no axis " +
+           std::to_string(fault.index[0]) + (loop != nullptr ? ", in " + describeLoop(*loop) : "") +
+           "; axes count from 0";
+  }
   bool empty = false;
   for (std::int64_t axis = 0; axis < fault.rank && axis < GPURT_MAX_RANK; ++axis)
     empty = empty || fault.begin[axis] >= fault.end[axis];

@@ -58,6 +58,11 @@ int main(int argc, char** argv) {
                                [] GPURT_HOST_DEVICE(std::size_t, std::size_t) { return 1; });
   }
   if (name == "axis") total = static_cast<int>(u.extent(2 * static_cast<int>(over)));
+  if (name == "axis-in-loop") {
+    total = gpurt::parallelSum(1, [=] GPURT_HOST_DEVICE(std::size_t) {
+      return static_cast<int>(shifted.u.extent(2 * static_cast<int>(over)));
+    });
+  }
   if (name == "host") total *= u.mirror()(0, 6 + over);
   if (name == "kernel") total = reduceAtRunTime(u, row, over, nullptr);
   if (name == "kernel-option") total = reduceAtRunTime(u, row, over, "-DGPURT_CHECK_BOUNDS");

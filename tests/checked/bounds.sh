@@ -16,8 +16,9 @@ for program in "$@"; do
 0 reduction index \(9, 4\) $density, in the loop at [^ ]*bounds.cpp
 0 patches index \(-2, 4\) $density, in the loop at
 0 span index 10 is outside the array "counts", whose indices here run from 0 to 9, in the loop at
-0 unsigned index 1 has a type that cannot hold 11 values from -1
-0 axis index 2 is outside the array at
+0 unsigned parameter for axis 0 has a type that cannot hold 11 values from -1
+0 axis an array of rank 2 has no axis 2; axes count from 0
+0 axis-in-loop an array of rank 2 has no axis 2, in the loop at
 0 host index \(0, 7\) $density
 1 kernel index \(9, 4\) $density, in the kernel "shifted"
 0 kernel-option index \(9, 4\) $density, in the kernel "shifted"

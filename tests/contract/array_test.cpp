@@ -78,6 +78,8 @@ TEST(BoxGeometry, KnowsEmptyBoxesAndRefusesNonsense) {
   EXPECT_REFUSED(pointCount(Box2{huge, huge}), "overflows");
   EXPECT_REFUSED(grow(box, 2, 1), "the axis is 2");
   EXPECT_REFUSED(shift(box, 0, INT64_MAX), "would overflow");
+  EXPECT_REFUSED(face(box, 7, gpurt::Side::Low), "face failed");
+  EXPECT_REFUSED(ghosts(box, 7, gpurt::Side::Low), "ghosts failed");
   EXPECT_REFUSED(face(box, 0, Side::Low, 5), "no face of 5 layers");
   EXPECT_REFUSED(pointAt(box, 20), "no point number 20");
 }

@@ -66,10 +66,11 @@ template <class F, int Rank>
 void checkIndexTypes(const Bounds<Rank>& box, [[maybe_unused]] const char* call, Caller caller) {
   const int axis = box.points() != 0 ? narrowAxis(box, ParametersOf<F>{}) : Rank;
   if (axis == Rank) return;
-  GPURT_DETAIL_REFUSE(
-      call, caller,
-      "the functor's index %d has a type that cannot hold %llu values from %lld; declare it int64_t",
-      axis + 1, static_cast<unsigned long long>(box.size[axis]), static_cast<long long>(box.begin[axis]));
+  GPURT_DETAIL_REFUSE(call, caller,
+                      "the functor's parameter for axis %d has a type that cannot hold %llu values from "
+                      "%lld; declare it int64_t",
+                      axis, static_cast<unsigned long long>(box.size[axis]),
+                      static_cast<long long>(box.begin[axis]));
 }
 
 #else

@@ -9,6 +9,11 @@
 // Always inlined, so that a file which checks bounds and one which does not never share a copy.
 #define GPURT_DETAIL_INDEXING GPURT_HOST_DEVICE __attribute__((always_inline))
 
+namespace gpurt::detail {
+// In place of a fault's rank.
+constexpr int64_t WrongAxis = -1;
+}  // namespace gpurt::detail
+
 #ifdef GPURT_CHECK_BOUNDS
 
 #if defined(GPURT_GPU_COMPILE) && !defined(GPURT_DETAIL_AT_RUN_TIME)
@@ -28,7 +33,7 @@ namespace gpurt::detail {
   if (::atomicAdd(&indexFaults, 1U) == 0) {
     if (volatile gpurt_abi_index_fault* mailbox = indexMailbox) {
       mailbox->data = fault.data;
-      for (int axis = 0; axis < fault.rank; ++axis) {
+      for (int axis = 0; axis < fault.rank || axis == 0; ++axis) {
         mailbox->index[axis] = fault.index[axis];
         mailbox->begin[axis] = fault.begin[axis];
         mailbox->end[axis] = fault.end[axis];
@@ -37,6 +42,8 @@ namespace gpurt::detail {
       mailbox->rank = fault.rank;
     }
     // Nobody reads the mailbox after a kernel or a graph of the application's, or if the vendor aborts.
+    if (fault.rank == WrongAxis)
+      printf("gpurt: an array of rank %ld has no axis %ld\n", fault.end[0], fault.index[0]);
     for (int axis = 0; axis < fault.rank; ++axis) {
       if (fault.index[axis] >= fault.begin[axis] && fault.index[axis] < fault.end[axis]) continue;
       printf("gpurt: index %d of the array at %p is %ld, and must be from %ld to %ld\n", axis + 1, fault.data,
@@ -88,7 +95,7 @@ namespace gpurt::detail {
 template <int Rank>
 GPURT_DETAIL_INDEXING inline int64_t onAxis(const int64_t (&each)[Rank], int axis) {
 #ifdef GPURT_CHECK_BOUNDS
-  if (axis < 0 || axis >= Rank) refuseIndex(each, static_cast<size_t>(axis), Rank);
+  if (axis < 0 || axis >= Rank) refuseIndex({nullptr, WrongAxis, {axis}, {0}, {Rank}});
 #endif
   return each[axis];
 }
