@@ -33,7 +33,7 @@ class View : public detail::Strided<T, Rank> {
     std::uint64_t step = 1;
     for (int turn = 0; turn < Rank; ++turn) {
       const int axis = layout == Layout::FirstFastest ? turn : Rank - 1 - turn;
-      this->stride_[axis] = static_cast<std::int64_t>(step);
+      this->stride_[axis] = step;
       step *= detail::rangeOf(box, axis).size();
     }
     takeBounds(first, box, caller);
@@ -42,7 +42,7 @@ class View : public detail::Strided<T, Rank> {
   /// The same with any strides, which count elements. `first` is the element at the box's first point.
   GPURT_HOST_DEVICE View(T* first, const BoxOfRank<Rank>& box, const PointOfRank<Rank>& strides,
                          detail::Caller caller = {}) {
-    for (int axis = 0; axis < Rank; ++axis) this->stride_[axis] = strides[axis];
+    for (int axis = 0; axis < Rank; ++axis) this->stride_[axis] = static_cast<std::uint64_t>(strides[axis]);
     takeBounds(first, box, caller);
   }
 
@@ -56,7 +56,7 @@ class View : public detail::Strided<T, Rank> {
     BoxOfRank<Rank> box = this->box();
     for (int axis = 0; axis < Rank; ++axis) {
       box = detail::withRange(box, axis, extentOf(axis));
-      this->stride_[axis] = static_cast<std::int64_t>(other.stride(static_cast<std::size_t>(axis)));
+      this->stride_[axis] = static_cast<std::uint64_t>(other.stride(static_cast<std::size_t>(axis)));
     }
     takeBounds(other.data_handle(), box, caller);
   }
@@ -85,7 +85,7 @@ class View : public detail::Strided<T, Rank> {
     View result = *this;
     result.takeBounds(this->data_, inner, caller);
     for (int axis = 0; axis < Rank && result.size() != 0; ++axis)
-      result.data_ += (result.begin_[axis] - this->begin_[axis]) * this->stride_[axis];
+      result.data_ += (result.begin_[axis] - this->begin_[axis]) * this->stride(axis);
     return result;
   }
 
@@ -117,7 +117,7 @@ class View : public detail::Strided<T, Rank> {
     for (int axis = 0; axis < Rank; ++axis) {
       view.begin[axis] = this->begin_[axis];
       view.end[axis] = this->end_[axis];
-      view.stride[axis] = this->stride_[axis];
+      view.stride[axis] = this->stride(axis);
     }
     return view;
   }

@@ -92,8 +92,8 @@ static void (*tellOfIndex)(const gpurt_abi_index_fault& fault);
 
 namespace gpurt::detail {
 
-template <int Rank>
-GPURT_DETAIL_INDEXING inline int64_t onAxis(const int64_t (&each)[Rank], int axis) {
+template <class T, int Rank>
+GPURT_DETAIL_INDEXING inline T onAxis(const T (&each)[Rank], int axis) {
 #ifdef GPURT_CHECK_BOUNDS
   if (axis < 0 || axis >= Rank) refuseIndex({nullptr, WrongAxis, {axis}, {0}, {Rank}});
 #endif

@@ -38,7 +38,7 @@ class Strided {
     return static_cast<int64_t>(lengthOf(begin(axis), end(axis)));
   }
   /// The elements from one of its indices to the next.
-  GPURT_DETAIL_INDEXING int64_t stride(int axis) const { return onAxis(stride_, axis); }
+  GPURT_DETAIL_INDEXING int64_t stride(int axis) const { return static_cast<int64_t>(onAxis(stride_, axis)); }
   /// The number of elements.
   GPURT_HOST_DEVICE size_t size() const noexcept {
     size_t count = 1;
@@ -58,8 +58,7 @@ class Strided {
     if constexpr (Axis == Rank) {
       return origin;
     } else {
-      return offsetOf<Axis + 1>(at, origin) +
-             static_cast<uint64_t>(at[Axis]) * static_cast<uint64_t>(stride_[Axis]);
+      return offsetOf<Axis + 1>(at, origin) + static_cast<uint64_t>(at[Axis]) * stride_[Axis];
     }
   }
 
@@ -76,7 +75,7 @@ class Strided {
   GPURT_DETAIL_INDEXING void takeSlice(const Strided<T, Rank + (Rank < MostRank)>& whole, int fixed,
                                        int64_t index) {
     for (int axis = 0; axis < Rank; ++axis) takeAxis(axis, whole, axis < fixed ? axis : axis + 1);
-    data_ = size() != 0 ? whole.data_ + (index - whole.begin_[fixed]) * whole.stride_[fixed] : whole.data_;
+    data_ = size() != 0 ? whole.data_ + (index - whole.begin_[fixed]) * whole.stride(fixed) : whole.data_;
     findOrigin();
   }
 
@@ -103,7 +102,8 @@ class Strided {
   uint64_t origin_ = 0;
   int64_t begin_[Rank] = {};
   int64_t end_[Rank] = {};
-  int64_t stride_[Rank] = {};
+  // Unsigned, as they are multiplied. From version 13, g++ loses sight of a stride of 1 behind a conversion.
+  uint64_t stride_[Rank] = {};
 
  private:
   template <class Other>
