@@ -50,8 +50,8 @@ class GpuLoop {
 
   Progress run() const {
     inspectOnce();
-    // A reduction has a kernel for each answer, and the compiler may have fused its functor's arithmetic
-    // differently in the two. Its bits must not depend on a clock.
+    // A reduction has a light and a heavy kernel, in which the compiler may have fused its functor's
+    // arithmetic differently. Its bits must not depend on a clock, so it learns nothing.
     const bool learns = target_.waits && !has(GPURT_ABI_LOOP_HOST_ARRAYS) &&
                         described_.reduce_range == nullptr && waves(described_.count) >= 2;
     // A long wait says nothing about this loop unless its predecessors had finished.
