@@ -12,8 +12,8 @@ struct {
 } blockIdx, blockDim, threadIdx;
 }  // namespace
 
-#define __device__       // NOLINT(bugprone-reserved-identifier)
-#define __forceinline__  // NOLINT(bugprone-reserved-identifier)
+#define __device__              // NOLINT(bugprone-reserved-identifier)
+#define __forceinline__ inline  // NOLINT(bugprone-reserved-identifier)
 #define GPURT_GPU_COMPILE
 #include <gpurt/detail/portable/box_grid.hpp>
 

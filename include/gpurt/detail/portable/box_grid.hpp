@@ -145,6 +145,7 @@ int launchOverBox(Bounds<Rank> box, const BoxLimits& limits, const Launch& launc
   for (int axis = 0; axis < Rank; ++axis) part.begin[axis] = box.begin[axis];
   part.depth = static_cast<unsigned>(box.size[ColumnAxis<Rank>]);
   part.march = marchFor(box, limits.march);
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a box with points has no size of 0
   box.size[ColumnAxis<Rank>] = (part.depth - 1) / part.march + 1;
   part.columns = numberingOf(box.size);
   const bool isLong = box.size[0] >= LongRow;
