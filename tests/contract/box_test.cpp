@@ -54,6 +54,7 @@ TEST(Boxes, OfEveryRankVisitEachPointOnce) {
 TEST(Boxes, WithShortRowsOrLongOnesVisitEachPointOnce) {
   expectEachPointOnce<2>({{-4, 3}, {0, 200001}});
   expectEachPointOnce<2>({{0, 131}, {-9, 9001}});
+  expectEachPointOnce<2>({{-1, 300}, {0, 4001}});
   expectEachPointOnce<3>({{-1, 36}, {0, 35}, {-500, 501}});
   expectEachPointOnce<3>({{0, 261}, {0, 70}, {1, 68}});
   expectEachPointOnce<3>({{-3, 313}, {2, 63}, {0, 67}});
@@ -79,12 +80,15 @@ TEST(BoxReduction, HasTheBitsOfTheLineOverItsPoints) {
     const Field<3> field(box);
     EXPECT_EQ(gpurt::parallelSum(box, Read<3>{field.u}), test::pairwiseSum(field.values)) << pointCount(box);
   }
-  const gpurt::Box6 box{{0, 35}, {-1, 22}, {0, 3}, {3, 5}, {0, 3}, {-4, 0}};
-  const Field<6> field(box);
-  const gpurt::Stream stream;
-  gpurt::Buffer<float> result(1);
-  gpurt::parallelReduceInto(result.data(), box, 0.0F, gpurt::Plus{}, Read<6>{field.u}, stream);
-  EXPECT_EQ(result.download()[0], test::pairwiseSum(field.values));
+  // Planes that are smaller than what 32 threads of a GPU take, and larger.
+  for (const gpurt::Box6& box : {gpurt::Box6{{0, 5}, {-1, 2}, {0, 7}, {3, 5}, {0, 11}, {-4, 0}},
+                                 gpurt::Box6{{0, 35}, {-1, 22}, {0, 3}, {3, 5}, {0, 3}, {-4, 0}}}) {
+    const Field<6> field(box);
+    const gpurt::Stream stream;
+    gpurt::Buffer<float> result(1);
+    gpurt::parallelReduceInto(result.data(), box, 0.0F, gpurt::Plus{}, Read<6>{field.u}, stream);
+    EXPECT_EQ(result.download()[0], test::pairwiseSum(field.values));
+  }
 }
 
 struct CopyAtInts {
@@ -125,7 +129,7 @@ TEST(BoxReduction, FindsThePointOfAnExtreme) {
 }
 
 struct Weigh {
-  GPURT_HOST_DEVICE std::uint64_t operator()(Index i, Index j, Index k) const {
+  GPURT_HOST_DEVICE std::uint64_t operator()(Index i, Index j, Index k = 0) const {
     return static_cast<std::uint64_t>(3 * i + j + 256 * k);
   }
 };
@@ -142,8 +146,9 @@ TEST(Boxes, CountPastThirtyOneBits) {
   // The last count that 32-bit arithmetic serves, and one beyond it.
   for (const std::uint64_t nx : {32768U, 32771U}) {
     const std::uint64_t ny = 65536;
-    EXPECT_EQ(gpurt::parallelSum(Box3{{0, nx}, {0, 256}, {0, ny / 256}}, Weigh{}),
-              nx * ny * (3 * (nx - 1) + ny - 1) / 2);
+    const std::uint64_t expected = nx * ny * (3 * (nx - 1) + ny - 1) / 2;
+    EXPECT_EQ(gpurt::parallelSum(Box2{{0, nx}, {0, ny}}, Weigh{}), expected);
+    EXPECT_EQ(gpurt::parallelSum(Box3{{0, nx}, {0, 256}, {0, ny / 256}}, Weigh{}), expected);
   }
   gpurt::Buffer<std::uint64_t> sum(std::vector<std::uint64_t>{0});
   gpurt::parallelFor(Box3{{0, 1100}, {0, 1 << 20}, {5, 7}}, AddSome{sum.data()});

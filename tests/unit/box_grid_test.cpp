@@ -85,8 +85,11 @@ TEST(BoxGrid, VisitsEachPointOnceInEveryShapeOfLaunch) {
 }
 
 TEST(BoxGrid, CutsAHugeBoxIntoLaunchesThatEveryVendorTakes) {
-  const Bounds<3> boxes[] = {
-      {{-5, 0, 0}, {5000000001, 1, 3}}, {{0, 7, -9}, {256, 3000001, 11}}, {{0, 0, 0}, {256, 16, 900000}}};
+  const Bounds<3> boxes[] = {{{-5, 0, 0}, {5000000001, 1, 3}},
+                             {{0, 7, -9}, {64, 3000001, 41}},
+                             {{0, 0, 0}, {128, 2, 9000000}},
+                             {{0, 7, -9}, {256, 3000001, 11}},
+                             {{0, 0, 0}, {256, 16, 900000}}};
   for (const Bounds<3>& box : boxes) {
     std::uint64_t points = 0;
     std::int64_t next[3] = {box.begin[0], box.begin[1], box.begin[2]};
