@@ -49,6 +49,17 @@ gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, si
   });
 }
 
+gpurt_error gpurt_abi_workspace(const gpurt_abi_launch* launch, uint32_t** counters, void** pointer,
+                                size_t bytes) {
+  return atBoundary("", [&] {
+    output(counters, "counters");
+    output(pointer, "pointer");
+    const LaunchWorkspace found = findLaunchWorkspace(required(launch, "launch"), bytes);
+    *counters = found.counters;
+    *pointer = found.room;
+  });
+}
+
 size_t gpurt_tuning_report(char* text, size_t capacity) {
   std::string report;
   attempt([&] { report = tuningReport(); });

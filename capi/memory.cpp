@@ -2,10 +2,11 @@
 
 #include "backends/choice.hpp"
 #include "backends/devices.hpp"
+#include "backends/trails.hpp"
+#include "batches/batches.hpp"
 #include "boundary.hpp"
 #include "checked/checked.hpp"
 #include "checked/guard_pages.hpp"
-#include "checked/work_names.hpp"
 #include "kernels/program.hpp"
 #include "loops/tuning.hpp"
 #include "memory/allocation.hpp"
@@ -15,7 +16,10 @@
 #include "memory/pointers.hpp"
 #include "memory/staging.hpp"
 #include "memory/stream_ordered.hpp"
+#include "profile/device_clock.hpp"
+#include "queue/call_name.hpp"
 #include "queue/streams.hpp"
+#include "queue/workspaces.hpp"
 #include "sized_structs.hpp"
 
 using namespace gpurt::core;
@@ -119,6 +123,7 @@ void gpurt_abi_describe_array(const void* pointer, size_t element_bytes, int ran
 }
 
 gpurt_error gpurt_mem_prefetch(const void* pointer, size_t bytes, int device, gpurt_stream* stream) {
+  const CallName name(__func__);
   return atBoundary(__func__, [&] { prefetch(pointer, bytes, device, stream); });
 }
 
@@ -133,16 +138,21 @@ gpurt_error gpurt_mem_cache_set_limit(size_t bytes) {
 gpurt_error gpurt_mem_cache_trim() {
   return atBoundary(__func__, [] {
     if (startedBackend() == nullptr) return;
+    dropGraphs();
     dropUnusedPrograms();
     Backend& running = backend();
     trimCache(running);
     for (const int device : devicesInUse(running.devices)) collectFences(running, device);
     collectTuningTrials(running);
     destroyIdleStagingStreams(running);
+    releaseWorkspaces(running);
+    releaseTrails(running);
+    releaseProfileEvents(running);
   });
 }
 
 gpurt_error gpurt_memcpy(void* dst, const void* src, size_t bytes, gpurt_memcpy_kind kind) {
+  const CallName name(__func__);
   return atBoundary(__func__, [&] { copyRows(Rows::flat(dst, src, bytes), kind, nullptr); });
 }
 
@@ -163,6 +173,7 @@ gpurt_error gpurt_abi_copy_rows(void* dst, size_t dst_pitch, const void* src, si
 
 gpurt_error gpurt_memcpy_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
                             size_t rows, gpurt_memcpy_kind kind) {
+  const CallName name(__func__);
   return atBoundary(__func__,
                     [&] { copyRows({dst, dst_pitch, src, src_pitch, width, rows}, kind, nullptr); });
 }
@@ -174,6 +185,7 @@ gpurt_error gpurt_memcpy_2d_async(void* dst, size_t dst_pitch, const void* src, 
 }
 
 gpurt_error gpurt_mem_fill(void* dst, int value, size_t bytes) {
+  const CallName name(__func__);
   return atBoundary(__func__, [&] { fillBytes(dst, value, bytes, nullptr); });
 }
 

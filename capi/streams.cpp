@@ -1,6 +1,7 @@
 #include "queue/streams.hpp"
 
 #include "backends/choice.hpp"
+#include "batches/batches.hpp"
 #include "boundary.hpp"
 #include "queue/events.hpp"
 #include "queue/progress.hpp"
@@ -16,7 +17,10 @@ gpurt_error gpurt_stream_wrap(gpurt_stream** stream, void* native) {
 }
 
 gpurt_error gpurt_stream_destroy(gpurt_stream* stream) {
-  return cleanUpAtBoundary(__func__, [&] { destroyStream(stream); });
+  return cleanUpAtBoundary(__func__, [&] {
+    requireOutsideBatches(stream);
+    destroyStream(stream);
+  });
 }
 
 gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native) {

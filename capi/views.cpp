@@ -1,6 +1,6 @@
 #include "arrays/view_copy.hpp"
 #include "boundary.hpp"
-#include "checked/work_names.hpp"
+#include "queue/call_name.hpp"
 
 using namespace gpurt::core;
 

@@ -3,12 +3,14 @@ subdir('kernels')
 # Each layer uses only those before it. tests/scripts/layers.sh holds the objects to that.
 layers = {
   'base': ['cpu_quota', 'environment', 'error', 'error_text', 'files', 'process', 'shared_library', 'types'],
-  'backends': ['absent_runtimes', 'call_sites', 'choice', 'devices', 'loop_compilers', 'gpu/loop', 'host/backend',
-               'host/core_sharing', 'host/loop', 'host/reduction', 'host/schedule', 'host/standing_region',
-               'host/thread_probe', 'host/threads'],
-  'queue': ['command', 'events', 'exit_wait', 'progress', 'streams', 'submit'],
+  'backends': ['absent_runtimes', 'call_sites', 'choice', 'devices', 'loop_compilers', 'markers', 'trails', 'gpu/loop',
+               'host/backend', 'host/core_sharing', 'host/loop', 'host/reduction', 'host/schedule',
+               'host/standing_region', 'host/thread_probe', 'host/threads'],
+  'profile': ['device_clock', 'profile', 'regions', 'report', 'rows'],
+  'queue': ['call_name', 'command', 'events', 'exit_wait', 'profiled', 'progress', 'streams', 'submit', 'workspaces'],
   'memory': ['allocation', 'allocation_table', 'block_cache', 'cache', 'captured_blocks', 'copy', 'fences', 'pointers',
              'staging', 'stream_ordered', 'streaming_copy', 'view'],
+  'batches': ['batches', 'graph_cache', 'recorder', 'replay', 'stretch', 'temporaries'],
   'loops': ['index_faults', 'loop', 'tuning', 'validation'],
   'kernels': kernel_sources,
   'arrays': ['move', 'movers', 'overlap', 'view_copy'],

@@ -101,7 +101,23 @@ typedef struct gpurt_abi_launch {
   void* result;   /* mapped memory for the loop's result_bytes */
   uint32_t* done; /* if not null, the last kernel sets it once all its writes are visible to the host */
   void* scratch_owner;
+
+  /* Since 1.1. Both are zero unless the loop is GPURT_ABI_LOOP_HOLDABLE and a batch takes its kernels. */
+  void* holder;   /* each kernel goes to gpurt_abi_hold_kernel(), and not to the stream */
+  uint64_t trail; /* for the kernels' awaitPredecessor() */
 } gpurt_abi_launch;
+
+/* Since 1.1. One launch of a kernel. It cannot grow. */
+typedef struct gpurt_abi_kernel_call {
+  void* function;   /* a CUfunction or hipFunction_t, or else what hipLaunchKernel() takes */
+  uint32_t is_stub; /* it is the latter */
+  uint32_t overlap;
+  uint32_t grid[3];
+  uint32_t threads;
+  uint64_t argument_count; /* at most 8 */
+  void** arguments;
+  const uint32_t* argument_bytes;
+} gpurt_abi_kernel_call;
 
 typedef struct gpurt_abi_kernel_traits {
   uint32_t size;
@@ -128,7 +144,8 @@ enum gpurt_abi_loop_flags {
   GPURT_ABI_LOOP_SIGNALS = 16,       /* the kernels heed launch->done */
   GPURT_ABI_LOOP_FRESH_THREAD = 32,  /* since 1.1: launch needs a thread that has no vendor error */
   GPURT_ABI_LOOP_CHECKS_BOUNDS = 64, /* since 1.1: the library must be able to name it for an index fault */
-  GPURT_ABI_LOOP_OVER_BOXES = 128    /* since 1.1: some of its kernels' registers only hold indices */
+  GPURT_ABI_LOOP_OVER_BOXES = 128,   /* since 1.1: some of its kernels' registers only hold indices */
+  GPURT_ABI_LOOP_HOLDABLE = 256      /* since 1.1: launch heeds launch->holder, and queues nothing else */
 };
 
 struct gpurt_abi_loop {
@@ -181,6 +198,18 @@ GPURT_API void gpurt_abi_examine_box(int rank, const int64_t* begin, const int64
                                      int line);
 /* Device memory for the work that a launch callback queues. The library frees it in stream order. */
 GPURT_API gpurt_error gpurt_abi_scratch(const gpurt_abi_launch* launch, void** pointer, size_t bytes);
+/* Since 1.1. The same for a single kernel, with 64 counters that are zero and that it must leave so. If there
+ * are none to be had, both results are null. */
+GPURT_API gpurt_error gpurt_abi_workspace(const gpurt_abi_launch* launch, uint32_t** counters, void** pointer,
+                                          size_t bytes);
+/* Since 1.1. Copies the call and its arguments, to launch it later. */
+GPURT_API gpurt_error gpurt_abi_hold_kernel(const gpurt_abi_launch* launch,
+                                            const gpurt_abi_kernel_call* call);
+/* Since 1.1. Finishes what this thread's batch owes, before the application's own allocator frees a block. A
+ * failure is reported by the batch's end. */
+GPURT_API void gpurt_abi_settle_batch(void);
+/* Since 1.1. Ends a batch that an exception is leaving. A failure is printed. */
+GPURT_API void gpurt_abi_abandon_batch(gpurt_batch* batch);
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,7 @@
  *
  * A function that takes a stream queues its work there and returns, so the memory that the work uses must
  * last until it has run. Given a null stream, and in every function without one, the work is ordered after
- * all that is queued on gpurt's streams of that device, and is complete on return.
+ * all that is queued on gpurt's streams of that device, and is complete on return, except inside a batch.
  *
  * A struct with a `size` member may grow. Set `size` to its `sizeof` before passing it. On return it holds
  * the number of bytes that the library filled, which is smaller if the library is older than the headers.
@@ -163,7 +163,8 @@ GPURT_API gpurt_error gpurt_stream_create(gpurt_stream** stream);
 GPURT_API gpurt_error gpurt_stream_wrap(gpurt_stream** stream, void* native);
 /** Waits for a created stream and destroys it. A wrapped one is only forgotten. Null succeeds. */
 GPURT_API gpurt_error gpurt_stream_destroy(gpurt_stream* stream);
-/** Lends the stream's `cudaStream_t` or `hipStream_t`; null for a null stream and on the host back end. */
+/** Lends the stream's `cudaStream_t` or `hipStream_t`; null for a null stream and on the host back end.
+ * Inside a batch it first queues what is held, and a null stream stands for the batch's. */
 GPURT_API gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native);
 /** Waits for the work queued so far; with a null stream, on all of gpurt's streams of this device. */
 GPURT_API gpurt_error gpurt_stream_synchronize(gpurt_stream* stream);
@@ -184,6 +185,33 @@ GPURT_API gpurt_error gpurt_event_synchronize(gpurt_event* event);
 GPURT_API gpurt_error gpurt_event_query(gpurt_event* event, int* done);
 /** Waits for two recorded events of one device and gives the time from `start` to `stop`. */
 GPURT_API gpurt_error gpurt_event_elapsed_seconds(double* seconds, gpurt_event* start, gpurt_event* stop);
+
+/** \}
+ * \name Batches and regions
+ * Between a batch's begin and end, the thread's calls without a stream keep their order but do not wait,
+ * unless they give data to the host or take it from there. Work that repeats is replayed as a graph, with the
+ * current arguments. Other threads are not affected. All are since 1.1.
+ * \{ */
+
+/** Remembers the work that has run inside it. One thread at a time may have it open. */
+typedef struct gpurt_batch gpurt_batch;
+
+/** Creates a batch. The caller destroys it. */
+GPURT_API gpurt_error gpurt_batch_create(gpurt_batch** batch);
+/** Destroys a batch that is not open. It may wait for the batch's work. Null succeeds. */
+GPURT_API gpurt_error gpurt_batch_destroy(gpurt_batch* batch);
+/** Opens a batch on this thread. Its work goes to `stream`, which may be null and must last until the end.
+ * Inside another batch, one with a null stream or the same stream becomes part of that one. */
+GPURT_API gpurt_error gpurt_batch_begin(gpurt_batch* batch, gpurt_stream* stream);
+/** Ends the batch that this thread began last, and queues what it holds. It waits for the work, unless the
+ * batch has a stream or is part of another. The batch is closed even if its work fails. */
+GPURT_API gpurt_error gpurt_batch_end(gpurt_batch* batch);
+
+/** Opens a region of this thread's work, for `GPURT_PROFILE=1`, NVTX and ROCTX. Regions nest, and `name` is
+ * copied. It does not wait, and does not choose a back end. */
+GPURT_API gpurt_error gpurt_region_begin(const char* name);
+/** Ends the region that this thread opened last. */
+GPURT_API gpurt_error gpurt_region_end(void);
 
 /** \}
  * \name Memory
@@ -240,7 +268,7 @@ typedef struct gpurt_mem_cache_stats {
 GPURT_API gpurt_error gpurt_mem_cache_get_stats(gpurt_mem_cache_stats* stats);
 /** Bounds the freed bytes kept for each device, and for page-locked memory. 0 turns the cache off. */
 GPURT_API gpurt_error gpurt_mem_cache_set_limit(size_t bytes);
-/** Waits for the devices in use, and gives back every kept block, idle kernel and internal stream. */
+/** Waits for the devices in use, and gives back every kept block, graph, idle kernel and internal stream. */
 GPURT_API gpurt_error gpurt_mem_cache_trim(void);
 
 /** \}

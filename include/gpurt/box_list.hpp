@@ -147,9 +147,9 @@ struct DomainTraits<BoxList<Rank>> {
 #ifdef GPURT_GPU_COMPILE
 template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
-    patchKernel(const AtPointsOf<BoxList<Rank>, F> work, std::size_t first, unsigned count,
-                unsigned perBlock) {
-  awaitPredecessor();
+    patchKernel(const AtPointsOf<BoxList<Rank>, F> work, std::size_t first, unsigned count, unsigned perBlock,
+                uint64_t trail) {
+  awaitPredecessor(trail);
   // A thread's points are mostly in one patch, which it then looks for only once.
   const Patch<Rank>* patch = nullptr;
   walkOnDevice<BlockSize>(first, count, perBlock, [&](std::size_t number) {
@@ -180,7 +180,7 @@ struct PatchBody {
     const unsigned perBlock = BlockSize * part->items_per_thread;
     return launchKernel(patchKernel<BlockSize, MinResidentThreads, Rank, F>, blocksFor(part->count, perBlock),
                         BlockSize, *part, functorOf<Functor>(loop), part->first,
-                        static_cast<unsigned>(part->count), perBlock);
+                        static_cast<unsigned>(part->count), perBlock, part->trail);
   }
 
   template <unsigned BlockSize, unsigned MinResidentThreads>

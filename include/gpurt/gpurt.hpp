@@ -1,8 +1,9 @@
 /// \file
-/// Everything but the algorithms: the runtime, memory, streams, parallelFor() and transform().
+/// Everything but the algorithms: the runtime, memory, streams, batches, parallelFor() and transform().
 #pragma once
 
 #include <gpurt/atomic.hpp>
+#include <gpurt/batch.hpp>
 #include <gpurt/box.hpp>
 #include <gpurt/buffer.hpp>
 #include <gpurt/memory_resource.hpp>
@@ -10,6 +11,7 @@
 #include <gpurt/pod_span.hpp>
 #include <gpurt/pod_vector.hpp>
 #include <gpurt/pool.hpp>
+#include <gpurt/region.hpp>
 #include <gpurt/runtime.hpp>
 #include <gpurt/stream.hpp>
 #include <gpurt/transform.hpp>

@@ -67,7 +67,9 @@ class MemoryResource {
 
   template <class Allocator>
   static gpurt_error deallocateTo(void* allocator, void* pointer, std::size_t bytes, std::size_t alignment) {
-    if (pointer != nullptr) static_cast<Allocator*>(allocator)->deallocate(pointer, bytes, alignment);
+    if (pointer == nullptr) return GPURT_SUCCESS;
+    gpurt_abi_settle_batch();
+    static_cast<Allocator*>(allocator)->deallocate(pointer, bytes, alignment);
     return GPURT_SUCCESS;
   }
 

@@ -12,8 +12,8 @@ inline namespace GPURT_DETAIL_COMPILER {
 #ifdef GPURT_GPU_COMPILE
 template <unsigned BlockSize, unsigned MinResidentThreads, class F>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
-    indexKernel(const F f, std::size_t first, unsigned count, unsigned perBlock) {
-  awaitPredecessor();
+    indexKernel(const F f, std::size_t first, unsigned count, unsigned perBlock, uint64_t trail) {
+  awaitPredecessor(trail);
   walkOnDevice<BlockSize>(first, count, perBlock, [&](std::size_t index) { callOnDevice(f, index); });
 }
 #endif
@@ -33,7 +33,7 @@ struct IndexBody {
     const unsigned perBlock = BlockSize * part->items_per_thread;
     return launchKernel(indexKernel<BlockSize, MinResidentThreads, F>, blocksFor(part->count, perBlock),
                         BlockSize, *part, functorOf<F>(loop), part->first, static_cast<unsigned>(part->count),
-                        perBlock);
+                        perBlock, part->trail);
   }
 
   template <unsigned BlockSize, unsigned MinResidentThreads>

@@ -230,5 +230,31 @@ void parallelReduceInto(T* result, const Domain& range, const Each<Operations...
                                                     operations, f, options);
 }
 
+/// parallelSum() into memory that loops can reach, in that memory's type. `range` is a count, a box or a
+/// BoxList. With a stream, or inside a batch, it does not wait. fetch() brings the value to the host.
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class T, class Domain, class F>
+void parallelSumInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {
+  static_assert(!std::is_integral_v<T> || sizeof(T) >= 4,
+                "gpurt: a sum of bool or of small integers would wrap; give it a 32- or 64-bit result");
+  parallelReduceInto<BlockSize, MinResidentThreads>(result, range, detail::zeroOf<T>(), Plus{}, f, options);
+}
+
+/// The same for parallelMin().
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class T, class Domain, class F>
+void parallelMinInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {
+  parallelReduceInto<BlockSize, MinResidentThreads>(result, range, detail::worstFor<T>(Min{}), Min{}, f,
+                                                    options);
+}
+
+/// The same for parallelMax().
+template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
+          class T, class Domain, class F>
+void parallelMaxInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {
+  parallelReduceInto<BlockSize, MinResidentThreads>(result, range, detail::worstFor<T>(Max{}), Max{}, f,
+                                                    options);
+}
+
 }  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

@@ -41,12 +41,12 @@ struct TransformBody {
         const auto lead = static_cast<unsigned>(reinterpret_cast<uintptr_t>(out) % CacheLine / sizeof(Out));
         return launchKernel(tileKernel<BlockSize, MinResidentThreads, Query, In, Out>,
                             blocksFor(count + lead, BlockSize * ItemsPerThread), BlockSize, *part,
-                            functorOf<Query>(loop), in, out, count, lead);
+                            functorOf<Query>(loop), in, out, count, lead, part->trail);
       }
     }
     return launchKernel(elementKernel<BlockSize, MinResidentThreads, Query, In, Out>,
-                        blocksFor(count, BlockSize), BlockSize, *part, functorOf<Query>(loop), in, out,
-                        count);
+                        blocksFor(count, BlockSize), BlockSize, *part, functorOf<Query>(loop), in, out, count,
+                        part->trail);
   }
 
   template <unsigned BlockSize, unsigned MinResidentThreads>
@@ -80,7 +80,7 @@ struct PairBody {
     const unsigned loads = part->items_per_thread > 1 ? ItemsPerThread : 1;
     return launchKernel(loads > 1 ? wide : narrow, blocksFor(part->count, BlockSize * loads), BlockSize,
                         *part, work.query, static_cast<const A*>(part->in), work.b + part->first,
-                        static_cast<Out*>(part->out), static_cast<unsigned>(part->count));
+                        static_cast<Out*>(part->out), static_cast<unsigned>(part->count), part->trail);
   }
 
   template <unsigned BlockSize, unsigned MinResidentThreads>

@@ -10,6 +10,7 @@
 #include "memory/allocation.hpp"
 #include "memory/copy.hpp"
 #include "memory/stream_ordered.hpp"
+#include "queue/open_batch.hpp"
 #include "queue/progress.hpp"
 #include "queue/streams.hpp"
 
@@ -72,7 +73,10 @@ class Router {
       if (!onDevice(to) && !onDevice(from)) return runOnCpu(move);
       if (canUseLoop(to, from)) return stage(move, onDevice(to), onDevice(to) ? from : to);
     } else if (canUseLoop(to, from)) {
-      return moveInLoop(backend_, move, handle_, origin_);
+      moveInLoop(backend_, move, handle_, origin_);
+      // Like any other copy with a side that the host reaches, it waits inside a batch too.
+      if (stream_.isImplied() && !(onDevice(to) && onDevice(from))) finishOpenBatch();
+      return;
     }
     moveByRows(backend_, move, handle_);
   }

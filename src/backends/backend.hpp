@@ -5,6 +5,7 @@
 #include <gpurt/abi.h>
 
 #include "backends/interface/devices.hpp"
+#include "backends/interface/graphs.hpp"
 #include "backends/interface/memory.hpp"
 #include "backends/interface/modules.hpp"
 #include "backends/interface/streams.hpp"
@@ -21,6 +22,7 @@ struct Backend {
   Streams& streams;
   Work& work;
   Modules& modules;
+  Graphs* graphs = nullptr;  // the host has none
 };
 
 // Each starts its runtime on first success, and otherwise throws the reason why it cannot run.

@@ -7,7 +7,7 @@
 #endif
 
 #include "backends/gpu/backend.hpp"
-#include "base/environment.hpp"
+#include "backends/markers.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -19,6 +19,12 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   using Function = CUfunction;
   using Address = CUdeviceptr;
   using CaptureMode = cudaStreamCaptureMode;
+  using GraphPlan = cudaGraph_t;
+  using GraphInstance = cudaGraphExec_t;
+  using Node = cudaGraphNode_t;
+  using FillParameters = cudaMemsetParams;
+  // A graph may be destroyed while it runs.
+  static constexpr bool KeepsLaunchedGraphs = true;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_CUDA;
   static constexpr const char* Name = "CUDA";
   static constexpr const char* ArchitectureFlag = "-arch=";
@@ -30,6 +36,9 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   decltype(&cuModuleUnload) ModuleUnload = nullptr;
   decltype(&cuModuleGetFunction) ModuleGetFunction = nullptr;
   decltype(&cuModuleGetGlobal) ModuleGetGlobal = nullptr;
+#define GPURT_NAME_CALL(name) static constexpr auto name = cuda##name;
+  GPURT_VENDOR_GRAPH_CALLS(GPURT_NAME_CALL)
+#undef GPURT_NAME_CALL
 
   Cuda() {
 #define GPURT_BIND(name, ...) name = cuda##name;
@@ -40,12 +49,6 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     HostAlloc = cudaHostAlloc;
     FreeHost = cudaFreeHost;
     GetErrorString = cudaGetErrorString;
-#ifdef NVTX_VERSION
-    if (!environmentText("NVTX_INJECTION64_PATH").empty()) {
-      pushRange = nvtxRangePushA;
-      popRange = nvtxRangePop;
-    }
-#endif
   }
 
   // The runtime gives one status for a missing driver and an old one.
@@ -76,6 +79,12 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     bindDriver(ModuleGetGlobal, "cuModuleGetGlobal");
     bindDriver(getAttribute_, "cuFuncGetAttribute");
     bindDriver(launch_, "cuLaunchKernelEx");
+    bindDriver(addKernel_, "cuGraphAddKernelNode");
+    bindDriver(updateKernel_, "cuGraphExecKernelNodeSetParams");
+#if CUDART_VERSION >= 12030
+    int driver = 0;
+    hasOverlappingEdges_ = cudaDriverGetVersion(&driver) == cudaSuccess && driver >= 12030;
+#endif
   }
 
   static gpurt_error errorFor(int result) noexcept {
@@ -219,18 +228,68 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     return static_cast<Status>(result);
   }
 
-  Status launch(Function function, const Grid& grid, void** arguments, const gpurt_abi_launch& part) const {
+  Status launch(const KernelLaunch& call, Stream stream) const {
     CUlaunchAttribute overlap{};
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;
-    const auto stream =
-        part.native_stream != nullptr ? static_cast<CUstream>(part.native_stream) : CU_STREAM_LEGACY;
-    const CUlaunchConfig config{grid.x, grid.y, grid.z, grid.threads, 1,
-                                1,      0,      stream, &overlap,     part.overlap};
-    return static_cast<Status>(launch_(&config, function, arguments, nullptr));
+    const CUlaunchConfig config{call.grid[0],
+                                call.grid[1],
+                                call.grid[2],
+                                call.threads,
+                                1,
+                                1,
+                                0,
+                                stream != nullptr ? stream : CU_STREAM_LEGACY,
+                                &overlap,
+                                call.overlap};
+    return static_cast<Status>(
+        launch_(&config, static_cast<Function>(call.function), call.arguments, nullptr));
+  }
+
+  // `earlier` is null for the first node.
+  Status addKernel(Node* node, GraphPlan graph, const Node* earlier, bool overlaps,
+                   const KernelLaunch& call) const {
+    const CUDA_KERNEL_NODE_PARAMS parameters = parametersOf(call);
+    if (!overlaps || !hasOverlappingEdges_)
+      return static_cast<Status>(addKernel_(node, graph, earlier, earlier != nullptr ? 1 : 0, &parameters));
+    const auto result = static_cast<Status>(addKernel_(node, graph, nullptr, 0, &parameters));
+    return result != cudaSuccess ? result : addOverlappingEdge(graph, earlier, node);
+  }
+
+  Status updateKernel(GraphInstance instance, Node node, const KernelLaunch& call) const {
+    const CUDA_KERNEL_NODE_PARAMS parameters = parametersOf(call);
+    return static_cast<Status>(updateKernel_(instance, node, &parameters));
   }
 
  private:
+  static CUDA_KERNEL_NODE_PARAMS parametersOf(const KernelLaunch& call) noexcept {
+    CUDA_KERNEL_NODE_PARAMS parameters{};
+    parameters.func = static_cast<Function>(call.function);
+    parameters.gridDimX = call.grid[0];
+    parameters.gridDimY = call.grid[1];
+    parameters.gridDimZ = call.grid[2];
+    parameters.blockDimX = call.threads;
+    parameters.blockDimY = parameters.blockDimZ = 1;
+    parameters.kernelParams = call.arguments;
+    return parameters;
+  }
+
+  static Status addOverlappingEdge([[maybe_unused]] GraphPlan graph, [[maybe_unused]] const Node* from,
+                                   [[maybe_unused]] const Node* to) {
+#if CUDART_VERSION >= 12030
+    cudaGraphEdgeData edge{};
+    edge.from_port = cudaGraphKernelNodePortProgrammatic;
+    edge.type = cudaGraphDependencyTypeProgrammatic;
+#endif
+#if CUDART_VERSION >= 13000
+    return cudaGraphAddDependencies(graph, from, to, &edge, 1);
+#elif CUDART_VERSION >= 12030
+    return cudaGraphAddDependencies_v2(graph, from, to, &edge, 1);
+#else
+    return cudaErrorNotSupported;
+#endif
+  }
+
   template <class Call>
   static void bindDriver(Call*& function, const char* name) {
     void* address = nullptr;
@@ -247,6 +306,9 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
 
   decltype(&cuFuncGetAttribute) getAttribute_ = nullptr;
   decltype(&cuLaunchKernelEx) launch_ = nullptr;
+  decltype(&cuGraphAddKernelNode) addKernel_ = nullptr;
+  decltype(&cuGraphExecKernelNodeSetParams) updateKernel_ = nullptr;
+  bool hasOverlappingEdges_ = false;
   CUresult (*getContextDevice_)(CUdevice*) = nullptr;
   decltype(&cuStreamIsCapturing) isCapturing_ = nullptr;
   decltype(&cuCtxPushCurrent) pushContext_ = nullptr;
@@ -258,5 +320,13 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
 }  // namespace
 
 Backend& cudaBackend() { return gpuBackend<Cuda>(); }
+
+Markers nvtxMarkers() noexcept {
+#ifdef NVTX_VERSION
+  return {nvtxRangePushA, nvtxRangePop};
+#else
+  return {};
+#endif
+}
 
 }  // namespace gpurt::core

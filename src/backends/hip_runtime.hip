@@ -11,7 +11,9 @@
 #define GPURT_QUOTE(text) #text
 #ifdef GPURT_HIP_ON_NVIDIA
 #define GPURT_BIND_AS(member, function) member = function;
+#define GPURT_BIND_FOR_GRAPHS(member, function) member = function;
 #else
+#define GPURT_BIND_FOR_GRAPHS(member, function) hasGraphs &= runtime.tryBind(member, GPURT_QUOTE(function));
 #define GPURT_BIND_AS(member, function)                   \
   static_assert(sizeof(decltype((member) = (function)))); \
   runtime.bind(member, GPURT_QUOTE(function));
@@ -64,6 +66,12 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   using Function = hipFunction_t;
   using Address = hipDeviceptr_t;
   using CaptureMode = hipStreamCaptureMode;
+  using GraphPlan = hipGraph_t;
+  using GraphInstance = hipGraphExec_t;
+  using Node = hipGraphNode_t;
+  using FillParameters = hipMemsetParams;
+  // HIP does not promise that a graph may be destroyed while it runs.
+  static constexpr bool KeepsLaunchedGraphs = false;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_HIP;
   static constexpr const char* Name = "HIP";
   static constexpr const char* ArchitectureFlag = "--offload-arch=";
@@ -78,6 +86,9 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   decltype(&hipModuleUnload) ModuleUnload = nullptr;
   decltype(&hipModuleGetFunction) ModuleGetFunction = nullptr;
   decltype(&hipModuleGetGlobal) ModuleGetGlobal = nullptr;
+#define GPURT_DECLARE_CALL(name) decltype(&hip##name) name = nullptr;
+  GPURT_VENDOR_GRAPH_CALLS(GPURT_DECLARE_CALL)
+#undef GPURT_DECLARE_CALL
 
   Hip() {
 #ifndef GPURT_HIP_ON_NVIDIA
@@ -103,6 +114,12 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     GPURT_BIND_AS(launch_, hipModuleLaunchKernel)
     GPURT_BIND_AS(getAttribute_, hipDeviceGetAttribute)
     GPURT_BIND_AS(getPointerAttributes_, hipPointerGetAttributes)
+    GPURT_BIND_AS(launchStub_, hipLaunchKernel)
+#define GPURT_BIND(name) GPURT_BIND_FOR_GRAPHS(name, hip##name)
+    GPURT_VENDOR_GRAPH_CALLS(GPURT_BIND)
+#undef GPURT_BIND
+    GPURT_BIND_FOR_GRAPHS(addKernel_, hipGraphAddKernelNode)
+    GPURT_BIND_FOR_GRAPHS(updateKernel_, hipGraphExecKernelNodeSetParams)
   }
 
   // Without a GPU, HIP gives either of these.
@@ -115,14 +132,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
 #endif
   }
 
-  // A profiler loads ROCTX itself, so finding it loaded is how we know of one.
-  void finishStart() {
-    for (const char* name : {"librocprofiler-sdk-roctx.so.1", "libroctx64.so.4"}) {
-      const SharedLibrary roctx = SharedLibrary::ifLoaded(name);
-      if (roctx && roctx.tryBind(popRange, "roctxRangePop") && roctx.tryBind(pushRange, "roctxRangePushA"))
-        return;
-    }
-  }
+  static void finishStart() {}
 
   static gpurt_error errorFor(int result) noexcept {
     // HIP 6 also gives this for a launch that it merely refused, so it cannot be taken for a lost context.
@@ -223,12 +233,40 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     return result;
   }
 
-  Status launch(Function function, const Grid& grid, void** arguments, const gpurt_abi_launch& part) const {
-    return launch_(function, grid.x, grid.y, grid.z, grid.threads, 1, 1, 0,
-                   static_cast<Stream>(part.native_stream), arguments, nullptr);
+  Status launch(const KernelLaunch& call, Stream stream) const {
+    if (call.is_stub != 0)
+      return launchStub_(call.function, gridOf(call), call.threads, call.arguments, 0, stream);
+    return launch_(static_cast<Function>(call.function), call.grid[0], call.grid[1], call.grid[2],
+                   call.threads, 1, 1, 0, stream, call.arguments, nullptr);
+  }
+
+  // `earlier` is null for the first node.
+  Status addKernel(Node* node, GraphPlan graph, const Node* earlier, bool /*overlaps*/,
+                   const KernelLaunch& call) const {
+    const hipKernelNodeParams parameters = parametersOf(call);
+    return addKernel_(node, graph, earlier, earlier != nullptr ? 1 : 0, &parameters);
+  }
+
+  Status updateKernel(GraphInstance instance, Node node, const KernelLaunch& call) const {
+    const hipKernelNodeParams parameters = parametersOf(call);
+    return updateKernel_(instance, node, &parameters);
   }
 
  private:
+  static dim3 gridOf(const KernelLaunch& call) noexcept { return {call.grid[0], call.grid[1], call.grid[2]}; }
+
+  static hipKernelNodeParams parametersOf(const KernelLaunch& call) noexcept {
+    hipKernelNodeParams parameters{};
+    parameters.func = call.function;
+    parameters.gridDim = gridOf(call);
+    parameters.blockDim = call.threads;
+    parameters.kernelParams = call.arguments;
+    return parameters;
+  }
+
+  Status (*launchStub_)(const void*, dim3, dim3, void**, std::size_t, Stream) = nullptr;
+  decltype(&hipGraphAddKernelNode) addKernel_ = nullptr;
+  decltype(&hipGraphExecKernelNodeSetParams) updateKernel_ = nullptr;
   decltype(&hipFuncGetAttribute) getFunctionAttribute_ = nullptr;
   decltype(&hipModuleLaunchKernel) launch_ = nullptr;
   decltype(&hipStreamGetCaptureInfo) getCapture_ = nullptr;

@@ -37,6 +37,13 @@ class HandleTable {
     return values_.count(handle) != 0;
   }
 
+  // `visit` runs under the lock.
+  template <class Visit>
+  void forEach(const Visit& visit) const {
+    const Lock lock(Mutex::Handles);
+    for (const auto& entry : values_) visit(entry.second);
+  }
+
   // Removes the entry and passes it to `finish`, outside the lock. If that throws, the entry comes back. Null
   // succeeds.
   template <class Finish>

@@ -13,7 +13,10 @@ enum class Mutex {
   Tuning,
   Sites,
   Events,
+  Batches,
   Handles,
+  Workspaces,
+  Profile,
   Staging,
   Fences,
   Memory,
@@ -21,6 +24,7 @@ enum class Mutex {
   Watches,
   GuardPages,
   Devices,
+  Trails,
   Count
 };
 

@@ -23,6 +23,16 @@ std::string SharedLibrary::path() const {
 }
 
 // No file is involved, so what runs is what was checked, and a folder mounted noexec does not matter.
+unsigned long long countUnloadedLibraries() noexcept {
+  unsigned long long count = 0;
+  const auto readFirst = [](dl_phdr_info* file, std::size_t, void* result) {
+    *static_cast<unsigned long long*>(result) = file->dlpi_subs;
+    return 1;
+  };
+  dl_iterate_phdr(readFirst, &count);
+  return count;
+}
+
 void* loadFromMemory(const std::string& image) {
   const File file(memfd_create("gpurt-kernel", MFD_CLOEXEC));
   if (!file || !file.writeAll(image)) {

@@ -50,6 +50,9 @@ class SharedLibrary {
   std::string whyNotOpen_;
 };
 
+// How many the process has unloaded so far.
+unsigned long long countUnloadedLibraries() noexcept;
+
 // Loads a shared object from its bytes, and gives its dlopen handle.
 void* loadFromMemory(const std::string& image);
 

@@ -14,6 +14,7 @@
 #include "checked/host_watch.hpp"
 #include "checked/work_names.hpp"
 #include "memory/pointers.hpp"
+#include "queue/call_name.hpp"
 
 namespace gpurt::core {
 namespace {

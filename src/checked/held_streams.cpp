@@ -11,6 +11,7 @@
 #include "base/process.hpp"
 #include "checked/host_watch.hpp"
 #include "checked/work_names.hpp"
+#include "queue/open_batch.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -43,6 +44,7 @@ enum class Awaited { No, Yes };
 
 void reach(const Point& point, Awaited awaited) {
   if (runningWork() != nullptr || !hasWorkBefore(point)) return;
+  const BatchPause outsideBatch;
   const WatchPause pause(WatchPause::OfEverything);
   const Lock running(Mutex::Running);
   HeldList list;

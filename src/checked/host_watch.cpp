@@ -136,7 +136,7 @@ void splitPage(std::uint64_t number, std::uintptr_t address) {
                                            reinterpret_cast<void*>(watch.origin));
   stopWith(
       format("missing wait: the host touched %s, which %s has yet to write. Synchronize its stream first, or "
-             "an event recorded after it.",
+             "an event recorded after it. Inside a batch, synchronize the device.",
              place.c_str(), watch.work.c_str()));
 }
 

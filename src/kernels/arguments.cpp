@@ -158,8 +158,8 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
          kernel.c_str(), signature.count - indices, rank == 1 ? "index" : "indices", count,
          fitsOtherRank ? format("; those fit a range of rank %zu", signature.count - count).c_str() : "");
   }
-  // An observer would take what was on the stack for pointers.
-  if (hasObservers()) std::memset(bytes_, 0, sizeof bytes_);
+  // An observer would take what was on the stack for pointers, and a batch for a changed argument.
+  std::memset(bytes_, 0, hasObservers() ? sizeof bytes_ : signature.bytes + SpareBytes);
   for (std::size_t place = 0; place < count; ++place) {
     const auto argument = sameBits<Argument>((&required(args, "args"))[place]);
     const detail::Parameter& parameter = signature.parameters[indices + place];

@@ -28,12 +28,15 @@ void checkRank(const char* kernel, const detail::Signature& signature, int rank)
 
 class ArgumentBlock {
  public:
+  // An entry point takes this much more than its parameters do, so that its block is never empty.
+  static constexpr unsigned SpareBytes = 8;
+
   ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature, int rank,
                 const AnyBounds& box, const gpurt_arg* args, std::size_t count);
   const void* data() const noexcept { return bytes_; }
 
  private:
-  alignas(8) char bytes_[detail::MostArgumentBytes + 8];
+  alignas(8) char bytes_[detail::MostArgumentBytes + SpareBytes];
 };
 
 }  // namespace gpurt::core

@@ -60,7 +60,7 @@ void Job::run(Use chosen, gpurt_abi_loop loop, unsigned itemsPerThread,
   loop.size = sizeof loop;
   loop.compiled_for = running.id;
   if (rank > 1) loop.flags |= GPURT_ABI_LOOP_OVER_BOXES;
-  if (function->request.checksBounds) loop.flags |= GPURT_ABI_LOOP_CHECKS_BOUNDS;
+  loop.flags |= function->request.checksBounds ? GPURT_ABI_LOOP_CHECKS_BOUNDS : GPURT_ABI_LOOP_HOLDABLE;
   loop.count = box.points();
   loop.variant_count = 1;
   loop.variants = &variant;

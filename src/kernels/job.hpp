@@ -44,11 +44,24 @@ struct Job {
     return visit(detail::leadingAxes<Rank>(box));
   }
 
-  template <class... Rest>
-  gpurt_error queue(void* entryPoint, Grid grid, const gpurt_abi_launch& launch, const void* first,
-                    Rest... rest) const {
-    void* addresses[] = {const_cast<void*>(first), &rest...};
-    running.modules.launch(entryPoint, grid, addresses, launch);
+  template <class... Values>
+  gpurt_error queue(void* entryPoint, Grid grid, const gpurt_abi_launch& launch,
+                    const Values&... values) const {
+    void* addresses[] = {const_cast<void*>(addressOf(values))...};
+    if (launch.holder == nullptr) {
+      running.modules.launch(entryPoint, grid, addresses, launch);
+    } else {
+      const std::uint32_t bytes[] = {bytesOf(values)...};
+      holderOf(launch).hold({entryPoint,
+                             0,
+                             launch.overlap,
+                             {grid.x, grid.y, grid.z},
+                             grid.threads,
+                             sizeof...(Values),
+                             addresses,
+                             bytes},
+                            function);
+    }
     return GPURT_SUCCESS;
   }
 
@@ -68,6 +81,20 @@ struct Job {
   gpurt_stream* stream;
   Use use = 0;
   unsigned reductions = 0;  // two bits for each value
+
+ private:
+  template <class T>
+  static const void* addressOf(const T& value) noexcept {
+    return &value;
+  }
+  static const void* addressOf(const ArgumentBlock& block) noexcept { return block.data(); }
+  template <class T>
+  std::uint32_t bytesOf(const T& value) const noexcept {
+    return sizeof value;
+  }
+  std::uint32_t bytesOf(const ArgumentBlock& /*block*/) const noexcept {
+    return code->signature.bytes + ArgumentBlock::SpareBytes;
+  }
 };
 
 }  // namespace gpurt::core

@@ -27,17 +27,17 @@ gpurt_error queueRange(const gpurt_abi_loop* loop, const gpurt_abi_launch* part)
   const Job& job = Job::of(loop);
   const unsigned perBlock = KernelBlockSize * part->items_per_thread;
   const auto count = static_cast<unsigned>(part->count);
-  return job.queue(
-      job.entryPoints().main, {(count + perBlock - 1) / perBlock, 1, 1, KernelBlockSize}, *part,
-      job.arguments.data(),
-      detail::RangePart{static_cast<std::uint64_t>(job.box.begin[0]) + part->first, count, perBlock});
+  return job.queue(job.entryPoints().main, {(count + perBlock - 1) / perBlock, 1, 1, KernelBlockSize}, *part,
+                   job.arguments,
+                   detail::RangePart{static_cast<std::uint64_t>(job.box.begin[0]) + part->first, count,
+                                     perBlock, part->trail});
 }
 
 gpurt_error queueBox(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
   const Job& job = Job::of(loop);
   const auto queuePart = [&](const auto& part, const detail::GridSize& grid) {
-    return job.queue(job.entryPoints().main, {grid.x, grid.y, grid.z, grid.threads}, *whole,
-                     job.arguments.data(), part);
+    return job.queue(job.entryPoints().main, {grid.x, grid.y, grid.z, grid.threads}, *whole, job.arguments,
+                     part, whole->trail);
   };
   return job.withBounds<2>([&](const auto& box) {
     return detail::launchOverBox(

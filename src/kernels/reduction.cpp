@@ -14,19 +14,21 @@ namespace {
 
 using detail::KernelBlockSize;
 
+static_assert(detail::MostArgumentBytesBesideLargeBox + 2 * sizeof(std::uint64_t) +
+                  sizeof(detail::ReductionPass) + sizeof(detail::BoxPoints<GPURT_MAX_RANK>) <=
+              4096);
+
 gpurt_error queuePasses(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) {
   const Job& job = Job::of(loop);
   const EntryPoints<void*>& entries = job.entryPoints();
   const auto queuePass = [&](const detail::ReductionPass& pass, unsigned blocks) {
     const Grid grid{blocks, 1, 1, KernelBlockSize};
-    if (pass.partials != nullptr)
-      return job.queue(entries.partials, grid, *whole, &pass, job.reductions, job.code->signature.resultType);
+    if (!pass.callsFunctor())
+      return job.queue(entries.partials, grid, *whole, pass, job.reductions, job.code->signature.resultType);
     void* const entry = pass.wide != 0 ? entries.wide : entries.main;
-    if (!isOverBox(job.use))
-      return job.queue(entry, grid, *whole, job.arguments.data(), pass, job.reductions);
+    if (!isOverBox(job.use)) return job.queue(entry, grid, *whole, job.arguments, pass, job.reductions);
     return job.withBounds<1>([&](const auto& box) {
-      return job.queue(entry, grid, *whole, job.arguments.data(), pass, job.reductions,
-                       detail::pointsOf(box));
+      return job.queue(entry, grid, *whole, job.arguments, pass, job.reductions, detail::pointsOf(box));
     });
   };
   return detail::queueReduction(*whole, KernelBlockSize, isOverBox(job.use) ? detail::FewPoints : UINT64_MAX,

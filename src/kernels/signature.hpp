@@ -18,6 +18,7 @@ struct RangePart {
   uint64_t first;
   unsigned count;
   unsigned perBlock;
+  uint64_t trail;
 };
 
 struct Parameter {

@@ -11,9 +11,11 @@
 #include "memory/allocation.hpp"
 #include "memory/staging.hpp"
 #include "memory/stream_ordered.hpp"
+#include "queue/open_batch.hpp"
 #include "queue/progress.hpp"
 #include "queue/streams.hpp"
 #include "queue/submit.hpp"
+#include "queue/workspaces.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -55,6 +57,8 @@ __attribute__((always_inline)) inline void run(Backend& backend, Command& comman
                                                const gpurt_abi_loop& loop) {
   const bool touchesHostMemory = (loop.flags & GPURT_ABI_LOOP_HOST_ARRAYS) != 0 || loop.result_bytes != 0;
   if (touchesHostMemory) command.waits = true;
+  const bool mustBeWatched = (loop.flags & GPURT_ABI_LOOP_CHECKS_BOUNDS) != 0 && backend.memory.isAcrossBus();
+  command.staysOnDevice = !touchesHostMemory && !mustBeWatched;
   if (!touchesHostMemory || !backend.memory.isAcrossBus()) return submit(backend, command);
   if (loop.result_bytes != 0) return submitForResult(backend, command);
   submitInChunks(backend, command.stream, std::get<Loop>(command.action));
@@ -62,7 +66,7 @@ __attribute__((always_inline)) inline void run(Backend& backend, Command& comman
 
 __attribute__((noinline)) void runTuned(Backend& backend, Command& command, const gpurt_abi_loop& loop) {
   const DeviceScope scope(backend.devices, command.stream.device);
-  TuningTrial trial(backend, loop, command.stream);
+  TuningTrial trial(backend, loop, streamInBatch(command.stream));
   command.action = trial.action();
   run(backend, command, loop);
   trial.noteSubmitted();
@@ -71,7 +75,8 @@ __attribute__((noinline)) void runTuned(Backend& backend, Command& command, cons
 // A GPU's fault can be laid at a loop's door only if the call waits for that loop.
 __attribute__((noinline)) void runCheckingBounds(Backend& backend, Command& command,
                                                  const gpurt_abi_loop& loop, bool tuned) {
-  if (backend.memory.isAcrossBus() && captureOf(backend, command.stream) == NoCapture) command.waits = true;
+  if (backend.memory.isAcrossBus())
+    command.waits = captureOf(backend, streamInBatch(command.stream)) == NoCapture;
   try {
     tuned ? runTuned(backend, command, loop) : run(backend, command, loop);
   } catch (const Failure& failure) {
@@ -115,6 +120,19 @@ void runLoop(const gpurt_abi_loop& loop) {
 void* allocateLaunchScratch(const gpurt_abi_launch& launch, std::size_t bytes) {
   return allocateScratch(required(static_cast<Command*>(launch.scratch_owner), "launch->scratch_owner"),
                          bytes);
+}
+
+LaunchWorkspace findLaunchWorkspace(const gpurt_abi_launch& launch, std::size_t bytes) {
+  Command& command = required(static_cast<Command*>(launch.scratch_owner), "launch->scratch_owner");
+  Backend& running = backend();
+  // The application's graph can be launched anywhere, also beside this stream's work.
+  if (captureOf(running, command.stream) != NoCapture) return {};
+  std::shared_ptr<const Workspace> found = workspaceOf(running, command.stream);
+  if (!found) return {};
+  const LaunchWorkspace given{found->counters,
+                              bytes <= Workspace::RoomBytes ? found->room : allocateScratch(command, bytes)};
+  command.workspace = std::move(found);
+  return given;
 }
 
 }  // namespace gpurt::core

@@ -36,10 +36,10 @@ __attribute__((noinline)) void checkReductionTarget(const gpurt_abi_loop& loop) 
 
 // A newer header's request must never be dropped in silence.
 bool asksOnlyForWhatIsKnown(const gpurt_abi_loop& loop) {
-  constexpr std::uint32_t KnownFlags = GPURT_ABI_LOOP_SAME_TYPE | GPURT_ABI_LOOP_HOST_ARRAYS |
-                                       GPURT_ABI_LOOP_WHOLE | GPURT_ABI_LOOP_CHECK_ONLY |
-                                       GPURT_ABI_LOOP_SIGNALS | GPURT_ABI_LOOP_FRESH_THREAD |
-                                       GPURT_ABI_LOOP_CHECKS_BOUNDS | GPURT_ABI_LOOP_OVER_BOXES;
+  constexpr std::uint32_t KnownFlags =
+      GPURT_ABI_LOOP_SAME_TYPE | GPURT_ABI_LOOP_HOST_ARRAYS | GPURT_ABI_LOOP_WHOLE |
+      GPURT_ABI_LOOP_CHECK_ONLY | GPURT_ABI_LOOP_SIGNALS | GPURT_ABI_LOOP_FRESH_THREAD |
+      GPURT_ABI_LOOP_CHECKS_BOUNDS | GPURT_ABI_LOOP_OVER_BOXES | GPURT_ABI_LOOP_HOLDABLE;
   std::uint32_t unknown = (loop.flags & ~KnownFlags) | loop.reserved;
   for (std::uint32_t index = 0; index < loop.variant_count; ++index) unknown |= loop.variants[index].reserved;
   return unknown == 0;

@@ -5,6 +5,7 @@
 #include "backends/devices.hpp"
 #include "memory/cache.hpp"
 #include "memory/heap.hpp"
+#include "queue/open_batch.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -46,6 +47,7 @@ void* allocateFrom(Backend& owner, MemoryKind kind, int device, std::size_t byte
 
 void waitForUsers(const Allocation& allocation) {
   if (allocation.kind == MemoryKind::Host) return;
+  finishOpenBatchQuietly();
   Backend& running = backend();
   if (allocation.kind != MemoryKind::Device || allocation.usedByOtherDevice)
     return waitForAllDevices(running);
@@ -146,11 +148,16 @@ void* allocate(MemoryKind kind, std::size_t bytes, std::size_t alignment) {
   if (bytes == 0) return nullptr;
   Backend& owner = backendFor(kind);
   const int device = kind == MemoryKind::Host ? 0 : useCurrentDevice(owner.devices);
+  OpenBatch* batch = kind == MemoryKind::Device && alignment <= BaseAlignment ? openBatch() : nullptr;
+  if (batch != nullptr && batch->stream().device == device) return batch->allocate(bytes);
   return allocateFrom(owner, kind, device, bytes, alignment);
 }
 
 void release(void* pointer, std::initializer_list<MemoryKind> accepted) {
-  releaseAfter(pointer, accepted, waitForUsers);
+  OpenBatch* batch = openBatch();
+  const bool mayBeTemporary =
+      batch != nullptr && std::count(accepted.begin(), accepted.end(), MemoryKind::Device) != 0;
+  if (!mayBeTemporary || !batch->release(pointer)) releaseAfter(pointer, accepted, waitForUsers);
 }
 
 void* allocateMapped(int device, std::size_t bytes) {

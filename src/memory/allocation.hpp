@@ -9,7 +9,8 @@
 namespace gpurt::core {
 
 void* allocate(MemoryKind kind, std::size_t bytes, std::size_t alignment = BaseAlignment);
-// Waits for whatever may still use the memory. Refuses a pointer of any other kind than those accepted.
+// Waits for whatever may still use the memory, unless it is a batch's temporary. Refuses a pointer of any
+// other kind than those accepted.
 void release(void* pointer, std::initializer_list<MemoryKind> accepted);
 // For gpurt's own use. It leaves the thread's choice of device alone.
 void* allocateMapped(int device, std::size_t bytes);

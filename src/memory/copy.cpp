@@ -35,6 +35,7 @@ class Side {
 
   MemoryKind kind() const noexcept { return pointee_.kind; }
   bool onDevice() const noexcept { return kind() == MemoryKind::Device; }
+  bool isOn(const Stream& stream) const noexcept { return onDevice() && device() == stream.device; }
   bool pageable() const noexcept { return kind() == MemoryKind::Host || kind() == MemoryKind::Unknown; }
   bool hostOnly() const noexcept {
     return kind() == MemoryKind::Host || kind() == MemoryKind::Pinned || kind() == MemoryKind::Registered;
@@ -148,7 +149,9 @@ void copyRows(const Rows& rows, gpurt_memcpy_kind kind, const gpurt_stream* hand
   if (needsStaging(running, stream, rows, dst, src)) return stageCopy(running, stream, rows, dst, src);
   dst.noteUseOn(stream);
   src.noteUseOn(stream);
-  submit(running, stream, rows);
+  Command command(stream, rows);
+  command.staysOnDevice = dst.isOn(stream) && src.isOn(stream);
+  submit(running, command);
 }
 
 void storeBytes(void* dst, const void* src, std::size_t bytes) {
@@ -177,7 +180,9 @@ void fillBytes(void* pointer, int value, std::size_t bytes, const gpurt_stream* 
     return submitToCpu(fill);
   }
   dst.noteUseOn(stream);
-  submit(running, stream, fill);
+  Command command(stream, fill);
+  command.staysOnDevice = dst.isOn(stream);
+  submit(running, command);
 }
 
 void prefetch(const void* pointer, std::size_t bytes, int device, const gpurt_stream* handle) {
@@ -190,8 +195,10 @@ void prefetch(const void* pointer, std::size_t bytes, int device, const gpurt_st
          memory.description().c_str());
   }
   const bool onTarget = handle == nullptr && device != GPURT_CPU_DEVICE;
-  submit(running, onTarget ? Stream::defaultOf(device) : streamOrDefault(running, handle),
-         Prefetch{pointer, bytes, device});
+  Command command(onTarget ? Stream::defaultOf(device) : streamOrDefault(running, handle),
+                  Prefetch{pointer, bytes, device});
+  command.staysOnDevice = device != GPURT_CPU_DEVICE;
+  submit(running, command);
 }
 
 }  // namespace gpurt::core

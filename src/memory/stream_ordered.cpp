@@ -76,6 +76,28 @@ void releaseInOrder(const Stream& stream, void* pointer) {
   submit(backend(), stream, Free{pointer, releaseMindingCapture});
 }
 
+std::size_t retireBlock(void* pointer) {
+  const Lock lock(Mutex::Memory);
+  return claimForRelease(pointer, {MemoryKind::Device}).capacity;
+}
+
+bool reviveBlock(void* pointer, std::size_t bytes) {
+  const Lock lock(Mutex::Memory);
+  Allocation& block = *heap().table.holding(pointer);
+  if (block.capacity != heap().capacityFor(heap().arenas[block.device], bytes)) return false;
+  block.reuseFor(bytes, MemoryKind::Device);
+  ++heap().hits;
+  return true;
+}
+
+void releaseRetired(const Stream& stream, void* pointer) {
+  {
+    const Lock lock(Mutex::Memory);
+    heap().table.holding(pointer)->live = true;
+  }
+  releaseInOrder(stream, pointer);
+}
+
 void* allocateScratch(Command& command, std::size_t bytes) {
   if (bytes == 0) return nullptr;
   Backend& running = backend();

@@ -74,6 +74,11 @@ void* Command::addScratch(FunctionRef<Free()> allocate) {
   return scratch_[scratchCount_++].block;
 }
 
+void Command::moveScratchTo(std::vector<Free>& blocks) {
+  blocks.insert(blocks.end(), scratch_.begin(), scratch_.begin() + scratchCount_);
+  scratchCount_ = 0;
+}
+
 void Command::releaseEachScratch(Backend& backend, bool unused) noexcept {
   while (scratchCount_ != 0) {
     const Free& block = scratch_[--scratchCount_];

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <variant>
+#include <vector>
 
 #include "backends/backend.hpp"
 #include "base/function_ref.hpp"
@@ -48,11 +49,18 @@ class Command {
   void releaseScratch(Backend& backend, bool unused) noexcept {
     if (scratchCount_ != 0) releaseEachScratch(backend, unused);
   }
+  // Passes that duty on, for work that has not been queued yet.
+  void moveScratchTo(std::vector<Free>& blocks);
 
   Stream stream;
   Action action;
   // Whether submitting it waits for the stream. A Free never does.
   bool waits;
+  // Whether it only waits for order's sake, and leaves the host nothing to read or to keep alive. A batch
+  // then skips the wait.
+  bool staysOnDevice = false;
+  // Keeps the stream's workspace from being freed before the work has been queued.
+  std::shared_ptr<const void> workspace;
 
  private:
   // A reduction takes the most: one block for each pass.

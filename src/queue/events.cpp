@@ -5,6 +5,7 @@
 #include "backends/choice.hpp"
 #include "backends/devices.hpp"
 #include "base/handle_table.hpp"
+#include "queue/open_batch.hpp"
 #include "queue/progress.hpp"
 #include "queue/streams.hpp"
 #include "queue/submit.hpp"
@@ -36,6 +37,7 @@ auto& events() { return immortal<HandleTable<gpurt_event, Event>>(); }
 
 template <class Test>
 bool noteIfHappened(const Event& event, const Test& hasHappened) {
+  finishOpenBatch();
   const Recording asked = event.lastRecording();
   if (!hasHappened(backend().streams, event.native)) return false;
   // If it was recorded again meanwhile, the answer may be about either recording.
@@ -70,7 +72,9 @@ void recordEvent(gpurt_event* handle, const gpurt_stream* streamHandle) {
   }
   Backend& running = backend();
   Command command(stream, RecordEvent{event.native});
-  command.waits = false;  // not under the lock
+  // Nothing may wait under the lock.
+  command.waits = false;
+  if (OpenBatch* batch = openBatch()) batch->makeWayFor(stream);
   {
     const Lock lock(Mutex::Events);
     const Ticket before = lastTicket();

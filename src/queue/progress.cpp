@@ -4,8 +4,10 @@
 #include <atomic>
 
 #include "backends/devices.hpp"
+#include "backends/trails.hpp"
 #include "base/clock.hpp"
 #include "queue/exit_wait.hpp"
+#include "queue/open_batch.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -14,6 +16,9 @@ constexpr auto Relaxed = std::memory_order_relaxed;
 
 std::atomic<Ticket> tickets{0};
 std::atomic<ProgressListener> progressListener{nullptr};
+
+// The stream on which this thread has queued work: ImmediateStream for none, and EveryStream for several.
+thread_local StreamId usedByThisThread = ImmediateStream;
 
 // A kernel retires a microsecond or two after its signal. The bound is for the application's own work, which
 // it may have queued since.
@@ -54,11 +59,13 @@ void listenToProgress(ProgressListener listener) noexcept {
 }
 
 void notePassed(int device, StreamId stream, Ticket ticket) {
+  clearTrail(stream == EveryStream ? DefaultStream : stream);
   if (const ProgressListener listener = progressListener.load(std::memory_order_acquire))
     listener(device, stream, ticket);
 }
 
 void waitForStream(Backend& backend, const Stream& stream) {
+  finishOpenBatch();
   const DeviceScope scope(backend.devices, stream.device);
   const Ticket ticket = lastTicket();
   backend.streams.synchronize(stream.native);
@@ -66,6 +73,7 @@ void waitForStream(Backend& backend, const Stream& stream) {
 }
 
 bool isStreamDone(Backend& backend, const Stream& stream) {
+  finishOpenBatch();
   const DeviceScope scope(backend.devices, stream.device);
   const Ticket ticket = lastTicket();
   if (!holdsWithin(nanosToRetire(stream.identity.id), [&] { return backend.streams.isDone(stream.native); }))
@@ -75,6 +83,7 @@ bool isStreamDone(Backend& backend, const Stream& stream) {
 }
 
 void waitForDevice(Backend& backend, int device) {
+  finishOpenBatch();
   const DeviceScope scope(backend.devices, device);
   const Ticket ticket = lastTicket();
   backend.devices.synchronize();
@@ -82,6 +91,7 @@ void waitForDevice(Backend& backend, int device) {
 }
 
 void waitForAllDevices(Backend& backend) {
+  finishOpenBatch();
   forgetUnfinishedWork();
   for (const int device : devicesInUse(backend.devices)) waitForDevice(backend, device);
 }
@@ -96,7 +106,14 @@ void noteSignalled(const Stream& stream) noexcept {
   noteUnfinishedWork();
 }
 
+bool takeOtherQueuings(const Stream& stream) noexcept {
+  const StreamId used = std::exchange(usedByThisThread, stream.identity.id);
+  return used != ImmediateStream && used != stream.identity.id;
+}
+
 void noteQueued(const Stream& stream) noexcept {
+  StreamId& used = usedByThisThread;
+  used = used == ImmediateStream || used == stream.identity.id ? stream.identity.id : EveryStream;
   for (const StreamId id : {stream.identity.id, DefaultStream}) {
     if (slotOf(id).stream.load(Relaxed) == id) slotOf(id).stream.store(EveryStream, Relaxed);
   }

@@ -23,6 +23,7 @@ using ProgressListener = void (*)(int device, StreamId stream, Ticket ticket);
 void listenToProgress(ProgressListener listener) noexcept;
 void notePassed(int device, StreamId stream, Ticket ticket);
 
+// Each first finishes what this thread's batch owes.
 void waitForStream(Backend& backend, const Stream& stream);
 bool isStreamDone(Backend& backend, const Stream& stream);
 void waitForDevice(Backend& backend, int device);
@@ -31,5 +32,7 @@ void waitForAllDevices(Backend& backend);
 // After Progress::Signalled, the stream counts as done until more work is queued.
 void noteSignalled(const Stream& stream) noexcept;
 void noteQueued(const Stream& stream) noexcept;
+// Whether this thread has queued work on another stream. The caller orders `stream` after that work.
+bool takeOtherQueuings(const Stream& stream) noexcept;
 
 }  // namespace gpurt::core

@@ -5,7 +5,9 @@
 #include "backends/choice.hpp"
 #include "backends/devices.hpp"
 #include "base/handle_table.hpp"
+#include "queue/open_batch.hpp"
 #include "queue/progress.hpp"
+#include "queue/workspaces.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -54,7 +56,9 @@ void destroyStream(gpurt_stream* handle) {
     if (stream.origin == Stream::Origin::Wrapped || backendAbandoned()) return;
     Backend& running = backend();
     const DeviceScope scope(running.devices, stream.device);
+    finishOpenBatchQuietly();
     waitForStream(running, stream);
+    retireWorkspace(stream);
     running.streams.destroy(stream.native);
   });
 }
@@ -71,9 +75,16 @@ Stream findStream(const gpurt_stream* handle) {
 }
 
 void* nativeStream(const gpurt_stream* handle) {
-  if (handle == nullptr) return nullptr;
-  void* native = findStream(handle).native;
-  return startedBackend()->id != GPURT_ABI_HOST ? native : nullptr;
+  OpenBatch* batch = openBatch();
+  if (handle == nullptr && batch == nullptr) return nullptr;
+  const Stream stream =
+      handle != nullptr ? findStream(handle) : streamInBatch(streamOrDefault(backend(), nullptr));
+  if (batch != nullptr)
+    handle == nullptr&& stream.device == batch->stream().device ? batch->lendStream()
+                                                                : batch->makeWayFor(stream);
+  if (startedBackend()->id == GPURT_ABI_HOST) return nullptr;
+  if (batch != nullptr) noteQueued(stream);
+  return stream.native;
 }
 
 Stream streamOrDefault(Backend& backend, const gpurt_stream* handle) {

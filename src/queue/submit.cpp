@@ -2,6 +2,9 @@
 
 #include <atomic>
 
+#include "profile/profile.hpp"
+#include "queue/open_batch.hpp"
+#include "queue/profiled.hpp"
 #include "queue/progress.hpp"
 
 namespace gpurt::core {
@@ -11,22 +14,25 @@ std::atomic<Observer*> firstObserver{nullptr};
 
 class Runner {
  public:
-  Runner(Backend& backend, Command& command) : backend_(backend), command_(command) {}
+  Runner(Backend& backend, Command& command)
+      : target{command.stream.native, command.stream.device, command.waits, &command}, backend_(backend) {}
 
-  Progress operator()(const Loop& loop) const {
-    return backend_.work.runLoop(loop, {native(), command_.stream.device, command_.waits, &command_});
-  }
+  Progress operator()(const Loop& loop) const { return backend_.work.runLoop(loop, target); }
 
   template <class Kind>
   Progress operator()(const Kind& action) const {
+    if (target.startEvent != nullptr) queue(RecordEvent{target.startEvent});
     queue(action);
-    if (!command_.waits) return Progress::Queued;
+    if (target.stopEvent != nullptr) queue(RecordEvent{target.stopEvent});
+    if (!target.waits) return Progress::Queued;
     backend_.streams.synchronize(native());
     return Progress::Finished;
   }
 
+  LoopTarget target;
+
  private:
-  void* native() const noexcept { return command_.stream.native; }
+  void* native() const noexcept { return target.stream; }
 
   void queue(const Rows& rows) const { backend_.work.copy(rows, native()); }
   void queue(const Fill& fill) const { backend_.work.fill(fill, native()); }
@@ -36,12 +42,29 @@ class Runner {
   void queue(const Free& /*free*/) const {}
 
   Backend& backend_;
-  Command& command_;
 };
+
+__attribute__((noinline)) Progress runProfiled(Backend& backend, Command& command, Runner runner) {
+  ProfileRow* row = countInProfile(command);
+  if (row == nullptr) return std::visit(runner, command.action);
+  Stopwatch stopwatch(backend, command.stream.device, command.stream.native);
+  runner.target.startEvent = stopwatch.startEvent();
+  runner.target.stopEvent = stopwatch.stopEvent();
+  const Progress progress = std::visit(runner, command.action);
+  stopwatch.credit(*row, couldBeBatched(command));
+  return progress;
+}
+
+void noteProgress(const Stream& stream, Progress progress, Ticket before) {
+  if (progress == Progress::Queued) return noteQueued(stream);
+  if (progress == Progress::Signalled) noteSignalled(stream);
+  notePassed(stream.device, stream.identity.id, before);
+}
 
 }  // namespace
 
 void submit(Backend& backend, Command& command) {
+  if (OpenBatch* batch = openBatch()) return batch->take(backend, command);
   showToObservers(command);
   // A free gives the device nothing to do.
   if (const Free* free = std::get_if<Free>(&command.action))
@@ -50,15 +73,28 @@ void submit(Backend& backend, Command& command) {
   const Ticket before = lastTicket();
   Progress progress = Progress::Queued;
   try {
-    progress = std::visit(Runner(backend, command), command.action);
+    progress = isProfiled() ? runProfiled(backend, command, Runner(backend, command))
+                            : std::visit(Runner(backend, command), command.action);
   } catch (...) {
     command.releaseScratch(backend, false);
     throw;
   }
   command.releaseScratch(backend, progress != Progress::Queued);
-  if (progress == Progress::Queued) return noteQueued(command.stream);
-  if (progress == Progress::Signalled) noteSignalled(command.stream);
-  notePassed(command.stream.device, command.stream.identity.id, before);
+  noteProgress(command.stream, progress, before);
+}
+
+Progress submitToHolder(Backend& backend, Command& command, LaunchHolder& holder, std::uint64_t trail) {
+  showToObservers(command);
+  const DeviceScope scope(backend.devices, command.stream.device);
+  const Ticket before = lastTicket();
+  Runner runner(backend, command);
+  runner.target.holder = &holder;
+  runner.target.trail = trail;
+  const Progress progress = runner(std::get<Loop>(command.action));
+  if (progress == Progress::Queued) return progress;
+  command.releaseScratch(backend, true);
+  noteProgress(command.stream, progress, before);
+  return progress;
 }
 
 void addObserver(Observer& observer) noexcept {

@@ -6,8 +6,11 @@
 
 namespace gpurt::core {
 
-// Queues the command on its stream's device, and waits if it says so.
+// Queues the command on its stream's device, and waits if it says so. An open batch takes it instead.
 void submit(Backend& backend, Command& command);
+
+// For a batch. The loop's kernels go to `holder`, and its scratch stays in the command unless it has run.
+Progress submitToHolder(Backend& backend, Command& command, LaunchHolder& holder, std::uint64_t trail);
 
 template <class Kind>
 void submit(Backend& backend, const Stream& stream, const Kind& action) {

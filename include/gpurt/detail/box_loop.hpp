@@ -71,13 +71,27 @@ template <unsigned BlockSize, unsigned MinResidentThreads>
 constexpr bool IsDefaultSetting =
     BlockSize == DefaultBlockSize && MinResidentThreads == DefaultMinResidentThreads;
 
+// The largest functors leave no room for a trail.
+template <int Rank, class F, bool HasRoom = sizeof(F) + sizeof(BoxLaunch<Rank>) + sizeof(uint64_t) <= 4096>
+struct BoxPart {
+  BoxPart(const BoxLaunch<Rank>& walk, uint64_t given) : launch(walk), trail(given) {}
+  BoxLaunch<Rank> launch;
+  uint64_t trail;
+};
+template <int Rank, class F>
+struct BoxPart<Rank, F, false> {
+  BoxPart(const BoxLaunch<Rank>& walk, uint64_t /*given*/) : launch(walk) {}
+  BoxLaunch<Rank> launch;
+  static constexpr uint64_t trail = 0;
+};
+
 template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS((IsDefaultSetting<BlockSize, MinResidentThreads> ? BoundOverBoxes
                                                                                             : BlockSize),
                                            MinResidentThreads)
-    boxKernel(const F f, const BoxLaunch<Rank> part) {
-  awaitPredecessor();
-  walkBoxOnDevice(part, [&](const std::int64_t* at) { InOrder<Rank>::onDevice(f, at); });
+    boxKernel(const F f, const BoxPart<Rank, F> part) {
+  awaitPredecessor(part.trail);
+  walkBoxOnDevice(part.launch, [&](const std::int64_t* at) { InOrder<Rank>::onDevice(f, at); });
 }
 #endif
 
@@ -106,7 +120,7 @@ struct BoxBody {
     return launchOverBox(work.box, {BlockSize, Most, whole->items_per_thread},
                          [&](const BoxLaunch<Rank>& part, const GridSize& grid) {
                            return launchKernel(kernel, dim3(grid.x, grid.y, grid.z), grid.threads, *whole,
-                                               work.f, part);
+                                               work.f, {part, whole->trail});
                          });
   }
 

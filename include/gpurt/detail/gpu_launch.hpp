@@ -85,23 +85,44 @@ struct Exactly {
 #define GPURT_DETAIL_ARCHITECTURES 0
 #endif
 
+// The library has its own copy of CUDA's runtime, which knows the kernel only by the driver's name for it.
+inline gpurt_error holdKernel(const void* kernel, const gpurt_abi_launch& launch,
+                              gpurt_abi_kernel_call call) {
+#ifdef __HIP__
+  call.function = const_cast<void*>(kernel);
+  call.is_stub = 1;
+#else
+  cudaFunction_t function = nullptr;
+  if (const int status = cudaGetFuncBySymbol(&function, kernel))
+    return gpurt_abi_vendor_error(status, "loading the kernel");
+  call.function = function;
+#endif
+  return gpurt_abi_hold_kernel(&launch, &call);
+}
+
 // The launch's own status is the one that counts: the vendor's last error may be someone else's.
 template <class... Parameters>
 gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, const gpurt_abi_launch& launch,
                          const typename Exactly<Parameters>::Type&... arguments) {
   void* addresses[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(arguments)))...};
+  // What the library remembers may be of an unloaded plugin that had this address.
+  constexpr int Architectures[] = {GPURT_DETAIL_ARCHITECTURES};
+  constexpr bool MayWait = Architectures[std::extent_v<decltype(Architectures)> - 1] >= 900;
+  const uint32_t overlaps = MayWait ? launch.overlap : 0;
+  if (launch.holder != nullptr) {
+    const uint32_t bytes[] = {sizeof(Parameters)...};
+    return holdKernel(
+        reinterpret_cast<const void*>(kernel), launch,
+        {nullptr, 0, overlaps, {grid.x, grid.y, grid.z}, block.x, sizeof...(Parameters), addresses, bytes});
+  }
 #ifdef GPURT_DETAIL_HIP_COMPILE
   const int status = hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0,
                                      nativeStreamOf(launch));
 #else
-  // What the library remembers may be of an unloaded plugin that had this address.
-  constexpr int Architectures[] = {GPURT_DETAIL_ARCHITECTURES};
-  constexpr bool MayWait = Architectures[std::extent_v<decltype(Architectures)> - 1] >= 900;
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{
-      grid, block, 0, nativeStreamOf(launch), &overlap, MayWait ? launch.overlap : 0};
+  const cudaLaunchConfig_t config{grid, block, 0, nativeStreamOf(launch), &overlap, overlaps};
   const int status = cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), addresses);
 #endif
   return status == 0 ? GPURT_SUCCESS : gpurt_abi_vendor_error(status, "the launch");

@@ -125,6 +125,12 @@ constexpr bool HasHostPath = false;
 template <class Body>
 constexpr bool HasHostPath<Body, std::void_t<decltype(&Body::onHost)>> = true;
 
+// A Body that queues anything but through launchKernel says so with a member of this name.
+template <class Body, class = void>
+constexpr bool UsesStreamItself = false;
+template <class Body>
+constexpr bool UsesStreamItself<Body, std::void_t<decltype(Body::UsesStream)>> = Body::UsesStream;
+
 #if defined(GPURT_GPU_COMPILE) && defined(GPURT_CHECK_BOUNDS)
 [[maybe_unused]] static __global__ void openMailbox(gpurt_abi_index_fault* mailbox) {
   indexMailbox = mailbox;
@@ -191,6 +197,9 @@ void runLoop(gpurt_abi_loop&& loop, const typename Body::Functor& functor, const
   } else if constexpr (HasHostPath<Body>) {
     loop.run_range = runRange<Body>;
   }
+#if defined(GPURT_GPU_COMPILE) && !defined(GPURT_CHECK_BOUNDS)
+  if constexpr (!UsesStreamItself<Body>) loop.flags |= GPURT_ABI_LOOP_HOLDABLE;
+#endif
   lendFunctor(loop, functor);
   if constexpr (BlockSize == Tuned) {
     // Register budgets of 168, 255, 128, 80, 64, 40 and 32, across the block sizes that suit them.

@@ -41,20 +41,37 @@ GPURT_HOST_DEVICE constexpr unsigned reductionThreads(unsigned blockSize) {
   return threads;
 }
 
+// As gpurt_abi_workspace() gives them.
+constexpr unsigned FamilyCounters = 64;
+
+// Each tile pays for counting itself in, so a large reduction is faster with a second launch.
+constexpr bool suitsOneLaunch(uint64_t tiles, size_t valueBytes) {
+  constexpr uint64_t MostFamilies = 32;
+  return tiles > 1 && valueBytes <= LargestValueOfOneLaunch && tiles <= MostFamilies * familyOf(valueBytes);
+}
+
 // Calls queue(pass, blocks) for each launch, until one value is left in `result`. `mostWide` is the largest
 // count for which the functor may be called from wide tiles.
 template <class Queue>
 gpurt_error queueReduction(const gpurt_abi_launch& launch, unsigned threads, uint64_t mostWide,
                            size_t valueBytes, void* result, const Queue& queue) {
+  ReductionPass pass{};
+  pass.count = launch.count;
+  pass.trail = launch.trail;
   // Wide tiles save a light functor launches too, which is most of the time of a small job.
-  ReductionPass pass{nullptr, nullptr, nullptr, launch.count, 0, launch.count <= mostWide ? launch.light : 0,
-                     0};
+  pass.wide = launch.count <= mostWide ? launch.light : 0;
   for (;;) {
     const uint64_t perTile = uint64_t{threads} * (pass.wide != 0 ? wideItemsOf(valueBytes) : 1);
     const uint64_t tiles = (pass.count + perTile - 1) / perTile;
+    if (pass.partials == nullptr && suitsOneLaunch(tiles, valueBytes)) {
+      const size_t bytes = (tiles + FamilyCounters) * valueBytes;
+      if (const gpurt_error error = gpurt_abi_workspace(&launch, &pass.counters, &pass.partials, bytes))
+        return error;
+    }
+    const bool isLast = tiles == 1 || pass.counters != nullptr;
     pass.results = result;
-    pass.done = tiles == 1 ? launch.done : nullptr;
-    if (tiles > 1) {
+    pass.done = isLast ? launch.done : nullptr;
+    if (!isLast) {
       if (const gpurt_error error = gpurt_abi_scratch(&launch, &pass.results, tiles * valueBytes))
         return error;
     }
@@ -63,8 +80,8 @@ gpurt_error queueReduction(const gpurt_abi_launch& launch, unsigned threads, uin
       const uint64_t blocks = tiles - pass.firstTile < mostBlocks ? tiles - pass.firstTile : mostBlocks;
       if (const gpurt_error error = queue(pass, static_cast<unsigned>(blocks))) return error;
     }
-    if (tiles == 1) return GPURT_SUCCESS;
-    pass = {pass.results, nullptr, nullptr, tiles, 0, 1, 0};
+    if (isLast) return GPURT_SUCCESS;
+    pass = {pass.results, nullptr, nullptr, nullptr, tiles, 0, launch.trail, 1, 0};
   }
 }
 

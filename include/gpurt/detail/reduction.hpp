@@ -115,11 +115,11 @@ struct LoadPartial {
 };
 
 #ifdef GPURT_GPU_COMPILE
-template <unsigned Threads, unsigned MinResidentThreads, bool Wide, class Work>
+template <unsigned Threads, unsigned MinResidentThreads, bool Wide, class Work, bool IsFirstPass = true>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(Threads, MinResidentThreads)
     reduceKernel(const Work work, const ReductionPass pass) {
-  awaitPredecessor();
-  DeviceTree<Work, Wide>(work, pass.zero).reduceTile(pass, Threads);
+  awaitPredecessor(pass.trail);
+  DeviceTree<Work, Wide>(work, pass.zero).template reduceTile<IsFirstPass>(pass, Threads);
 }
 #endif
 
@@ -155,12 +155,12 @@ struct ReduceBody {
     const Work& work = functorOf<Functor>(loop).work;
     const auto narrow = reduceKernel<Threads, MinResidentThreads, false, Work>;
     const auto wide = reduceKernel<Threads, MinResidentThreads, true, Work>;
-    const auto upper = reduceKernel<Threads, 0, true, Partials>;
+    const auto upper = reduceKernel<Threads, 0, true, Partials, false>;
     void* result = loop->result_bytes != 0 ? whole->result : loop->out;
     return queueReduction(
         *whole, Threads, IsAtPoints<F> ? FewPoints : UINT64_MAX, sizeof(T), result,
         [&](const ReductionPass& pass, unsigned blocks) {
-          if (pass.partials == nullptr) {
+          if (pass.callsFunctor()) {
             return launchKernel(pass.wide != 0 ? wide : narrow, blocks, Threads, *whole, work, pass);
           }
           const Partials partials{work.identity, work.combiner, {static_cast<const T*>(pass.partials)}};

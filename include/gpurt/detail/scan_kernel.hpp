@@ -77,8 +77,9 @@ __device__ __forceinline__ void scanTile(const ScanRule<T, Operation>& rule, con
 // `totals[tile]` is the total up to that tile's end.
 template <ScanPass Pass, class T, class Operation>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(DefaultBlockSize, DefaultMinResidentThreads)
-    scanKernel(const ScanRule<T, Operation> rule, const T* in, T* out, std::size_t count, const T* totals) {
-  awaitPredecessor();
+    scanKernel(const ScanRule<T, Operation> rule, const T* in, T* out, std::size_t count, const T* totals,
+               uint64_t trail) {
+  awaitPredecessor(trail);
   constexpr unsigned Size = ScanTile<T>::Size;
   constexpr std::size_t TilesPerBlock = DefaultBlockSize / Lanes;
   for (std::size_t tile = blockIdx.x * TilesPerBlock + threadIdx.x / Lanes; tile * Size < count;
@@ -114,7 +115,7 @@ struct ScanBody {
     constexpr unsigned MostBlocks = (1U << 31) / DefaultBlockSize;
     const unsigned blocks = count / PerBlock < MostBlocks ? blocksFor(count, PerBlock) : MostBlocks;
     return launchKernel(scanKernel<Pass, T, Operation>, blocks, DefaultBlockSize, launch, rule, in, out,
-                        count, totals);
+                        count, totals, launch.trail);
   }
 
   template <ScanPass Pass>

@@ -30,8 +30,8 @@ struct Tiling {
 
 template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
-    elementKernel(const Query query, const In* in, Out* out, unsigned count) {
-  awaitPredecessor();
+    elementKernel(const Query query, const In* in, Out* out, unsigned count, uint64_t trail) {
+  awaitPredecessor(trail);
   const unsigned index = blockIdx.x * BlockSize + threadIdx.x;
   if (index < count) out[index] = callOnDevice(query, in[index]);
 }
@@ -93,11 +93,11 @@ __device__ __forceinline__ void transformWords(const Query& query, const In* in,
 // The first tile starts `lead` elements before the arrays, which puts every tile's output on a cache line.
 template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
-    tileKernel(const Query query, const In* in, Out* out, unsigned count, unsigned lead) {
+    tileKernel(const Query query, const In* in, Out* out, unsigned count, unsigned lead, uint64_t trail) {
   using Tile = Tiling<In, Out>;
   constexpr unsigned Size = BlockSize * Tile::Items;
   constexpr unsigned Margin = Tile::LoadsWords ? 3 : 0;
-  awaitPredecessor();
+  awaitPredecessor(trail);
   // The last two tiles may go element by element, so they start first, or the whole device would wait for
   // them.
   const unsigned start = (blockIdx.x < 2 ? gridDim.x - 1 - blockIdx.x : blockIdx.x - 2) * Size;
@@ -132,8 +132,8 @@ __device__ __forceinline__ void transformPairs(const Query& query, const A* a, c
 template <unsigned BlockSize, unsigned MinResidentThreads, unsigned Loads, class Query, class A, class B,
           class Out>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
-    pairKernel(const Query query, const A* a, const B* b, Out* out, unsigned count) {
-  awaitPredecessor();
+    pairKernel(const Query query, const A* a, const B* b, Out* out, unsigned count, uint64_t trail) {
+  awaitPredecessor(trail);
   const unsigned start = blockIdx.x * BlockSize * Loads;
   unsigned index = start + threadIdx.x;
   if constexpr (Loads > 1) {

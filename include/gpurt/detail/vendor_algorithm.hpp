@@ -29,6 +29,7 @@ template <class Algorithm>
 struct VendorBody {
   using Functor = Algorithm;
   static constexpr unsigned ItemsPerThread = 1;
+  static constexpr bool UsesStream = true;
 
 #ifdef GPURT_GPU_COMPILE
   template <unsigned, unsigned>

@@ -3,6 +3,7 @@
 
 #include "backends/backend.hpp"
 #include "backends/gpu/devices.hpp"
+#include "backends/gpu/graphs.hpp"
 #include "backends/gpu/memory.hpp"
 #include "backends/gpu/modules.hpp"
 #include "backends/gpu/streams.hpp"
@@ -19,7 +20,8 @@ Backend& gpuBackend() {
     GpuStreams<Vendor> streams{devices};
     GpuWork<Vendor> work{devices, streams};
     GpuModules<Vendor> modules{devices, streams};
-    Backend backend{Vendor::Id, devices, memory, streams, work, modules};
+    GpuGraphs<Vendor> graphs{devices};
+    Backend backend{Vendor::Id, devices, memory, streams, work, modules, &graphs};
   };
   return immortal<Parts>().backend;
 }

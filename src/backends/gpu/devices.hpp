@@ -9,6 +9,7 @@
 #include "backends/gpu/loop.hpp"
 #include "backends/gpu/vendor.hpp"
 #include "backends/interface/devices.hpp"
+#include "backends/trails.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
 
@@ -58,6 +59,8 @@ class GpuDevices final : public Devices {
     const gpurt_error error = Vendor::errorFor(vendorStatus);
     std::string detail = format("%s gave %s error %d (%s)", call, Vendor::Name, vendorStatus,
                                 vendor.GetErrorString(static_cast<Status>(vendorStatus)));
+    if (error == GPURT_ERROR_CONTEXT_LOST || vendorStatus == status::LaunchFailure)
+      detail += describeTrails();
     if (error == GPURT_ERROR_CONTEXT_LOST) noteGpuLost(detail.c_str());
     if (error == GPURT_ERROR_NO_CODE_FOR_DEVICE || error == GPURT_ERROR_PTX_TOO_NEW) {
       const gpurt_device_properties gpu = describe(current());

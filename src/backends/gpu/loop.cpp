@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <gpurt/detail/portable/walk.hpp>
 
 #include "backends/call_sites.hpp"
 #include "base/clock.hpp"
@@ -60,6 +61,7 @@ class GpuLoop {
     std::uint32_t* flag = target_.waits ? usableFlag() : nullptr;
     queue(flag);
     if (!target_.waits) return Progress::Queued;
+    if (target_.holder != nullptr) target_.holder->letGo();
     const std::uint64_t start = roughNanos();
     const Progress progress = wait(flag);
     if (learns) learn(roughNanos() - start, timedAlone);
@@ -96,11 +98,24 @@ class GpuLoop {
     return site_.signals.fetch_add(1, Relaxed) % SignalsBetweenWaits != 0 ? loop_.flag : nullptr;
   }
 
+  void record(void* event) const {
+    if (event != nullptr) gpu_.streams.recordEvent(event, target_.stream);
+  }
+
+  // Whether the kernel leaves most of the device to those after it.
+  bool isSmall(std::uint64_t mostItems) const noexcept {
+    const std::uint64_t threads = described_.count / (described_.reduce_range != nullptr ? mostItems : 1);
+    static const std::uint64_t SmallKernelsInAWave = getenv("X_EARLY") ? atoi(getenv("X_EARLY")) : 4;
+    return waves(threads * SmallKernelsInAWave) == 0;
+  }
+
   void queue(std::uint32_t* flag) const {
     try {
-      if (loop_.startEvent != nullptr) gpu_.streams.recordEvent(loop_.startEvent, target_.stream);
+      record(target_.startEvent);
+      record(loop_.startEvent);
       has(GPURT_ABI_LOOP_FRESH_THREAD) ? launchFromFreshThread(flag) : launchParts(flag);
-      if (loop_.stopEvent != nullptr) gpu_.streams.recordEvent(loop_.stopEvent, target_.stream);
+      record(loop_.stopEvent);
+      record(target_.stopEvent);
     } catch (const Failure&) {
       // Earlier parts may still be running, and using memory that the caller is about to free.
       attempt([&] { gpu_.streams.synchronize(target_.stream); });
@@ -129,6 +144,10 @@ class GpuLoop {
     part.done = flag;
     part.scratch_owner = target_.scratchOwner;
     const std::uint64_t mostItems = part.light != 0 ? std::max(1U, variant_.items_per_thread) : 1;
+    if (target_.holder != nullptr) {
+      part.holder = target_.holder;
+      part.trail = target_.trail | (isSmall(mostItems) ? detail::TrailAdmitsNext : 0);
+    }
     const std::uint64_t step = has(GPURT_ABI_LOOP_WHOLE) ? described_.count : LargestLaunch;
     for (; part.first < described_.count; part.first += step) {
       part.count = std::min(step, described_.count - part.first);

@@ -36,6 +36,18 @@ namespace gpurt::core {
   X(EventQuery, Event)                                                                                       \
   X(EventElapsedTime, float*, Event, Event)
 
+// Those for graphs, which gpurt can do without.
+#define GPURT_VENDOR_GRAPH_CALLS(X) \
+  X(GraphCreate)                    \
+  X(GraphDestroy)                   \
+  X(GraphAddMemcpyNode1D)           \
+  X(GraphAddMemsetNode)             \
+  X(GraphInstantiateWithFlags)      \
+  X(GraphExecMemcpyNodeSetParams1D) \
+  X(GraphExecMemsetNodeSetParams)   \
+  X(GraphExecDestroy)               \
+  X(GraphLaunch)
+
 template <class StatusType, class StreamType, class EventType, class CopyKindType>
 struct VendorCalls {
   using Status = StatusType;
@@ -51,9 +63,7 @@ struct VendorCalls {
   Status (*HostAlloc)(void**, std::size_t, unsigned) = nullptr;
   Status (*FreeHost)(void*) = nullptr;
   const char* (*GetErrorString)(Status) = nullptr;
-
-  int (*pushRange)(const char*) = nullptr;  // null unless a profiler is attached
-  int (*popRange)() = nullptr;
+  bool hasGraphs = true;
 };
 
 // Both vendors give these statuses the same numbers.
@@ -62,7 +72,7 @@ constexpr int InvalidValue = 1, OutOfMemory = 2, Unloading = 4, InvalidConfigura
 constexpr int InsufficientDriver = 35, InvalidDeviceFunction = 98, NoDevice = 100, NoKernelImage = 209;
 constexpr int NotReady = 600, IllegalAddress = 700, OutOfResources = 701, ContextDestroyed = 709,
               Assert = 710;
-constexpr int AlreadyRegistered = 712, NotRegistered = 713, NotSupported = 801;
+constexpr int AlreadyRegistered = 712, NotRegistered = 713, LaunchFailure = 719, NotSupported = 801;
 }  // namespace status
 
 inline gpurt_error commonErrorFor(int vendorStatus) noexcept {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "backends/call_sites.hpp"
 #include "backends/gpu/devices.hpp"
 #include "backends/gpu/loop.hpp"
 #include "backends/interface/work.hpp"
+#include "backends/markers.hpp"
 
 namespace gpurt::core {
 
@@ -13,7 +13,7 @@ class GpuWork final : public Work {
   GpuWork(GpuDevices<Vendor>& runtime, Streams& streams) : runtime_(runtime), streams_(streams) {}
 
   Progress runLoop(const Loop& loop, const LoopTarget& target) override {
-    const ProfilerRange range(runtime_.vendor, *loop.described);
+    const LoopMarker marker(*loop.described);
     return runOnGpu({runtime_, streams_, runtime_.factsOf(target.device)}, loop, target);
   }
 
@@ -51,22 +51,6 @@ class GpuWork final : public Work {
   bool usesLaunchSettings() const noexcept override { return true; }
 
  private:
-  // Names a loop to the profiler, if one is attached.
-  class ProfilerRange {
-   public:
-    ProfilerRange(const Vendor& vendor, const gpurt_abi_loop& loop) : vendor_(vendor) {
-      if (vendor.pushRange != nullptr) vendor.pushRange(nameOf(loop).c_str());
-    }
-    ~ProfilerRange() {
-      if (vendor_.pushRange != nullptr) vendor_.popRange();
-    }
-    ProfilerRange(const ProfilerRange&) = delete;
-    ProfilerRange& operator=(const ProfilerRange&) = delete;
-
-   private:
-    const Vendor& vendor_;
-  };
-
   static auto native(void* stream) noexcept { return static_cast<typename Vendor::Stream>(stream); }
 
   GpuDevices<Vendor>& runtime_;

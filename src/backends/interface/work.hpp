@@ -22,6 +22,8 @@ struct Loop {
   std::uint32_t variant = 0;
 };
 
+class LaunchHolder;
+
 // Where one run of a loop takes place.
 struct LoopTarget {
   void* stream;
@@ -30,6 +32,12 @@ struct LoopTarget {
   bool waits;
   // What gpurt_abi_launch::scratch_owner must be.
   void* scratchOwner;
+  // On a GPU, these take the kernels if they are set.
+  LaunchHolder* holder = nullptr;
+  std::uint64_t trail = 0;
+  // On a GPU, the profile's events to record just before and after the kernels.
+  void* startEvent = nullptr;
+  void* stopEvent = nullptr;
 };
 
 enum class Progress {

@@ -33,7 +33,7 @@ struct Partials : Combining<T, Fixed> {
 template <class T, int Fixed>
 __device__ __forceinline__ void reducePartialsOf(const ReductionPass& pass, unsigned reductions) {
   const Partials<T, Fixed> values{{reductions, {}}, static_cast<const T*>(pass.partials)};
-  DeviceTree<Partials<T, Fixed>, true>(values, pass.zero).reduceTile(pass, KernelBlockSize);
+  DeviceTree<Partials<T, Fixed>, true>(values, pass.zero).template reduceTile<false>(pass, KernelBlockSize);
 }
 
 template <class T, int Fixed, class... Functions>
@@ -46,7 +46,7 @@ __device__ __forceinline__ void reducePartialsIfOf(const ReductionPass& pass, un
 // The later passes call no function, so one entry point serves all that return a plain number.
 template <int Fixed, class... Functions>
 __device__ __forceinline__ void reducePartials(const ReductionPass& pass, unsigned reductions, int type) {
-  awaitPredecessor();
+  awaitPredecessor(pass.trail);
   reducePartialsIfOf<int32_t, Fixed, Functions...>(pass, reductions, type);
   reducePartialsIfOf<int64_t, Fixed, Functions...>(pass, reductions, type);
   reducePartialsIfOf<uint32_t, Fixed, Functions...>(pass, reductions, type);
@@ -130,15 +130,15 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
 
 #ifdef GPURT_GPU_COMPILE
   __device__ __forceinline__ static void loop(const Arguments& arguments, const RangePart& part) {
-    awaitPredecessor();
+    awaitPredecessor(part.trail);
     walkOnDevice<KernelBlockSize>(part.first, part.count, part.perBlock,
                                   [&](size_t i) { visit<1>(arguments, static_cast<int64_t>(i)); });
   }
 
   template <int Rank>
   __device__ __forceinline__ static void loop(const ArgumentsOfLoop<Rank>& arguments,
-                                              const BoxLaunch<Rank>& part) {
-    awaitPredecessor();
+                                              const BoxLaunch<Rank>& part, uint64_t trail) {
+    awaitPredecessor(trail);
     if constexpr (Rank <= EveryRank && (Rank <= 3 || FitsLargeBox))
       walkBoxOnDevice(part, [&](const int64_t* at) { visit<Rank>(arguments, at[0], at); });
   }
@@ -146,7 +146,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   template <int Fixed, bool Wide>
   __device__ __forceinline__ static void reduce(const Arguments& arguments, const ReductionPass& pass,
                                                 unsigned reductions) {
-    awaitPredecessor();
+    awaitPredecessor(pass.trail);
     if constexpr (Called::Reducible && Called::ResultCount == 0) {
       const OverRange<Fixed> values{{reductions, {}}, arguments};
       DeviceTree<OverRange<Fixed>, Wide>(values, pass.zero).reduceTile(pass, KernelBlockSize);
@@ -157,7 +157,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   __device__ __forceinline__ static void reduce(const ArgumentsBesideLargeBox& arguments,
                                                 const ReductionPass& pass, unsigned reductions,
                                                 const BoxPoints<Rank>& points) {
-    awaitPredecessor();
+    awaitPredecessor(pass.trail);
     if constexpr (Called::Reducible && FitsLargeBox) {
       const OverBox<Fixed, Rank> values{{reductions, {}}, arguments, points};
       DeviceTree<OverBox<Fixed, Rank>, Wide>(values, pass.zero).reduceTile(pass, KernelBlockSize);
@@ -166,7 +166,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
 
   template <int Fixed>
   __device__ __forceinline__ static void reduceOwnPartials(const ReductionPass& pass, unsigned reductions) {
-    awaitPredecessor();
+    awaitPredecessor(pass.trail);
     if constexpr (Called::Reducible) reducePartialsOf<Value, Fixed>(pass, reductions);
   }
 #else
@@ -233,8 +233,9 @@ constexpr Signatures<sizeof...(Functions)> describeAll() {
   }
 #define GPURT_DETAIL_LOOP(symbol, rank, Function) \
   GPURT_DETAIL_ENTRY_WITH(::gpurt::detail::BoundOverBoxes, 1) \
-  symbol(const Function::ArgumentsOfLoop<rank> arguments, const ::gpurt::detail::BoxLaunch<rank> part) { \
-    Function::loop<rank>(arguments, part); \
+  symbol(const Function::ArgumentsOfLoop<rank> arguments, const ::gpurt::detail::BoxLaunch<rank> part, \
+         unsigned long trail) { \
+    Function::loop<rank>(arguments, part, trail); \
   }
 #define GPURT_DETAIL_PASS(symbol, fixed, wide, Function) \
   GPURT_DETAIL_ENTRY symbol(const Function::Arguments arguments, \

@@ -16,22 +16,33 @@ GPURT_HOST_DEVICE constexpr unsigned neighboursOf(size_t valueBytes) {
 }
 GPURT_HOST_DEVICE constexpr unsigned wideItemsOf(size_t valueBytes) { return 4 * neighboursOf(valueBytes); }
 
-// One launch, which turns each tile of its values into one.
+// Groups of this many threads serve every warp width.
+constexpr unsigned Lanes = 32;
+
+// A reduction of few tiles takes one launch. The tiles form families, and the last member to finish reduces
+// its family's values, which makes it a member on the next level.
+constexpr size_t LargestValueOfOneLaunch = 128;
+GPURT_HOST_DEVICE constexpr unsigned familyOf(size_t valueBytes) {
+  return Lanes * (valueBytes <= 8 ? 8 : valueBytes <= 16 ? 4 : valueBytes <= 32 ? 2 : 1);
+}
+
+// One launch, which turns each tile of its values into one, or with counters all of them.
 struct ReductionPass {
-  const void* partials;  // null in the first pass, which calls the functor
+  GPURT_HOST_DEVICE bool callsFunctor() const { return partials == nullptr || counters != nullptr; }
+
+  void* partials;      // what an earlier pass has left, or with counters the room for the members' values
+  uint32_t* counters;  // of each family's members that have finished
   void* results;
   volatile uint32_t* done;  // set in the last pass, if the host is watching it
   uint64_t count;
   uint64_t firstTile;
+  uint64_t trail;
   unsigned wide;
   unsigned zero;
 };
 
 #ifdef GPURT_GPU_COMPILE
 inline namespace GPURT_DETAIL_COMPILER {
-
-// Groups of this many threads serve every warp width.
-constexpr unsigned Lanes = 32;
 
 template <class T, class Change>
 __device__ __forceinline__ T wordByWord(T value, const Change& change) {
@@ -89,12 +100,13 @@ class DeviceTree {
   __device__ DeviceTree(const Values& values, unsigned zero) : values_(values), zero_(zero) {}
 
   // Reduces one tile of the `count` values. `threads` is the block's size, a power of two.
+  template <bool IsFirstPass = true>
   __device__ __forceinline__ void reduceTile(const ReductionPass& pass, unsigned threads) const {
     alignas(T) __shared__ unsigned char shared[Lanes * sizeof(T)];
     constexpr unsigned Items = Wide ? wideItemsOf(sizeof(T)) : 1;
     constexpr unsigned PerGroup = Lanes * Items;
     // The last tile goes first: if it is ragged it is slower, and should overlap with the others.
-    const uint64_t tile = pass.firstTile + (blockIdx.x == 0 ? gridDim.x : blockIdx.x) - 1;
+    uint64_t tile = pass.firstTile + (blockIdx.x == 0 ? gridDim.x : blockIdx.x) - 1;
     const uint64_t first = tile * threads * Items;
     const auto present =
         static_cast<unsigned>(pass.count - first < threads * Items ? pass.count - first : threads * Items);
@@ -115,6 +127,12 @@ class DeviceTree {
     T sum = values_.identity;
     if (lane() * PerGroup < present) GPURT_DETAIL_COPY_BYTES(&sum, shared + lane() * sizeof(T), sizeof(T));
     sum = reduceLanes(sum, (present + PerGroup - 1) / PerGroup);
+    if constexpr (IsFirstPass && sizeof(T) <= LargestValueOfOneLaunch) {
+      if (pass.counters != nullptr) {
+        if (!climb(pass, static_cast<unsigned>(tile), sum)) return;
+        tile = 0;
+      }
+    }
     if (lane() != 0) return;
     static_cast<T*>(pass.results)[tile] = sum;
     if (pass.done != nullptr) {
@@ -145,6 +163,50 @@ class DeviceTree {
       if ((lane() & (2 * distance - 1)) == 0 && lane() + distance < count) value = join(value, right);
     }
     return value;
+  }
+
+  // Takes lane 0's `sum` up the levels for as long as this group is the last of a family to arrive. True if
+  // it has become the result.
+  __device__ __forceinline__ bool climb(const ReductionPass& pass, unsigned member, T& sum) const {
+    constexpr unsigned Family = familyOf(sizeof(T));
+    constexpr unsigned PerLane = Family / Lanes;
+    T* level = static_cast<T*>(pass.partials);
+    uint32_t* counters = pass.counters;
+#pragma unroll 1
+    for (unsigned members = gridDim.x; members > 1;) {
+      const unsigned family = member / Family;
+      const unsigned present = members - family * Family < Family ? members - family * Family : Family;
+      unsigned earlier = 0;
+      if (lane() == 0) {
+        level[member] = sum;
+        __threadfence();
+        // The last arrival makes it zero again.
+        earlier = atomicInc(counters + family, present - 1);
+      }
+      if (fromLane(earlier, 0) != present - 1) return false;
+      __threadfence();
+      const unsigned own = lane() * PerLane;
+      if (own < present) sum = reduceStored<PerLane>(level + family * Family + own, 0, present - own);
+      sum = reduceLanes(sum, (present + PerLane - 1) / PerLane);
+      level += members;
+      members = (members + Family - 1) / Family;
+      counters += members;
+      member = family;
+    }
+    return true;
+  }
+
+  // A value that is absent is loaded from the first one's place, so that no branch keeps the loads apart.
+  template <unsigned Count>
+  __device__ __forceinline__ T reduceStored(const T* stored, unsigned first, unsigned present) const {
+    if constexpr (Count == 1) {
+      return stored[first < present ? first : 0];
+    } else {
+      T left = reduceStored<Count / 2>(stored, first, present);
+      const T right = reduceStored<Count / 2>(stored, first + Count / 2, present);
+      if (first + Count / 2 < present) left = join(left, right);
+      return left;
+    }
   }
 
   // The tree over the first `present` of Count values, of which there is at least one.

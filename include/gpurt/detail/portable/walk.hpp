@@ -5,12 +5,24 @@
 
 namespace gpurt::detail {
 
+// A batch's trail holds the address of a word in mapped memory, and above that a number for the kernel to
+// leave there, by which a fault can be traced. Its lowest bit lets the next kernel get ready at once, which
+// pays only while the device has room for both. Outside a batch a trail is 0.
+constexpr unsigned TrailAddressBits = 48;
+constexpr uint64_t TrailAdmitsNext = 1;
+
 #ifdef GPURT_GPU_COMPILE
 // Every kernel starts with this, which allows it to be launched while its predecessor is still draining.
-__device__ inline void awaitPredecessor() {
+__device__ __forceinline__ void awaitPredecessor(uint64_t trail) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  if ((trail & TrailAdmitsNext) != 0) asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+  const auto number = static_cast<uint32_t>(trail >> TrailAddressBits);
+  if (number != 0 && (threadIdx.x | blockIdx.x | blockIdx.y | blockIdx.z) == 0) {
+    const uint64_t address = trail & ((uint64_t{1} << TrailAddressBits) - 1 - TrailAdmitsNext);
+    *reinterpret_cast<volatile uint32_t*>(address) = number;
+  }
 }
 
 template <unsigned BlockSize, class Visit>

@@ -1,0 +1,296 @@
+#include "batches/recorder.hpp"
+
+#include <utility>
+
+#include "backends/call_sites.hpp"
+#include "base/hash.hpp"
+#include "batches/replay.hpp"
+#include "memory/stream_ordered.hpp"
+#include "queue/call_name.hpp"
+#include "queue/profiled.hpp"
+#include "queue/progress.hpp"
+#include "queue/streams.hpp"
+#include "queue/submit.hpp"
+
+namespace gpurt::core {
+namespace {
+
+// A long run is cut where its first node comes again, so that its stretches repeat even if their length is no
+// multiple of the step's. The sooner cut needs the same arguments too.
+constexpr std::size_t NodesBeforeExactCut = 48;
+constexpr std::size_t NodesBeforeCut = 96;
+constexpr std::size_t MostNodes = 256;
+// Such a loop hides the launches after it, and the device should not wait for them.
+constexpr std::uint64_t LargeLoopIndices = std::uint64_t{1} << 22;
+constexpr std::size_t LargeCopyBytes = 32 * Mebibyte;
+constexpr std::size_t MostRetiredBytes = 64 * Mebibyte;
+
+bool isLarge(const Command& command) {
+  if (const auto* loop = std::get_if<Loop>(&command.action))
+    return loop->described->count >= LargeLoopIndices;
+  const auto* rows = std::get_if<Rows>(&command.action);
+  return (rows != nullptr ? rows->width : std::get<Fill>(command.action).bytes) >= LargeCopyBytes;
+}
+
+bool isWork(const Command& command) noexcept {
+  return std::holds_alternative<Loop>(command.action) || std::holds_alternative<Rows>(command.action) ||
+         std::holds_alternative<Fill>(command.action);
+}
+
+}  // namespace
+
+bool Recorder::begin(Backend& backend, const Stream& stream) {
+  backend_ = &backend;
+  stream_ = stream;
+  waitsAtEnd_ = stream.isImplied();
+  // An emulated device holds work back only on a stream of the kind that applications create.
+  ownsStream_ = stream.isImplied() && backend.graphs == nullptr;
+  if (ownsStream_) stream_ = openStream(backend, stream.device, StreamOrder::WithDefault);
+  if (stream_.identity.id == ImmediateStream) return false;
+  // Its calls no longer wait, which is what an implied stream would say.
+  stream_.origin = Stream::Origin::Wrapped;
+  owesWait_ = isBusy_ = false;
+  if (backend.graphs != nullptr) trail_ = Trail(backend, stream_.device, stream_.identity.id);
+  return true;
+}
+
+template <class Action>
+void Recorder::quietly(const Action& action) noexcept {
+  try {
+    action();
+  } catch (const std::exception&) {
+    if (!unreported_) unreported_ = std::current_exception();
+  }
+}
+
+void Recorder::end() {
+  const BatchPause pause;
+  temporaries_.forgetAll();
+  flushQuietly();
+  if (waitsAtEnd_ && isBusy_) {
+    quietly([&] {
+      backend_->devices.requireUsable();
+      waitForStream(*backend_, Stream::defaultOf(stream_.device));
+      noteFinished();
+    });
+  }
+  if (ownsStream_) quietly([&] { backend_->streams.destroy(stream_.native); });
+  trail_ = {};
+  if (unreported_) std::rethrow_exception(std::exchange(unreported_, nullptr));
+}
+
+bool Recorder::isOwn(const Stream& stream) const noexcept {
+  return stream.device == stream_.device && stream.identity.id == stream_.identity.id;
+}
+
+void Recorder::take(Backend& backend, Command& command) {
+  const BatchPause pause;
+  if (&backend != backend_) {
+    finish();
+    return submit(backend, command);
+  }
+  const bool runsOnDevice = command.staysOnDevice || std::holds_alternative<Loop>(command.action);
+  if (command.stream.isImplied() && command.stream.device == stream_.device && runsOnDevice) adopt(command);
+  if (const Free* free = std::get_if<Free>(&command.action)) temporaries_.forget(free->block);
+  canHold(command) ? holdCommand(command) : runInPlace(command);
+}
+
+void Recorder::adopt(Command& command) {
+  followOtherStreams();
+  command.stream = stream_;
+  if (command.staysOnDevice) command.waits = false;
+  owesWait_ = isBusy_ = true;
+}
+
+// A call without a stream comes after the work on other streams. On the default stream that takes nothing.
+void Recorder::followOtherStreams() {
+  if (stream_.identity.id == DefaultStream || captureOf(*backend_, stream_) != NoCapture) return;
+  if (!takeOtherQueuings(stream_) && !(ownsStream_ && !isBusy_)) return;
+  Streams& streams = backend_->streams;
+  const DeviceScope scope(backend_->devices, stream_.device);
+  const auto destroy = [&](void* event) { attempt([&] { streams.destroyEvent(event); }); };
+  try {
+    const std::unique_ptr<void, decltype(destroy)> event(streams.createEvent(), destroy);
+    streams.recordEvent(event.get(), nullptr);
+    streams.waitForEvent(stream_.native, event.get());
+  } catch (const Failure&) {
+    // They are still to be followed.
+    noteQueued(Stream::defaultOf(stream_.device));
+    throw;
+  }
+}
+
+bool Recorder::canHold(const Command& command) const {
+  if (backend_->graphs == nullptr || !isOwn(command.stream) || command.stream.isImplied()) return false;
+  bool isReplayable = false;
+  if (const auto* loop = std::get_if<Loop>(&command.action)) {
+    const std::uint32_t flags =
+        loop->described->flags & (GPURT_ABI_LOOP_HOLDABLE | GPURT_ABI_LOOP_HOST_ARRAYS);
+    isReplayable = flags == GPURT_ABI_LOOP_HOLDABLE && loop->startEvent == nullptr;
+  } else if (const auto* rows = std::get_if<Rows>(&command.action)) {
+    isReplayable = command.staysOnDevice && rows->count == 1;
+  } else {
+    isReplayable = command.staysOnDevice && std::holds_alternative<Fill>(command.action);
+  }
+  // The application's capture could end before the work is let go.
+  return isReplayable && captureOf(*backend_, stream_) == NoCapture;
+}
+
+void Recorder::holdCommand(Command& command) {
+  source_ = {numberOf(command), isProfiled() ? countInProfile(command) : nullptr};
+  isBusy_ = true;
+  if (std::holds_alternative<Loop>(command.action)) {
+    holdLoop(command);
+  } else {
+    showToObservers(command);
+    const auto* rows = std::get_if<Rows>(&command.action);
+    holdNode(rows != nullptr ? GraphNode(*rows) : GraphNode(std::get<Fill>(command.action)), nullptr);
+  }
+  if (isLarge(command)) flush();
+}
+
+void Recorder::holdLoop(Command& command) {
+  lastOnTrail_ = source_.call;
+  const auto keepWhatItNeeds = [&] {
+    if (held_.empty()) return command.releaseScratch(*backend_, false);
+    command.moveScratchTo(scratch_);
+    if (command.workspace) workspace_ = std::move(command.workspace);
+  };
+  try {
+    if (submitToHolder(*backend_, command, *this, trail_.of(source_.call)) != Progress::Queued)
+      return noteFinished();
+  } catch (...) {
+    keepWhatItNeeds();
+    throw;
+  }
+  keepWhatItNeeds();
+}
+
+void Recorder::hold(const KernelLaunch& launch, const std::shared_ptr<const void>& code) {
+  holdNode(launch, code);
+}
+
+void Recorder::holdNode(const GraphNode& node, const std::shared_ptr<const void>& code) {
+  if (endsStretch(node)) flush();
+  held_.add(node, source_, code);
+}
+
+bool Recorder::endsStretch(const GraphNode& next) const {
+  if (held_.size() < NodesBeforeExactCut) return false;
+  if (held_.size() >= MostNodes) return true;
+  const Stretch::Likeness likeness = held_.likenessToFirst(next);
+  return likeness == Stretch::Likeness::Whole ||
+         (likeness == Stretch::Likeness::OfShape && held_.size() >= NodesBeforeCut);
+}
+
+void Recorder::runInPlace(Command& command) {
+  makeWayFor(command.stream);
+  const bool isOnOwnStream = isOwn(command.stream);
+  if (isOnOwnStream && isWork(command) && backend_->graphs != nullptr && !command.waits)
+    lastOnTrail_ = trail_.noteSilent(numberOf(command), lastOnTrail_);
+  submit(*backend_, command);
+  const bool hasWaited = command.waits && !std::holds_alternative<Free>(command.action);
+  const bool coversOwn = command.stream.isImplied() && command.stream.device == stream_.device &&
+                         stream_.identity.precedesDefault;
+  if (hasWaited && (isOnOwnStream || coversOwn)) noteFinished();
+}
+
+void Recorder::makeWayFor(const Stream& other) {
+  flush();
+  isBusy_ = true;
+  if (isOwn(other)) return;
+  if (!other.isImplied()) temporaries_.forgetAll();
+  // The default stream and those that precede it wait for each other.
+  const bool isInOrder = other.device == stream_.device && other.identity.precedesDefault &&
+                         stream_.identity.precedesDefault &&
+                         (other.identity.id == DefaultStream || stream_.identity.id == DefaultStream);
+  if (!isInOrder) finish();
+}
+
+void Recorder::lendStream() {
+  const BatchPause pause;
+  followOtherStreams();
+  flush();
+  owesWait_ = isBusy_ = true;
+  static const CallNumber ownWork = numberCall("the application's own work on the batch's stream");
+  lastOnTrail_ = trail_.noteSilent(ownWork, lastOnTrail_);
+}
+
+void Recorder::flush() {
+  if (held_.empty()) return;
+  const BatchPause pause;
+  try {
+    queueStretch(*backend_, stream_, held_, graphs_);
+  } catch (...) {
+    forgetHeld();
+    throw;
+  }
+  forgetHeld();
+}
+
+void Recorder::forgetHeld() noexcept {
+  noteQueued(stream_);
+  held_.clear();
+  workspace_.reset();
+  // Backwards, so that the next stretch gets each block for the same use, and needs no patch.
+  for (; !scratch_.empty(); scratch_.pop_back())
+    attempt([&] { scratch_.back().release(*backend_, stream_, scratch_.back().block, false); });
+  temporaries_.releaseRetired(stream_);
+}
+
+void Recorder::finish() {
+  const BatchPause pause;
+  flush();
+  if (!owesWait_) return;
+  backend_->devices.requireUsable();
+  waitForStream(*backend_, stream_);
+  noteFinished();
+}
+
+void Recorder::flushQuietly() noexcept {
+  quietly([&] { flush(); });
+}
+
+void Recorder::finishQuietly() noexcept {
+  flushQuietly();
+  quietly([&] { finish(); });
+}
+
+void Recorder::noteFinished() noexcept {
+  owesWait_ = false;
+  lastOnTrail_ = 0;
+  if (stream_.identity.id == DefaultStream) isBusy_ = false;
+}
+
+void* Recorder::allocate(std::size_t bytes) {
+  void* pointer = temporaries_.reuse(bytes);
+  if (pointer != nullptr) return pointer;
+  if (temporaries_.retiredBytes() > MostRetiredBytes) flush();
+  // The stream may still be using the block. Not paused, since memory that runs out needs the retired blocks.
+  pointer = temporaries_.allocate(stream_, bytes);
+  owesWait_ = true;
+  return pointer;
+}
+
+bool Recorder::release(void* pointer) {
+  if (!temporaries_.forget(pointer)) return false;
+  const BatchPause pause;
+  held_.empty() ? releaseInOrder(stream_, pointer) : temporaries_.retire(pointer);
+  return true;
+}
+
+CallNumber Recorder::numberOf(const Command& command) {
+  const auto* loop = CallName::exists() ? nullptr : std::get_if<Loop>(&command.action);
+  std::uint64_t hash = CallName::currentHash();
+  if (loop != nullptr) {
+    const gpurt_abi_loop& described = *loop->described;
+    hash = mixedWith(reinterpret_cast<std::uintptr_t>(described.file), static_cast<unsigned>(described.line));
+    if (described.label != nullptr) hash = mixedWith(hash, std::string_view(described.label));
+  }
+  NumberedCall& known = numbered_[hash % numbered_.size()];
+  if (known.hash != hash || known.number == 0)
+    known = {hash, numberCall(loop != nullptr ? describeLoop(*loop->described) : CallName::current())};
+  return known.number;
+}
+
+}  // namespace gpurt::core
