@@ -9,6 +9,10 @@ if geos.found() and stb.found()
   sdf_dep = declare_dependency(link_with: sdf_library, include_directories: '.')
   programs += {'sdf': {'source': files('sdf/main.cpp'), 'dependencies': sdf_dep}}
 endif
+if stb.found()
+  flow_library = static_library('flow', 'flow/options.cpp', 'flow/picture.cpp', dependencies: [gpurt_dep, stb])
+  programs += {'flow': {'source': files('flow/main.cpp'), 'dependencies': declare_dependency(link_with: flow_library)}}
+endif
 
 examples = {'first-c': executable('first-c', 'first.c', dependencies: gpurt_dep)}
 examples += {'heat-c': executable('heat-c', 'heat.c', dependencies: [gpurt_dep, cpp.find_library('m')])}

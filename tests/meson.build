@@ -24,6 +24,7 @@ test_env = {'ASAN_OPTIONS': sanitizer_options, 'TSAN_OPTIONS': sanitizer_options
 
 subdir('checked')
 subdir('contract')
+subdir('flow')
 subdir('headers')
 subdir('kernels')
 subdir('manual')
@@ -39,6 +40,7 @@ test('C interface', executable('c_api_test', 'c_api_test.c', dependencies: gpurt
 foreach name, example : examples
   if not name.startswith('sdf') and name != 'mpi-heat'
     arguments = name.startswith('poisson') ? ['23'] : []
+    arguments += name.startswith('flow') ? ['--cells=24', '--time=0.3', '--output=/dev/null'] : []
     test('example ' + name, example, args: arguments, env: test_env, timeout: 300)
     test('example ' + name + ' in checked mode', find_program('scripts/clean.sh'), args: [example, arguments],
       env: test_env, timeout: 300, suite: 'checked')
