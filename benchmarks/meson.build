@@ -17,7 +17,7 @@ executable('bench-kernel-cache', 'kernel_cache.cpp', dependencies: gpurt_dep)
 # cub::DeviceTransform, the strongest peer, came with CUDA 12.8.
 if 'cuda' in loop_compilers and cuda_version >= 12080
   sources = ['algorithms.cu', 'batches.cu', 'conjugate_gradients.cu', 'cuda_peers.cu', 'diffusion.cu', 'flow.cu',
-             'grids.cu', 'loops.cu', 'run_time_kernels.cu', 'solver_kernels.cu', 'transfers.cu']
+             'grids.cu', 'lookups.cu', 'loops.cu', 'run_time_kernels.cu', 'solver_kernels.cu', 'transfers.cu']
   sources += sdf_dep.found() ? ['queries.cu', 'tuning.cu'] : []
   executable('bench-cuda', 'race.cpp',
     loop_compilers['cuda']['generator'].process(sources, extra_args: '-I' + meson.project_source_root() / 'examples'),

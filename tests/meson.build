@@ -29,6 +29,7 @@ subdir('headers')
 subdir('kernels')
 subdir('manual')
 subdir('process')
+subdir('profile')
 subdir('unit')
 subdir('vectorization')
 if with_hip and not hip_on_nvidia

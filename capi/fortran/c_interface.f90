@@ -63,6 +63,10 @@ module gpurt_c_interface
     type(c_ptr) :: handle = c_null_ptr
   end type
 
+  type, bind(c) :: gpurt_batch
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
   type, bind(c) :: gpurt_kernel
     type(c_ptr) :: handle = c_null_ptr
   end type
@@ -223,6 +227,30 @@ module gpurt_c_interface
       import
       real(c_double), intent(out) :: seconds
       type(gpurt_event), value :: start, stop
+    end function
+    integer(c_int32_t) function gpurt_batch_create(batch) bind(c)
+      import
+      type(gpurt_batch), intent(out) :: batch
+    end function
+    integer(c_int32_t) function gpurt_batch_destroy(batch) bind(c)
+      import
+      type(gpurt_batch), value :: batch
+    end function
+    integer(c_int32_t) function c_batch_begin(batch, stream) bind(c, name='gpurt_batch_begin')
+      import
+      type(gpurt_batch), value :: batch
+      type(gpurt_stream), value :: stream
+    end function
+    integer(c_int32_t) function gpurt_batch_end(batch) bind(c)
+      import
+      type(gpurt_batch), value :: batch
+    end function
+    integer(c_int32_t) function c_region_begin(name) bind(c, name='gpurt_region_begin')
+      import
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+    integer(c_int32_t) function gpurt_region_end() bind(c)
+      import
     end function
     integer(c_int32_t) function gpurt_mem_alloc(pointer, bytes) bind(c)
       import
@@ -542,6 +570,19 @@ contains
     type(c_ptr), intent(in) :: pointer
     character(*), intent(in) :: label
     gpurt_mem_set_label = c_mem_set_label(pointer, terminated(label))
+  end function
+
+  integer(c_int32_t) function gpurt_batch_begin(batch, stream)
+    type(gpurt_batch), intent(in) :: batch
+    type(gpurt_stream), intent(in), optional :: stream
+    type(gpurt_stream) :: chosen
+    if (present(stream)) chosen = stream
+    gpurt_batch_begin = c_batch_begin(batch, chosen)
+  end function
+
+  integer(c_int32_t) function gpurt_region_begin(name)
+    character(*), intent(in) :: name
+    gpurt_region_begin = c_region_begin(terminated(name))
   end function
 
   integer(c_int32_t) function gpurt_view_alloc(view, type, rank, begin, end, label)

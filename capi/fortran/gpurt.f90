@@ -1,6 +1,6 @@
 ! The Fortran interface of gpurt: the C functions, and procedures that take Fortran's arrays and strings.
 ! Each of those stops with a message on failure, unless it is given `stat`. All are thread-safe. They wait for
-! their work unless given a `stream`.
+! their work unless given a `stream`, or inside a batch.
 module gpurt
   use, intrinsic :: iso_c_binding, only: c_int32_t
   use gpurt_c_interface
@@ -12,6 +12,7 @@ module gpurt
   implicit none
   private :: c_int32_t
   private :: c_select_backend, c_probe_backend, c_mem_set_label, c_view_alloc, c_kernel_create, c_kernel_precompile
+  private :: c_batch_begin, c_region_begin
   private :: conclude, kernel_call, gather, launch_over, reduce_over, fault_texts
   private :: other_kind, other_compile, other_launch, other_reduce
   private :: reduce_range, reduce_box, reduce_values

@@ -98,6 +98,7 @@ bool startRecording(Batch& batch, const gpurt_stream* handle) {
     if (stream.device == theirs.device && (stream.isImplied() || stream.identity.id == theirs.identity.id))
       return false;
     outer->makeWayFor(stream);
+    // A wait inside the inner batch will know nothing of this one.
     outer->finish();
   }
   return batch.recorder.begin(running, stream);

@@ -1,5 +1,6 @@
 #include "batches/recorder.hpp"
 
+#include <memory>
 #include <utility>
 
 #include "backends/call_sites.hpp"
@@ -35,6 +36,15 @@ bool isLarge(const Command& command) {
 bool isWork(const Command& command) noexcept {
   return std::holds_alternative<Loop>(command.action) || std::holds_alternative<Rows>(command.action) ||
          std::holds_alternative<Fill>(command.action);
+}
+
+// Without making the host wait. Both are of one device.
+void orderAfter(Backend& backend, const Stream& later, const Stream& earlier) {
+  const DeviceScope scope(backend.devices, later.device);
+  const auto destroy = [&](void* event) { attempt([&] { backend.streams.destroyEvent(event); }); };
+  const std::unique_ptr<void, decltype(destroy)> event(backend.streams.createEvent(), destroy);
+  backend.streams.recordEvent(event.get(), earlier.native);
+  backend.streams.waitForEvent(later.native, event.get());
 }
 
 }  // namespace
@@ -106,13 +116,8 @@ void Recorder::adopt(Command& command) {
 void Recorder::followOtherStreams() {
   if (stream_.identity.id == DefaultStream || captureOf(*backend_, stream_) != NoCapture) return;
   if (!takeOtherQueuings(stream_) && !(ownsStream_ && !isBusy_)) return;
-  Streams& streams = backend_->streams;
-  const DeviceScope scope(backend_->devices, stream_.device);
-  const auto destroy = [&](void* event) { attempt([&] { streams.destroyEvent(event); }); };
   try {
-    const std::unique_ptr<void, decltype(destroy)> event(streams.createEvent(), destroy);
-    streams.recordEvent(event.get(), nullptr);
-    streams.waitForEvent(stream_.native, event.get());
+    orderAfter(*backend_, stream_, Stream::defaultOf(stream_.device));
   } catch (const Failure&) {
     // They are still to be followed.
     noteQueued(Stream::defaultOf(stream_.device));
@@ -189,10 +194,9 @@ void Recorder::runInPlace(Command& command) {
   if (isOnOwnStream && isWork(command) && backend_->graphs != nullptr && !command.waits)
     lastOnTrail_ = trail_.noteSilent(numberOf(command), lastOnTrail_);
   submit(*backend_, command);
-  const bool hasWaited = command.waits && !std::holds_alternative<Free>(command.action);
-  const bool coversOwn = command.stream.isImplied() && command.stream.device == stream_.device &&
-                         stream_.identity.precedesDefault;
-  if (hasWaited && (isOnOwnStream || coversOwn)) noteFinished();
+  if (command.waits && isWork(command) && (isOnOwnStream || command.stream.isImplied()) &&
+      command.stream.device == stream_.device)
+    noteFinished();
 }
 
 void Recorder::makeWayFor(const Stream& other) {
@@ -200,11 +204,12 @@ void Recorder::makeWayFor(const Stream& other) {
   isBusy_ = true;
   if (isOwn(other)) return;
   if (!other.isImplied()) temporaries_.forgetAll();
+  if (!owesWait_) return;
+  if (other.device != stream_.device || captureOf(*backend_, other) != NoCapture) return finish();
   // The default stream and those that precede it wait for each other.
-  const bool isInOrder = other.device == stream_.device && other.identity.precedesDefault &&
-                         stream_.identity.precedesDefault &&
+  const bool isInOrder = other.identity.precedesDefault && stream_.identity.precedesDefault &&
                          (other.identity.id == DefaultStream || stream_.identity.id == DefaultStream);
-  if (!isInOrder) finish();
+  if (!isInOrder) orderAfter(*backend_, other, stream_);
 }
 
 void Recorder::lendStream() {

@@ -22,6 +22,7 @@ class Recorder final : public OpenBatch, LaunchHolder {
 
   const Stream& stream() const noexcept override { return stream_; }
   void take(Backend& backend, Command& command) override;
+  void flush() override;
   void finish() override;
   void flushQuietly() noexcept override;
   void finishQuietly() noexcept override;
@@ -46,7 +47,6 @@ class Recorder final : public OpenBatch, LaunchHolder {
   void holdNode(const GraphNode& node, const std::shared_ptr<const void>& code);
   bool endsStretch(const GraphNode& next) const;
   void runInPlace(Command& command);
-  void flush();
   void forgetHeld() noexcept;
   void noteFinished() noexcept;
   CallNumber numberOf(const Command& command);

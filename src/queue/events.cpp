@@ -37,7 +37,7 @@ auto& events() { return immortal<HandleTable<gpurt_event, Event>>(); }
 
 template <class Test>
 bool noteIfHappened(const Event& event, const Test& hasHappened) {
-  finishOpenBatch();
+  flushOpenBatch();
   const Recording asked = event.lastRecording();
   if (!hasHappened(backend().streams, event.native)) return false;
   // If it was recorded again meanwhile, the answer may be about either recording.
@@ -91,6 +91,7 @@ void makeStreamWait(const gpurt_stream* streamHandle, const gpurt_event* handle)
 }
 
 void waitForEvent(const gpurt_event* handle) {
+  finishOpenBatch();
   noteIfHappened(events().get(handle), [](Streams& streams, void* native) {
     streams.synchronizeEvent(native);
     return true;

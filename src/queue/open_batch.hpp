@@ -15,7 +15,9 @@ class OpenBatch {
   // In place of submitting the command.
   virtual void take(Backend& backend, Command& command) = 0;
 
-  // Queues what is held. It also waits, if a call has returned that would have waited outside the batch.
+  // Queues what is held.
+  virtual void flush() = 0;
+  // Also waits, if a call has returned that would have waited outside the batch.
   virtual void finish() = 0;
   // For clean-up, which has nobody to tell: the batch's end reports a failure.
   virtual void flushQuietly() noexcept = 0;
@@ -43,6 +45,10 @@ inline thread_local unsigned batchDepth = 0;
 // Null if there is none, on a back end that runs all work at once, and during a BatchPause.
 inline OpenBatch* openBatch() noexcept {
   return openBatchCount.load(std::memory_order_relaxed) != 0 ? batchOfThisThread : nullptr;
+}
+
+inline void flushOpenBatch() {
+  if (OpenBatch* batch = openBatch()) batch->flush();
 }
 
 inline void finishOpenBatch() {

@@ -73,7 +73,7 @@ void waitForStream(Backend& backend, const Stream& stream) {
 }
 
 bool isStreamDone(Backend& backend, const Stream& stream) {
-  finishOpenBatch();
+  stream.isImplied() ? finishOpenBatch() : flushOpenBatch();
   const DeviceScope scope(backend.devices, stream.device);
   const Ticket ticket = lastTicket();
   if (!holdsWithin(nanosToRetire(stream.identity.id), [&] { return backend.streams.isDone(stream.native); }))

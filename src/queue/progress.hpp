@@ -23,7 +23,7 @@ using ProgressListener = void (*)(int device, StreamId stream, Ticket ticket);
 void listenToProgress(ProgressListener listener) noexcept;
 void notePassed(int device, StreamId stream, Ticket ticket);
 
-// Each first finishes what this thread's batch owes.
+// A wait first finishes what this thread's batch owes.
 void waitForStream(Backend& backend, const Stream& stream);
 bool isStreamDone(Backend& backend, const Stream& stream);
 void waitForDevice(Backend& backend, int device);

@@ -226,6 +226,15 @@ void overrunThroughTable(std::size_t managed) {
   show(0);
 }
 
+void readInBatch(std::size_t waits) {
+  Buffer<double> managed(std::vector<double>(Small), gpurt::managedMemoryResource());
+  gpurt::Batch().run([&] {
+    gpurt::parallelFor(Small, Set{managed.data(), 2}, "set");
+    if (waits != 0) GPURT_CHECK(gpurt::deviceSynchronize());
+    show(peek(managed.data()[7]));
+  });
+}
+
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
@@ -240,6 +249,7 @@ int main(int /*argc*/, char** argv) {
       {"row", readRow},
       {"fill", readFilled},
       {"managed", readManaged},
+      {"in-batch", readInBatch},
       {"reduction", readReduction},
       {"scan", readScan},
       {"grid-copy", readGrid<Writer::Copy>},

@@ -18,6 +18,8 @@ expect "a query whose answer is ignored" 134 "$staging" "$run" one-query
 expect "the target of a fill" 134 "$touched offset 0 .*gpurt_mem_fill_async" "$run" fill
 expect "the target of a loop" 134 "$touched offset 56 .*managed.*the loop \"twice\" at [^ ]*missing_waits.cpp" "$run" managed
 expect "also after a read of its input" 134 "$touched offset 56 " "$run" managed 1
+expect "managed memory inside a batch" 134 "$touched offset 56 .*the loop \"set\".*Inside a batch" "$run" in-batch
+expect "and the wait that mends it" 0 '^2$' "$run" in-batch 1
 expect "the target of a reduction" 134 "$touched offset 0 of the 8-byte" "$run" reduction
 expect "the target of a scan" 134 "$touched offset 792 " "$run" scan
 expect "a pinned source that is reused" 134 'missing wait: the source of Buffer::upload at .* changed' "$run" reuse-source

@@ -34,11 +34,19 @@ struct Capture {
   std::vector<Work> graph;
 };
 
+struct Graph {
+  std::vector<Work> nodes;
+  bool isInstance = false;
+  fake::Point lastLaunch{};
+};
+
 // Never destroyed, since gpurt calls in at exit.
 std::mutex mutex;
 auto& objects = *new std::map<const void*, Object>;
 auto& timeline = *new fake::Timeline;
 auto& capture = *new Capture;
+auto& graphs = *new std::map<const void*, Graph>;
+auto& alwaysFailing = *new std::string;
 auto& callCounts = *new std::map<std::string, int>;
 auto& failed = *new std::string;
 auto& rangeLog = *new std::string;
@@ -54,7 +62,7 @@ template <class Body>
 hipError_t call(const char* name, const Body& body) {
   const std::lock_guard<std::mutex> lock(mutex);
   ++callCounts[name];
-  const bool fails = callsUntilFailure == 1;
+  const bool fails = callsUntilFailure == 1 || alwaysFailing == name;
   if (callsUntilFailure > 0) --callsUntilFailure;
   if (fails) {
     failed = name;
@@ -148,6 +156,52 @@ hipError_t copyRows(void* dst, size_t dstPitch, const void* src, size_t srcPitch
   return hipSuccess;
 }
 
+Work workOf(const void* function, dim3 grid, void** arguments) {
+  const auto* kernel = static_cast<const fake::Kernel*>(function);
+  const auto* argument = static_cast<const char*>(arguments[0]);
+  return [kernel, blocks = grid.x, copy = std::vector<char>(argument, argument + kernel->argumentBytes)] {
+    if (fault == hipSuccess) fault = static_cast<hipError_t>(kernel->run(copy.data(), blocks));
+  };
+}
+Work workOf(const hipKernelNodeParams* node) { return workOf(node->func, node->gridDim, node->kernelParams); }
+Work workOf(const hipMemsetParams* node) {
+  return [fill = *node] {
+    std::memset(fill.dst, static_cast<int>(fill.value), fill.width * fill.height * fill.elementSize);
+  };
+}
+Work workOf(void* dst, const void* src, size_t bytes) {
+  return [=] { std::memcpy(dst, src, bytes); };
+}
+
+// A node's handle is its place, from 1. Only a chain of them is supported.
+hipError_t addNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count,
+                   Work work) {
+  use(graph);
+  std::vector<Work>& nodes = graphs.at(graph).nodes;
+  if ((count != 0 ? reinterpret_cast<std::size_t>(*after) : 0) != nodes.size()) return hipErrorInvalidValue;
+  nodes.push_back(std::move(work));
+  *node = reinterpret_cast<hipGraphNode_t>(nodes.size());
+  return hipSuccess;
+}
+
+void setNode(hipGraphExec_t instance, hipGraphNode_t node, Work work) {
+  use(instance);
+  graphs.at(instance).nodes.at(reinterpret_cast<std::size_t>(node) - 1) = std::move(work);
+}
+
+template <class Handle>
+void createGraph(Handle* handle, Graph graph) {
+  static_cast<void>(create(handle, Kind::Handle));
+  graphs[*handle] = std::move(graph);
+}
+
+void destroyGraph(void* handle) {
+  const fake::Point& launch = graphs.at(handle).lastLaunch;
+  if (launch.queue != nullptr && launch.queue->finished < launch.count) fault = hipErrorIllegalAddress;
+  graphs.erase(handle);
+  destroy(handle);
+}
+
 void waitFor(const std::vector<fake::Point>& goals) {
   ++waits[current];
   timeline.reach(goals);
@@ -194,6 +248,18 @@ void failCall(long number, int status) {
   callsUntilFailure = number;
   failure = static_cast<hipError_t>(status);
   failed.clear();
+}
+
+void failEvery(const std::string& name, int status) {
+  const std::lock_guard<std::mutex> lock(mutex);
+  alwaysFailing = name;
+  failure = static_cast<hipError_t>(status);
+}
+
+std::size_t liveGraphNodes() {
+  std::size_t count = 0;
+  for (const auto& [handle, graph] : graphs) count += graph.isInstance ? graph.nodes.size() : 0;
+  return count;
 }
 
 long callsLeftUntilFailure() { return callsUntilFailure; }
@@ -311,6 +377,40 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) { return call(__
 hipError_t hipEventSynchronize(hipEvent_t event) { return call(__func__, [&] { timeline.reach({objects.at(event).recorded}); }); }
 hipError_t hipEventQuery(hipEvent_t event) { return call(__func__, [&] { return poll({objects.at(event).recorded}); }); }
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t, hipEvent_t) { return call(__func__, [&] { *milliseconds = 1; }); }
+
+hipError_t hipLaunchKernel(const void* function, dim3 grid, dim3, void** arguments, size_t, hipStream_t stream) {
+  return call(__func__, [&] { add(stream, workOf(function, grid, arguments)); });
+}
+hipError_t hipGraphCreate(hipGraph_t* graph, unsigned) { return call(__func__, [&] { createGraph(graph, {}); }); }
+hipError_t hipGraphDestroy(hipGraph_t graph) { return call(__func__, [&] { destroyGraph(graph); }); }
+hipError_t hipGraphExecDestroy(hipGraphExec_t instance) { return call(__func__, [&] { destroyGraph(instance); }); }
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* instance, hipGraph_t graph, unsigned long long) {
+  return call(__func__, [&] { createGraph(instance, {graphs.at(graph).nodes, true}); });
+}
+hipError_t hipGraphAddKernelNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count, const hipKernelNodeParams* kernel) {
+  return call(__func__, [&] { return addNode(node, graph, after, count, workOf(kernel)); });
+}
+hipError_t hipGraphAddMemsetNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count, const hipMemsetParams* fill) {
+  return call(__func__, [&] { return addNode(node, graph, after, count, workOf(fill)); });
+}
+hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count, void* dst, const void* src, size_t bytes, hipMemcpyKind) {
+  return call(__func__, [&] { return addNode(node, graph, after, count, workOf(dst, src, bytes)); });
+}
+hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t instance, hipGraphNode_t node, const hipKernelNodeParams* kernel) {
+  return call(__func__, [&] { setNode(instance, node, workOf(kernel)); });
+}
+hipError_t hipGraphExecMemsetNodeSetParams(hipGraphExec_t instance, hipGraphNode_t node, const hipMemsetParams* fill) {
+  return call(__func__, [&] { setNode(instance, node, workOf(fill)); });
+}
+hipError_t hipGraphExecMemcpyNodeSetParams1D(hipGraphExec_t instance, hipGraphNode_t node, void* dst, const void* src, size_t bytes, hipMemcpyKind) {
+  return call(__func__, [&] { setNode(instance, node, workOf(dst, src, bytes)); });
+}
+hipError_t hipGraphLaunch(hipGraphExec_t instance, hipStream_t stream) {
+  return call(__func__, [&] {
+    use(instance);
+    for (const Work& node : graphs.at(instance).nodes) graphs.at(instance).lastLaunch = timeline.add(queueOf(stream), node);
+  });
+}
 
 // A module's signature reads as all zeros, so its kernels can be created and destroyed, but not launched.
 hipError_t hipModuleLoadData(hipModule_t* module, const void*) { return call(__func__, [&] { return create(module, Kind::Handle); }); }

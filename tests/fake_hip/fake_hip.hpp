@@ -11,6 +11,13 @@ namespace fake {
 
 constexpr std::size_t DeviceBytes = std::size_t{256} << 20;
 
+// What hipLaunchKernel and a graph's node take as a function. It has one argument.
+struct Kernel {
+  std::size_t argumentBytes;
+  // Gives 0, or the status of a fault.
+  int (*run)(const void* argument, unsigned blocks);
+};
+
 // Chooses the order in which independent streams' work runs.
 void seedOrder(unsigned seed);
 // Stands for a kernel. `work` must not call HIP.
@@ -27,12 +34,16 @@ std::vector<std::function<void()>> endCapture(void* stream);
 // Makes the call with this number, counted from 1 from now, give `status`. 0 makes none fail.
 void failCall(long number, int status);
 long callsLeftUntilFailure();
+// Makes every call of this function give `status`. An empty name makes none fail.
+void failEvery(const std::string& name, int status);
 // The name of the call that was made to fail, or "".
 std::string failedCall();
 // How often this function has been called.
 int callsOf(const std::string& name);
 // Blocks, streams, events and pinned arrays that exist.
 std::size_t liveObjects();
+// Nodes of the graphs that can be launched.
+std::size_t liveGraphNodes();
 // Calls that used an object while another device was current.
 int wrongDeviceCalls();
 int waitsFor(int device);

@@ -2,7 +2,8 @@
 fake_hip = shared_library('amdhip64', 'fake_hip.cpp', 'timeline.cpp', cpp_args: hip_header_args, soversion: hip_major,
   dependencies: system_deps)
 fake_roctx = shared_library('roctx64', 'fake_roctx.cpp', link_with: fake_hip, soversion: '4')
-foreach topic, sources : {'failure': ['vendor_failure_test.cpp', 'views_test.cpp'],
+foreach topic, sources : {'batches': ['batch_test.cpp'],
+                          'failure': ['vendor_failure_test.cpp', 'views_test.cpp'],
                           'ordering': ['ordering_test.cpp', '../contract/model_test.cpp']}
   test('scripted vendor, ' + topic,
     executable('vendor_' + topic + '_test', sources, cpp_args: hip_header_args, link_with: [fake_hip, fake_roctx],

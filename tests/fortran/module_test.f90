@@ -25,6 +25,7 @@ program module_test
   call sections()
   call every_kind()
   call kernels()
+  call batches()
   call large_shapes()
   call finish()
 
@@ -143,6 +144,39 @@ contains
     call gpurt_deallocate(single)
     call gpurt_check(gpurt_stream_destroy(stream))
     call gpurt_check(gpurt_kernel_destroy(kernel))
+  end subroutine
+
+  subroutine batches()
+    real(c_double), pointer :: x(:) => null(), total(:) => null()
+    real(c_double) :: last
+    type(gpurt_kernel) :: add
+    type(gpurt_batch) :: batch
+    type(gpurt_stream) :: stream
+    integer :: step
+    call gpurt_compile(add, 'GPURT_KERNEL double add(int i, int step, double* x) { return x[i] += step; }', 'add')
+    call gpurt_allocate(x, 1000)
+    call gpurt_allocate(total, 1)
+    call gpurt_fill(x, 0d0)
+    call gpurt_check(gpurt_batch_create(batch))
+    call gpurt_check(gpurt_stream_create(stream))
+    do step = 1, 10
+      if (step <= 5) call gpurt_check(gpurt_batch_begin(batch))
+      if (step > 5) call gpurt_check(gpurt_batch_begin(batch, stream))
+      call gpurt_check(gpurt_region_begin('step  '))
+      call gpurt_launch(add, 1000, step, x)
+      call gpurt_reduce_into(add, GPURT_REDUCE_SUM, total(1), 1000, 1, x)
+      call gpurt_check(gpurt_region_end())
+      call gpurt_check(gpurt_batch_end(batch))
+    end do
+    call gpurt_copy(last, total(1))
+    call holds(nint(last) == 65000, 'steps in a batch')
+    call gpurt_check(gpurt_batch_end(batch), stat, message)
+    call refused('not open')
+    call gpurt_check(gpurt_stream_destroy(stream))
+    call gpurt_check(gpurt_batch_destroy(batch))
+    call gpurt_deallocate(x)
+    call gpurt_deallocate(total)
+    call gpurt_check(gpurt_kernel_destroy(add))
   end subroutine
 
   subroutine large_shapes()

@@ -33,6 +33,11 @@ GPURT_HOST_DEVICE constexpr unsigned minResidentBlocks(unsigned blockSize, unsig
 
 #ifdef GPURT_DETAIL_HIP_COMPILE
 #define GPURT_DETAIL_KERNEL_BOUNDS(blockSize, minResidentThreads) __launch_bounds__(blockSize)
+#elif defined(XB)
+#define GPURT_DETAIL_KERNEL_BOUNDS(blockSize, minResidentThreads) \
+  __launch_bounds__(                                              \
+      (minResidentThreads == 384 ? 384 : blockSize),              \
+      (minResidentThreads == 384 ? 0 : ::gpurt::detail::minResidentBlocks(blockSize, minResidentThreads)))
 #else
 #define GPURT_DETAIL_KERNEL_BOUNDS(blockSize, minResidentThreads) \
   __launch_bounds__(blockSize, ::gpurt::detail::minResidentBlocks(blockSize, minResidentThreads))
