@@ -75,26 +75,44 @@ struct Advance {
   }
 };
 
-void solveWithHostScalars(Vectors& v, gpurt_stream* stream) {
-  double rr = gpurt::parallelSum(v.interior, Start{v.b, v.u, v.r, v.p}, stream), beta = 0;
+// The loops over a box, with views.
+struct WithViews {
+  Vectors& v;
+  const gpurt::Box3& range() const { return v.interior; }
+  Start start() const { return {v.b, v.u, v.r, v.p}; }
+  Apply apply() const { return {v.p, v.Ap}; }
+  template <class Scalar>
+  Turn<Scalar> turn(Scalar beta) const {
+    return {beta, v.r, v.p};
+  }
+  template <class Scalar>
+  Advance<Scalar> advance(Scalar alpha) const {
+    return {alpha, v.p, v.Ap, v.u, v.r};
+  }
+};
+
+template <class Loops>
+void solveWithHostScalars(const Loops& loops, gpurt_stream* stream) {
+  double rr = gpurt::parallelSum(loops.range(), loops.start(), stream), beta = 0;
   for (int iteration = 0; iteration < Iterations; ++iteration) {
-    gpurt::parallelFor(v.interior, Turn<OnHost>{{beta}, v.r, v.p}, stream);
-    const double alpha = rr / gpurt::parallelSum(v.interior, Apply{v.p, v.Ap}, stream);
-    const double next = gpurt::parallelSum(v.interior, Advance<OnHost>{{alpha}, v.p, v.Ap, v.u, v.r}, stream);
+    gpurt::parallelFor(loops.range(), loops.turn(OnHost{beta}), stream);
+    const double alpha = rr / gpurt::parallelSum(loops.range(), loops.apply(), stream);
+    const double next = gpurt::parallelSum(loops.range(), loops.advance(OnHost{alpha}), stream);
     beta = next / rr;
     rr = next;
   }
 }
 
-void solveWithDeviceScalars(Vectors& v, gpurt::Buffer<double>& scalars) {
+template <class Loops>
+void solveWithDeviceScalars(const Loops& loops, gpurt::Buffer<double>& scalars) {
   double *pAp = scalars.data(), *rr = pAp + 1, *otherRr = pAp + 2;
-  gpurt::parallelSumInto(rr, v.interior, Start{v.b, v.u, v.r, v.p});
+  gpurt::parallelSumInto(rr, loops.range(), loops.start());
   for (int iteration = 1; iteration <= Iterations; ++iteration) {
     // The first direction is 0, so any finite beta will do.
     const QuotientOnDevice beta{rr, iteration == 1 ? rr : otherRr}, alpha{rr, pAp};
-    gpurt::parallelFor(v.interior, Turn<QuotientOnDevice>{beta, v.r, v.p});
-    gpurt::parallelSumInto(pAp, v.interior, Apply{v.p, v.Ap});
-    gpurt::parallelSumInto(otherRr, v.interior, Advance<QuotientOnDevice>{alpha, v.p, v.Ap, v.u, v.r});
+    gpurt::parallelFor(loops.range(), loops.turn(beta));
+    gpurt::parallelSumInto(pAp, loops.range(), loops.apply());
+    gpurt::parallelSumInto(otherRr, loops.range(), loops.advance(alpha));
     std::swap(rr, otherRr);
     if (iteration % IterationsBetweenLooks == 0 && gpurt::fetch(rr) == 0) return;
   }
@@ -107,7 +125,7 @@ template <int N>
 struct Cube {
   static constexpr int Points = N * N * N, Row = N + 2, Plane = Row * Row;
 
-  __device__ static unsigned withFaces(unsigned point) {
+  GPURT_HOST_DEVICE static unsigned withFaces(unsigned point) {
     return (point / (N * N) + 1) * Plane + (point / N % N + 1) * Row + point % N + 1;
   }
 };
@@ -116,7 +134,7 @@ template <int N>
 struct Start {
   const double* b;
   double *u, *r, *p;
-  __device__ double operator()(int point) const {
+  GPURT_HOST_DEVICE double operator()(int point) const {
     const double residual = b[point];
     u[point] = p[Cube<N>::withFaces(point)] = 0;
     r[point] = residual;
@@ -135,7 +153,7 @@ template <int N>
 struct Apply {
   const double* p;
   double* Ap;
-  __device__ double operator()(int point) const {
+  GPURT_HOST_DEVICE double operator()(int point) const {
     constexpr int Row = Cube<N>::Row, Plane = Cube<N>::Plane;
     const double* const at = p + Cube<N>::withFaces(point);
     const double here = *at,
@@ -145,14 +163,25 @@ struct Apply {
   }
 };
 
-template <int N>
+template <int N, class Scalar>
+struct Turn {
+  Scalar beta;
+  const double* r;
+  double* p;
+  GPURT_HOST_DEVICE void operator()(int point) const {
+    double& direction = p[Cube<N>::withFaces(point)];
+    direction = r[point] + beta() * direction;
+  }
+};
+
+template <int N, class Scalar>
 struct Advance {
-  double alpha;
+  Scalar alpha;
   const double *p, *Ap;
   double *u, *r;
-  __device__ double operator()(int point) const {
-    const double residual = r[point] - alpha * Ap[point];
-    u[point] += alpha * p[Cube<N>::withFaces(point)];
+  GPURT_HOST_DEVICE double operator()(int point) const {
+    const double length = alpha(), residual = r[point] - length * Ap[point];
+    u[point] += length * p[Cube<N>::withFaces(point)];
     r[point] = residual;
     return residual * residual;
   }
@@ -167,11 +196,28 @@ void solve(Vectors& v, TwinStream& stream) {
   for (int iteration = 0; iteration < Iterations; ++iteration) {
     stream.launch(turn<N>, Points, Block, beta, r, p);
     const double alpha = rr / stream.sum(Points, Apply<N>{p, Ap});
-    const double next = stream.sum(Points, Advance<N>{alpha, p, Ap, u, r});
+    const double next = stream.sum(Points, Advance<N, OnHost>{{alpha}, p, Ap, u, r});
     beta = next / rr;
     rr = next;
   }
 }
+
+// The twin's own loops, for gpurt to run.
+template <int N>
+struct SameLoops {
+  Vectors& v;
+  static std::size_t range() { return Cube<N>::Points; }
+  Start<N> start() const { return {v.b.data(), v.u.data(), v.r.data(), v.p.data()}; }
+  Apply<N> apply() const { return {v.p.data(), v.Ap.data()}; }
+  template <class Scalar>
+  Turn<N, Scalar> turn(Scalar beta) const {
+    return {beta, v.r.data(), v.p.data()};
+  }
+  template <class Scalar>
+  Advance<N, Scalar> advance(Scalar alpha) const {
+    return {alpha, v.p.data(), v.Ap.data(), v.u.data(), v.r.data()};
+  }
+};
 
 }  // namespace twin
 
@@ -180,14 +226,15 @@ void raceTwin(Race& race, Vectors& vectors, double ratio) {
   TwinStream stream;
   race.add("raw", [&] { twin::solve<N>(vectors, stream); });
   checkSolution(race, vectors.u);
-  race.target("gpurt", {"raw"}, ratio).warmUps(5).run();
+  race.target("same loops", {"raw"}, ratio).target("views", {"raw"}, ratio).warmUps(5).run();
 }
 
 template <int N>
 void raceHostScalars(Race& race, double ratio) {
   Vectors vectors(N);
   const gpurt::Stream stream;
-  race.add("gpurt", [&] { solveWithHostScalars(vectors, stream); });
+  race.add("same loops", [&] { solveWithHostScalars(twin::SameLoops<N>{vectors}, stream); });
+  race.add("views", [&] { solveWithHostScalars(WithViews{vectors}, stream); });
   raceTwin<N>(race, vectors, ratio);
 }
 
@@ -195,7 +242,9 @@ void raceDeviceScalars(Race& race) {
   Vectors vectors(32);
   gpurt::Buffer<double> scalars(3);
   gpurt::Batch batch;
-  race.add("gpurt", [&] { batch.run([&] { solveWithDeviceScalars(vectors, scalars); }); });
+  race.add("same loops",
+           [&] { batch.run([&] { solveWithDeviceScalars(twin::SameLoops<32>{vectors}, scalars); }); });
+  race.add("views", [&] { batch.run([&] { solveWithDeviceScalars(WithViews{vectors}, scalars); }); });
   raceTwin<32>(race, vectors, 3.5);
 }
 

@@ -11,14 +11,15 @@ void runSteps(const Step& step) {
   for (int count = 0; count < flow::StepsInRun; ++count) step();
 }
 
-// All contenders advance the same array, from the same start.
+// The twin keeps each variable in a plane of its own, which is faster where the compiler knows the sizes.
 template <int N>
 void raceFlow(Race& race, int runsInARow, double overTwin, double overGraph) {
   flow::Problem problem = flow::kelvinHelmholtz(N);
   problem.endTime = 1e30;  // so that no contender's clock shortens a step
   flow::Solver solver(problem);
-  gpurt::Array<double, 3>& state = solver.state();
-  gpurt::Array<double, 3> initial(state.box());
+  const gpurt::View<double, 3> state{
+      &solver.state().data()->mass, gpurt::Box3{{0, N}, {0, N}, {0, 4}}, {4, 4 * N, 1}};
+  gpurt::Array<double, 3> initial(state.box()), twinState(state.box()), inPlanes(state.box());
   gpurt::copy(initial, state);
 
   const auto step = [&] { solver.step(); };
@@ -29,7 +30,7 @@ void raceFlow(Race& race, int runsInARow, double overTwin, double overGraph) {
   race.add("no batch", [&] { runSteps(step); });
 
   TwinStream twinStream;
-  twin::FlowSolver<N> byHand(twinStream, state.data(), problem.endTime);
+  twin::FlowSolver<N> byHand(twinStream, twinState.data(), problem.endTime);
   std::vector<std::string> twins, graphs;
   for (const dim3 block : {dim3(32, 4), dim3(32, 8), dim3(64, 4), dim3(128, 1)}) {
     const std::string shape = std::to_string(block.x) + "x" + std::to_string(block.y);
@@ -41,9 +42,16 @@ void raceFlow(Race& race, int runsInARow, double overTwin, double overGraph) {
 
   // The change since the start tells more than the state, most of which a few steps leave as it is.
   const auto change = [&] {
-    return gpurt::parallelSum(state.size(), WeightedSquare{state.data(), initial.data()});
+    gpurt::copy(inPlanes, state);
+    // One of the two is as it started.
+    return gpurt::parallelSum(initial.size(), WeightedSquare{inPlanes.data(), initial.data()}) +
+           gpurt::parallelSum(initial.size(), WeightedSquare{twinState.data(), initial.data()});
   };
-  race.check([&] { gpurt::copy(state, initial); }, change, RoundingTolerance).resetEveryRun();
+  const auto reset = [&] {
+    gpurt::copy(state, initial);
+    gpurt::copy(twinState, initial);
+  };
+  race.check(reset, change, RoundingTolerance).resetEveryRun();
   for (const char* ours : {"gpurt", "gpurt queued"})
     race.target(ours, twins, overTwin).target(ours, graphs, overGraph);
   race.target("gpurt", {"no batch"}, 0).batch(runsInARow, wait).run();

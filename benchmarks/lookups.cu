@@ -125,8 +125,6 @@ void raceLookups(Race& race) {
     gpurt::parallelFor(Lookups, [=] GPURT_HOST_DEVICE(std::size_t i) { lookUp(i); }, stream);
     stream.synchronize();
   });
-  race.add("X 128,0", [&] { gpurt::parallelFor<128, 0>(Lookups, lookUp); });
-  race.add("X plain 128,3", [&] { plainFor(Lookups, lookUp); });
   std::vector<std::string> peers;
   for (const unsigned block : {128U, 256U}) {
     race.add(peers.emplace_back("own kernel " + std::to_string(block)), [&, block] {

@@ -28,8 +28,14 @@ int main(void) {
   const gpurt_arg args[] = {gpurt_arg_f64(h), gpurt_arg_view(&u[0]), gpurt_arg_view(&u[1]),
                             gpurt_arg_view(&u[0])};
   GPURT_CHECK(gpurt_kernel_launch_box(start, 2, begin, end, args, 2, NULL));
+  /* Inside a batch the launches do not wait, and a GPU replays them as a graph. */
+  gpurt_batch* batch;
+  GPURT_CHECK(gpurt_batch_create(&batch));
+  GPURT_CHECK(gpurt_batch_begin(batch, NULL));
   for (int t = 0; t < Steps; ++t)
     GPURT_CHECK(gpurt_kernel_launch_box(step, 2, begin, end, &args[1 + t % 2], 2, NULL));
+  GPURT_CHECK(gpurt_batch_end(batch));
+  GPURT_CHECK(gpurt_batch_destroy(batch));
   const gpurt_reduction max = GPURT_REDUCE_MAX;
   double peak = 0;
   GPURT_CHECK(gpurt_kernel_reduce_box(maxOf, 2, begin, end, &args[1 + Steps % 2], 1, &max, 1, &peak,

@@ -13,6 +13,7 @@ program heat
   real(8), pointer :: u(:, :) => null(), next(:, :) => null()
   real(8) :: peak, expected
   type(gpurt_kernel) :: step, value
+  type(gpurt_batch) :: batch
   integer :: i, j, t
 
   call gpurt_allocate(u, [n + 2, n + 2], lower=[0, 0], label='u')
@@ -23,10 +24,15 @@ program heat
 
   call gpurt_compile(step, source, 'step')
   call gpurt_compile(value, source, 'value')
+  ! Inside a batch the launches do not wait, and a GPU replays them as a graph.
+  call gpurt_check(gpurt_batch_create(batch))
+  call gpurt_check(gpurt_batch_begin(batch))
   do t = 1, steps/2
     call gpurt_launch(step, [n, n], gpurt_view(u), gpurt_view(next), lower=[1, 1])
     call gpurt_launch(step, [n, n], gpurt_view(next), gpurt_view(u), lower=[1, 1])
   end do
+  call gpurt_check(gpurt_batch_end(batch))
+  call gpurt_check(gpurt_batch_destroy(batch))
   call gpurt_reduce(value, GPURT_REDUCE_MAX, peak, [n, n], gpurt_view(u), lower=[1, 1])
 
   ! This wave keeps its shape, and shrinks by a known factor in each step.

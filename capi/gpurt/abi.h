@@ -105,12 +105,18 @@ typedef struct gpurt_abi_launch {
   /* Since 1.1. Both are zero unless the loop is GPURT_ABI_LOOP_HOLDABLE and a batch takes its kernels. */
   void* holder;   /* each kernel goes to gpurt_abi_hold_kernel(), and not to the stream */
   uint64_t trail; /* for the kernels' awaitPredecessor() */
+  /* Since 1.1. The loop is large and its kernel has few registers. Unlike `light`, this never depends on a
+   * clock, so it may choose between kernels whose arithmetic the compiler has fused differently. */
+  uint64_t large_and_lean;
 } gpurt_abi_launch;
 
 /* Since 1.1. One launch of a kernel. It cannot grow. */
 typedef struct gpurt_abi_kernel_call {
-  void* function;   /* a CUfunction or hipFunction_t, or else what hipLaunchKernel() takes */
-  uint32_t is_stub; /* it is the latter */
+  void* function; /* a CUfunction or hipFunction_t, or else the stub by which the host's code names it */
+  /* If not null, it gives a stub's function on the current device. Otherwise hipLaunchKernel() takes the
+   * stub. */
+  gpurt_error (*find_function)(void** function, const void* stub);
+  uint32_t is_stub;
   uint32_t overlap;
   uint32_t grid[3];
   uint32_t threads;

@@ -9,12 +9,13 @@ namespace flow {
 constexpr double Gamma = 1.4;
 constexpr double Courant = 0.8;
 
-struct Primitive {
+// The alignment lets a GPU move two members at once.
+struct alignas(16) Primitive {
   double density, velocityX, velocityY, pressure;
 };
 
 // Amounts in a unit of area. Their fluxes and their totals have the same form.
-struct Conserved {
+struct alignas(16) Conserved {
   double mass, momentumX, momentumY, energy;
 };
 

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "options.hpp"
 #include "picture.hpp"
@@ -58,8 +59,9 @@ void run(const Options& options) {
   if (problem.boundaryX == Boundary::Periodic) checkConserved("momentum in x", change.momentumX, steps);
   if (problem.boundaryY == Boundary::Periodic) checkConserved("momentum in y", change.momentumY, steps);
 
-  const gpurt::Array<double, 3> onHost = solver.state().mirror();
-  writePicture(options.picture, onHost.slice(2, 0));
+  std::vector<double> densities;
+  for (const Conserved& cell : solver.state().download()) densities.push_back(cell.mass);
+  writePicture(options.picture, {densities.data(), solver.state().box()});
   std::printf("wrote %s\n", options.picture.c_str());
 }
 

@@ -9,100 +9,79 @@
 
 namespace flow {
 
-constexpr Index Variables = 4;
 constexpr Index GhostLayers = 2;
 // The steps between two looks at the clock, each of which makes the host wait.
 constexpr int StepsInRun = 20;
 
-// The indices are (i, j, variable), so that neighbouring threads read neighbouring numbers.
-using Field = gpurt::View<double, 3>;
-using ConstField = gpurt::View<const double, 3>;
-
+// An element holds all the variables of a cell, so a loop finds each cell's address once.
 template <class Gas>
-GPURT_HOST_DEVICE Gas load(const ConstField& field, Index i, Index j) {
-  return {field(i, j, 0), field(i, j, 1), field(i, j, 2), field(i, j, 3)};
-}
+using Field = gpurt::View<Gas, 2>;
 
-template <class Gas>
-GPURT_HOST_DEVICE void store(const Field& field, Index i, Index j, const Gas& gas) {
-  const auto [first, second, third, fourth] = gas;
-  field(i, j, 0) = first;
-  field(i, j, 1) = second;
-  field(i, j, 2) = third;
-  field(i, j, 3) = fourth;
-}
-
-inline void findPrimitives(const gpurt::Box2& cells, ConstField u, Field w) {
-  const auto convert = [=]
-      GPURT_HOST_DEVICE(Index i, Index j) { store(w, i, j, primitiveOf(load<Conserved>(u, i, j))); };
+inline void findPrimitives(const gpurt::Box2& cells, Field<const Conserved> u, Field<Primitive> w) {
+  const auto convert = [=] GPURT_HOST_DEVICE(Index i, Index j) { w(i, j) = primitiveOf(u(i, j)); };
   gpurt::parallelFor(cells, convert, "primitives");
 }
 
 // Ghosts repeat the cells at the far end, or at a wall mirror those at the near end.
-inline void fillGhosts(const gpurt::Box2& cells, int axis, gpurt::Side side, Boundary boundary, Field w,
-                       const char* label) {
+inline void fillGhosts(const gpurt::Box2& cells, int axis, gpurt::Side side, Boundary boundary,
+                       Field<Primitive> w, const char* label) {
   const Index count = rangeOn(cells, axis).end;
   const bool low = side == gpurt::Side::Low, wall = boundary == Boundary::Wall;
   const Index period = low ? count : -count, mirror = low ? -1 : 2 * count - 1;
   const auto fill = [=] GPURT_HOST_DEVICE(Index i, Index j) {
     const Index ghost = axis == 0 ? i : j, source = wall ? mirror - ghost : ghost + period;
-    Primitive gas = load<Primitive>(w, axis == 0 ? source : i, axis == 0 ? j : source);
+    Primitive gas = w(axis == 0 ? source : i, axis == 0 ? j : source);
     if (wall && axis == 0) gas.velocityX = -gas.velocityX;
     if (wall && axis == 1) gas.velocityY = -gas.velocityY;
-    store(w, i, j, gas);
+    w(i, j) = gas;
   };
   gpurt::parallelFor(ghosts(cells, axis, side, GhostLayers), fill, label);
 }
 
 // Face (i, j) is at the low end of cell (i, j).
-inline void findFluxesX(const gpurt::Box2& faces, ConstField w, Field flux) {
+inline void findFluxesX(const gpurt::Box2& faces, Field<const Primitive> w, Field<Conserved> flux) {
   const auto solve = [=] GPURT_HOST_DEVICE(Index i, Index j) {
-    const auto cell = [&](Index offset) { return load<Primitive>(w, i + offset, j); };
-    store(flux, i, j, fluxAlongX(cell(-2), cell(-1), cell(0), cell(1)));
+    flux(i, j) = fluxAlongX(w(i - 2, j), w(i - 1, j), w(i, j), w(i + 1, j));
   };
   gpurt::parallelFor(faces, solve, "fluxes in x");
 }
 
-inline void findFluxesY(const gpurt::Box2& faces, ConstField w, Field flux) {
+inline void findFluxesY(const gpurt::Box2& faces, Field<const Primitive> w, Field<Conserved> flux) {
   const auto solve = [=] GPURT_HOST_DEVICE(Index i, Index j) {
-    const auto cell = [&](Index offset) { return load<Primitive>(w, i, j + offset); };
-    store(flux, i, j, fluxAlongY(cell(-2), cell(-1), cell(0), cell(1)));
+    flux(i, j) = fluxAlongY(w(i, j - 2), w(i, j - 1), w(i, j), w(i, j + 1));
   };
   gpurt::parallelFor(faces, solve, "fluxes in y");
 }
 
 struct Fluxes {
-  ConstField x, y;
+  Field<const Conserved> x, y;
 
   GPURT_HOST_DEVICE Conserved outOf(Index i, Index j) const {
-    return (load<Conserved>(x, i + 1, j) - load<Conserved>(x, i, j)) +
-           (load<Conserved>(y, i, j + 1) - load<Conserved>(y, i, j));
+    return (x(i + 1, j) - x(i, j)) + (y(i, j + 1) - y(i, j));
   }
 };
 
-inline void predict(const gpurt::Box2& cells, const Clock* clock, Fluxes fluxes, ConstField u,
-                    Field predicted) {
+inline void predict(const gpurt::Box2& cells, const Clock* clock, Fluxes fluxes, Field<const Conserved> u,
+                    Field<Conserved> predicted) {
   const auto update = [=] GPURT_HOST_DEVICE(Index i, Index j) {
-    store(predicted, i, j, eulerStep(load<Conserved>(u, i, j), fluxes.outOf(i, j), clock->stepPerWidth));
+    predicted(i, j) = eulerStep(u(i, j), fluxes.outOf(i, j), clock->stepPerWidth);
   };
   gpurt::parallelFor(cells, update, "predict");
 }
 
-inline void correct(const gpurt::Box2& cells, const Clock* clock, Fluxes fluxes, ConstField predicted,
-                    Field u) {
+inline void correct(const gpurt::Box2& cells, const Clock* clock, Fluxes fluxes,
+                    Field<const Conserved> predicted, Field<Conserved> u) {
   const auto update = [=] GPURT_HOST_DEVICE(Index i, Index j) {
-    const Conserved next =
-        eulerStep(load<Conserved>(predicted, i, j), fluxes.outOf(i, j), clock->stepPerWidth);
-    store(u, i, j, mean(load<Conserved>(u, i, j), next));
+    const Conserved next = eulerStep(predicted(i, j), fluxes.outOf(i, j), clock->stepPerWidth);
+    u(i, j) = mean(u(i, j), next);
   };
   gpurt::parallelFor(cells, update, "correct");
 }
 
 // The time step stays on the device, so the host never has to wait for it.
-inline void chooseTimeStep(const gpurt::Box2& cells, ConstField u, double cellWidth, double endTime,
-                           double* fastest, Clock* clock) {
-  const auto speed = [=]
-      GPURT_HOST_DEVICE(Index i, Index j) { return signalSpeed(load<Conserved>(u, i, j)); };
+inline void chooseTimeStep(const gpurt::Box2& cells, Field<const Conserved> u, double cellWidth,
+                           double endTime, double* fastest, Clock* clock) {
+  const auto speed = [=] GPURT_HOST_DEVICE(Index i, Index j) { return signalSpeed(u(i, j)); };
   gpurt::parallelMaxInto(fastest, cells, speed, "fastest signal");
   const auto tick = [=] GPURT_HOST_DEVICE(std::size_t) { clock->tick(*fastest, cellWidth, endTime); };
   gpurt::parallelFor(1, tick, "time step");
@@ -111,12 +90,12 @@ inline void chooseTimeStep(const gpurt::Box2& cells, ConstField u, double cellWi
 class Solver {
  public:
   explicit Solver(const Problem& problem) : problem_(problem) {
-    std::vector<double> values(state_.size());
-    const Field u(values.data(), state_.box());
+    std::vector<Conserved> values(state_.size());
+    const Field<Conserved> u(values.data(), state_.box());
     for (Index j = 0; j < problem.ny; ++j) {
       for (Index i = 0; i < problem.nx; ++i) {
         const double x = (double(i) + 0.5) * problem.cellWidth, y = (double(j) + 0.5) * problem.cellWidth;
-        store(u, i, j, conservedOf(problem.initial(x, y)));
+        u(i, j) = conservedOf(problem.initial(x, y));
       }
     }
     state_.upload(values);
@@ -134,19 +113,15 @@ class Solver {
 
   // The mean of each conserved quantity over the grid.
   Conserved means() const {
-    const ConstField u = state_;
-    const auto amounts = [=] GPURT_HOST_DEVICE(Index i, Index j) { return load<Conserved>(u, i, j); };
+    const Field<const Conserved> u = state_;
+    const auto amounts = [=] GPURT_HOST_DEVICE(Index i, Index j) { return u(i, j); };
     return 1 / double(pointCount(cells_)) * gpurt::parallelSum(cells_, amounts, "totals");
   }
 
-  gpurt::Array<double, 3>& state() { return state_; }
+  gpurt::Array<Conserved, 2>& state() { return state_; }
 
  private:
-  static gpurt::Array<double, 3> fieldOver(const gpurt::Box2& box, const char* label) {
-    return gpurt::Array<double, 3>({box.i, box.j, {0, Variables}}, label);
-  }
-
-  Fluxes fluxesOf(ConstField u) {
+  Fluxes fluxesOf(Field<const Conserved> u) {
     const gpurt::Region region("fluxes");
     findPrimitives(cells_, u, primitives_);
     fillGhosts(cells_, 0, gpurt::Side::Low, problem_.boundaryX, primitives_, "left halo");
@@ -162,11 +137,11 @@ class Solver {
   gpurt::Box2 cells_{{0, problem_.nx}, {0, problem_.ny}};
   gpurt::Box2 facesX_{{0, problem_.nx + 1}, cells_.j};
   gpurt::Box2 facesY_{cells_.i, {0, problem_.ny + 1}};
-  gpurt::Array<double, 3> state_ = fieldOver(cells_, "state");
-  gpurt::Array<double, 3> predicted_ = fieldOver(cells_, "predicted state");
-  gpurt::Array<double, 3> primitives_ = fieldOver(grow(cells_, GhostLayers), "primitives");
-  gpurt::Array<double, 3> fluxX_ = fieldOver(facesX_, "flux in x");
-  gpurt::Array<double, 3> fluxY_ = fieldOver(facesY_, "flux in y");
+  gpurt::Array<Conserved, 2> state_{cells_, "state"};
+  gpurt::Array<Conserved, 2> predicted_{cells_, "predicted state"};
+  gpurt::Array<Primitive, 2> primitives_{grow(cells_, GhostLayers), "primitives"};
+  gpurt::Array<Conserved, 2> fluxX_{facesX_, "flux in x"};
+  gpurt::Array<Conserved, 2> fluxY_{facesY_, "flux in y"};
   gpurt::Buffer<double> fastest_{std::vector<double>(1)};
   gpurt::Buffer<Clock> clock_{std::vector<Clock>(1)};
 };

@@ -11,9 +11,9 @@ inline namespace GPURT_DETAIL_COMPILER {
 
 #ifdef GPURT_GPU_COMPILE
 template <unsigned BlockSize, unsigned MinResidentThreads, class F>
-__global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+__global__ void GPURT_DETAIL_FRUGAL_BOUNDS(BlockSize, MinResidentThreads)
     indexKernel(const F f, std::size_t first, unsigned count, unsigned perBlock, uint64_t trail) {
-  awaitPredecessor(trail);
+  awaitPredecessor(trail, f);
   walkOnDevice<BlockSize>(first, count, perBlock, [&](std::size_t index) { callOnDevice(f, index); });
 }
 #endif

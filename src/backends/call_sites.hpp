@@ -22,6 +22,7 @@ struct CallSite {
   struct OnGpu {
     std::atomic<bool> inspected{false};
     std::atomic<bool> canOverlap{false};
+    std::atomic<bool> hasFewRegisters{false};
     std::atomic<bool> light{false};
     std::atomic<bool> mayPrint{false};
     std::atomic<int> slowCallsUntilTimed{0};

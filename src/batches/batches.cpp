@@ -170,7 +170,7 @@ void dropGraphs() {
   const Lock lock(Mutex::Batches);
   batches().forEach([&](const Entry& entry) {
     Batch& batch = *entry.batch;
-    if (!batch.isOpen || isOpenHere(batch.handle)) dropped.takeFrom(batch.recorder.graphs());
+    if (!batch.isOpen || isOpenHere(batch.handle)) batch.recorder.giveUpGraphs(dropped);
   });
 }
 

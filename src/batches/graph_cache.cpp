@@ -4,8 +4,6 @@
 #include <iterator>
 #include <utility>
 
-#include "base/shared_library.hpp"
-
 namespace gpurt::core {
 namespace {
 
@@ -24,10 +22,6 @@ constexpr double NodesForAGraph = 4;
 
 Graph* GraphCache::graphFor(Backend& backend, int device, const Stretch& stretch) {
   if (stretch.size() < 2) return nullptr;
-  // A library that has been unloaded may have left its kernels' addresses to others.
-  if (const auto unloaded = countUnloadedLibraries(); std::exchange(unloadedLibraries_, unloaded) != unloaded)
-    clear();
-
   auto nearest = entries_.end();
   std::size_t fewest = stretch.size() + 1;
   std::size_t copies = 0;

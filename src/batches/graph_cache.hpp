@@ -52,7 +52,6 @@ class GraphCache {
   std::array<std::uint32_t, 1024> seen_{};
   // What has been spent on building and not yet earned back, in nodes.
   double debt_ = 0;
-  unsigned long long unloadedLibraries_ = 0;
 };
 
 }  // namespace gpurt::core

@@ -1,10 +1,13 @@
 #include "batches/recorder.hpp"
 
+#include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "backends/call_sites.hpp"
 #include "base/hash.hpp"
+#include "base/shared_library.hpp"
 #include "batches/replay.hpp"
 #include "memory/stream_ordered.hpp"
 #include "queue/call_name.hpp"
@@ -16,10 +19,11 @@
 namespace gpurt::core {
 namespace {
 
-// A long run is cut where its first node comes again, so that its stretches repeat even if their length is no
-// multiple of the step's. The sooner cut needs the same arguments too.
-constexpr std::size_t NodesBeforeExactCut = 48;
-constexpr std::size_t NodesBeforeCut = 96;
+// After a wait the device is idle until the first cut, so the stretches start short and double.
+constexpr std::size_t FirstCut = 10;
+// From this length a run is cut where its first node comes again, so that its stretches repeat whatever the
+// step's length. From twice that, the node's arguments may differ.
+constexpr std::size_t SteadyCut = 48;
 constexpr std::size_t MostNodes = 256;
 // Such a loop hides the launches after it, and the device should not wait for them.
 constexpr std::uint64_t LargeLoopIndices = std::uint64_t{1} << 22;
@@ -60,6 +64,8 @@ bool Recorder::begin(Backend& backend, const Stream& stream) {
   // Its calls no longer wait, which is what an implied stream would say.
   stream_.origin = Stream::Origin::Wrapped;
   owesWait_ = isBusy_ = false;
+  mayBeCaptured_ = true;
+  nextCut_ = waitsAtEnd_ ? FirstCut : SteadyCut;
   if (backend.graphs != nullptr) trail_ = Trail(backend, stream_.device, stream_.identity.id);
   return true;
 }
@@ -100,6 +106,9 @@ void Recorder::take(Backend& backend, Command& command) {
     return submit(backend, command);
   }
   const bool runsOnDevice = command.staysOnDevice || std::holds_alternative<Loop>(command.action);
+  // A loop without a stream is for the current device already.
+  std::optional<DeviceScope> scope;
+  if (!command.stream.isImplied() && isOwn(command.stream)) scope.emplace(backend.devices, stream_.device);
   if (command.stream.isImplied() && command.stream.device == stream_.device && runsOnDevice) adopt(command);
   if (const Free* free = std::get_if<Free>(&command.action)) temporaries_.forget(free->block);
   canHold(command) ? holdCommand(command) : runInPlace(command);
@@ -114,8 +123,10 @@ void Recorder::adopt(Command& command) {
 
 // A call without a stream comes after the work on other streams. On the default stream that takes nothing.
 void Recorder::followOtherStreams() {
-  if (stream_.identity.id == DefaultStream || captureOf(*backend_, stream_) != NoCapture) return;
+  if (stream_.identity.id == DefaultStream) return;
   if (!takeOtherQueuings(stream_) && !(ownsStream_ && !isBusy_)) return;
+  // The application's graph will run at another time.
+  if (captureOf(*backend_, stream_) != NoCapture) return noteQueued(Stream::defaultOf(stream_.device));
   try {
     orderAfter(*backend_, stream_, Stream::defaultOf(stream_.device));
   } catch (const Failure&) {
@@ -125,7 +136,7 @@ void Recorder::followOtherStreams() {
   }
 }
 
-bool Recorder::canHold(const Command& command) const {
+bool Recorder::canHold(const Command& command) {
   if (backend_->graphs == nullptr || !isOwn(command.stream) || command.stream.isImplied()) return false;
   bool isReplayable = false;
   if (const auto* loop = std::get_if<Loop>(&command.action)) {
@@ -137,11 +148,28 @@ bool Recorder::canHold(const Command& command) const {
   } else {
     isReplayable = command.staysOnDevice && std::holds_alternative<Fill>(command.action);
   }
-  // The application's capture could end before the work is let go.
-  return isReplayable && captureOf(*backend_, stream_) == NoCapture;
+  // The application's capture could end before the work is let go. One can begin only where it has the
+  // stream.
+  if (isReplayable && mayBeCaptured_) mayBeCaptured_ = captureOf(*backend_, stream_) != NoCapture;
+  return isReplayable && !mayBeCaptured_;
+}
+
+// A library that has been unloaded may have left the addresses of its kernels and names to others.
+void Recorder::forgetUnloadedCode() {
+  const unsigned long long unloaded = countUnloadedLibraries();
+  if (std::exchange(unloadedLibraries_, unloaded) == unloaded) return;
+  graphs_.clear();
+  functions_.clear();
+  numbered_ = {};
+}
+
+void Recorder::giveUpGraphs(GraphCache& heir) noexcept {
+  heir.takeFrom(graphs_);
+  functions_.clear();
 }
 
 void Recorder::holdCommand(Command& command) {
+  if (held_.empty()) forgetUnloadedCode();
   source_ = {numberOf(command), isProfiled() ? countInProfile(command) : nullptr};
   isBusy_ = true;
   if (std::holds_alternative<Loop>(command.action)) {
@@ -172,20 +200,23 @@ void Recorder::holdLoop(Command& command) {
 }
 
 void Recorder::hold(const KernelLaunch& launch, const std::shared_ptr<const void>& code) {
-  holdNode(launch, code);
+  holdNode(functions_.resolve(launch, stream_.device), code);
 }
 
 void Recorder::holdNode(const GraphNode& node, const std::shared_ptr<const void>& code) {
-  if (endsStretch(node)) flush();
+  if (endsStretch(node)) {
+    nextCut_ = std::min(2 * nextCut_, SteadyCut);
+    flush();
+  }
   held_.add(node, source_, code);
 }
 
 bool Recorder::endsStretch(const GraphNode& next) const {
-  if (held_.size() < NodesBeforeExactCut) return false;
-  if (held_.size() >= MostNodes) return true;
+  if (held_.size() < nextCut_) return false;
+  if (nextCut_ < SteadyCut || held_.size() >= MostNodes) return true;
   const Stretch::Likeness likeness = held_.likenessToFirst(next);
   return likeness == Stretch::Likeness::Whole ||
-         (likeness == Stretch::Likeness::OfShape && held_.size() >= NodesBeforeCut);
+         (likeness == Stretch::Likeness::OfShape && held_.size() >= 2 * SteadyCut);
 }
 
 void Recorder::runInPlace(Command& command) {
@@ -201,7 +232,7 @@ void Recorder::runInPlace(Command& command) {
 
 void Recorder::makeWayFor(const Stream& other) {
   flush();
-  isBusy_ = true;
+  isBusy_ = mayBeCaptured_ = true;
   if (isOwn(other)) return;
   if (!other.isImplied()) temporaries_.forgetAll();
   if (!owesWait_) return;
@@ -216,7 +247,7 @@ void Recorder::lendStream() {
   const BatchPause pause;
   followOtherStreams();
   flush();
-  owesWait_ = isBusy_ = true;
+  owesWait_ = isBusy_ = mayBeCaptured_ = true;
   static const CallNumber ownWork = numberCall("the application's own work on the batch's stream");
   lastOnTrail_ = trail_.noteSilent(ownWork, lastOnTrail_);
 }
@@ -264,6 +295,7 @@ void Recorder::finishQuietly() noexcept {
 void Recorder::noteFinished() noexcept {
   owesWait_ = false;
   lastOnTrail_ = 0;
+  nextCut_ = FirstCut;
   if (stream_.identity.id == DefaultStream) isBusy_ = false;
 }
 

@@ -6,6 +6,7 @@
 #include <exception>
 #include <vector>
 
+#include "batches/functions.hpp"
 #include "batches/graph_cache.hpp"
 #include "batches/temporaries.hpp"
 #include "queue/open_batch.hpp"
@@ -18,7 +19,8 @@ class Recorder final : public OpenBatch, LaunchHolder {
   bool begin(Backend& backend, const Stream& stream);
   // It has ended even if this throws.
   void end();
-  GraphCache& graphs() noexcept { return graphs_; }
+  // Forgets all that it has of the vendor's, and passes its graphs on to be destroyed.
+  void giveUpGraphs(GraphCache& heir) noexcept;
 
   const Stream& stream() const noexcept override { return stream_; }
   void take(Backend& backend, Command& command) override;
@@ -41,8 +43,9 @@ class Recorder final : public OpenBatch, LaunchHolder {
   bool isOwn(const Stream& stream) const noexcept;
   void adopt(Command& command);
   void followOtherStreams();
-  bool canHold(const Command& command) const;
+  bool canHold(const Command& command);
   void holdCommand(Command& command);
+  void forgetUnloadedCode();
   void holdLoop(Command& command);
   void holdNode(const GraphNode& node, const std::shared_ptr<const void>& code);
   bool endsStretch(const GraphNode& next) const;
@@ -59,15 +62,19 @@ class Recorder final : public OpenBatch, LaunchHolder {
   bool owesWait_ = false;
   // Some stream may have work from inside the batch.
   bool isBusy_ = false;
+  bool mayBeCaptured_ = false;
   std::exception_ptr unreported_;
 
   Stretch held_;
   Stretch::Source source_;
+  std::size_t nextCut_ = 0;
   // What the held work needs until it has been queued.
   std::vector<Free> scratch_;
   std::shared_ptr<const void> workspace_;
   Temporaries temporaries_;
   GraphCache graphs_;
+  Functions functions_;
+  unsigned long long unloadedLibraries_ = 0;
 
   Trail trail_;
   CallNumber lastOnTrail_ = 0;

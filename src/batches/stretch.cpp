@@ -81,10 +81,15 @@ GraphNode Stretch::nodeAt(std::size_t index, Addresses& addresses) const {
   for (std::size_t place = 0; place < node.argumentCount; ++place)
     addresses[place] = const_cast<std::uint64_t*>(words + node.argumentStarts[place]);
   const auto low = [](std::uint64_t word) { return static_cast<std::uint32_t>(word); };
-  return KernelLaunch{node.function,       node.isStub,
-                      node.overlaps,       {low(words[0]), low(words[0] >> 32), low(words[1])},
-                      low(words[1] >> 32), node.argumentCount,
-                      addresses.data(),    nullptr};
+  return KernelLaunch{node.function,
+                      nullptr,
+                      node.isStub,
+                      node.overlaps,
+                      {low(words[0]), low(words[0] >> 32), low(words[1])},
+                      low(words[1] >> 32),
+                      node.argumentCount,
+                      addresses.data(),
+                      nullptr};
 }
 
 Stretch::Likeness Stretch::likenessToFirst(const GraphNode& node) const {

@@ -53,6 +53,7 @@ struct Job {
     } else {
       const std::uint32_t bytes[] = {bytesOf(values)...};
       holderOf(launch).hold({entryPoint,
+                             nullptr,
                              0,
                              launch.overlap,
                              {grid.x, grid.y, grid.z},

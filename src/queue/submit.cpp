@@ -85,7 +85,6 @@ void submit(Backend& backend, Command& command) {
 
 Progress submitToHolder(Backend& backend, Command& command, LaunchHolder& holder, std::uint64_t trail) {
   showToObservers(command);
-  const DeviceScope scope(backend.devices, command.stream.device);
   const Ticket before = lastTicket();
   Runner runner(backend, command);
   runner.target.holder = &holder;

@@ -10,6 +10,7 @@ namespace gpurt::core {
 void submit(Backend& backend, Command& command);
 
 // For a batch. The loop's kernels go to `holder`, and its scratch stays in the command unless it has run.
+// The stream's device must be current.
 Progress submitToHolder(Backend& backend, Command& command, LaunchHolder& holder, std::uint64_t trail);
 
 template <class Kind>

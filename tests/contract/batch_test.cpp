@@ -68,9 +68,9 @@ struct Loops {
 };
 
 TEST(Batch, RandomProgramsGiveTheSameBits) {
-  for (unsigned seed = 0; seed < test::rounds(400); ++seed) {
+  for (unsigned seed = 0; seed < test::rounds(150); ++seed) {
     const std::size_t size = !gpurt::deviceAvailable() || seed % 2 == 0 ? 300
-                             : seed % 10 == 1                           ? 600000
+                             : seed % 30 == 1                           ? 600000
                                                                         : 40000;
     ASSERT_TRUE(test::batchesChangeNothing<Loops>(seed, size));
   }

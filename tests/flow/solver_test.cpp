@@ -26,13 +26,13 @@ Primitive sodError(int axis, Index cells) {
   const Problem problem = axis == 0 ? sodAlongX(cells, 3) : sodAlongY(cells, 3);
   Solver solver(problem);
   runTo(problem.endTime, solver);
-  const gpurt::Array<double, 3> state = solver.state().mirror();
+  const gpurt::Array<Conserved, 2> state = solver.state().mirror();
   const test::ExactSod exact;
   const double share = 1 / double(problem.nx * problem.ny);
   Primitive error{};
   for (Index j = 0; j < problem.ny; ++j) {
     for (Index i = 0; i < problem.nx; ++i) {
-      const Primitive stored = primitiveOf(load<Conserved>(state, i, j));
+      const Primitive stored = primitiveOf(state(i, j));
       const Primitive found = axis == 0 ? stored : transposed(stored);
       const Primitive expected =
           exact.at((double(axis == 0 ? i : j) + 0.5) * problem.cellWidth, problem.endTime);
@@ -89,10 +89,10 @@ TEST(Flow, StepsPastTheEndChangeNothing) {
   const Problem problem = sodAlongX(16, 2);
   Solver solver(problem);
   runTo(problem.endTime, solver);
-  const std::vector<double> atEnd = solver.state().download();
+  const std::vector<Conserved> atEnd = solver.state().download();
   const long steps = solver.clock().steps;
   solver.step();
-  EXPECT_EQ(solver.state().download(), atEnd);
+  EXPECT_TRUE(test::sameBits(solver.state().download(), atEnd));
   EXPECT_EQ(solver.clock().steps, steps);
 }
 

@@ -67,10 +67,6 @@ template <int Rank>
 using InOrder = Spread<std::make_integer_sequence<int, Rank>>;
 
 #ifdef GPURT_GPU_COMPILE
-template <unsigned BlockSize, unsigned MinResidentThreads>
-constexpr bool IsDefaultSetting =
-    BlockSize == DefaultBlockSize && MinResidentThreads == DefaultMinResidentThreads;
-
 // The largest functors leave no room for a trail.
 template <int Rank, class F, bool HasRoom = sizeof(F) + sizeof(BoxLaunch<Rank>) + sizeof(uint64_t) <= 4096>
 struct BoxPart {
@@ -85,13 +81,13 @@ struct BoxPart<Rank, F, false> {
   static constexpr uint64_t trail = 0;
 };
 
-template <unsigned BlockSize, unsigned MinResidentThreads, int Rank, class F>
+template <unsigned BlockSize, unsigned MinResidentThreads, bool Marches, int Rank, class F>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS((IsDefaultSetting<BlockSize, MinResidentThreads> ? BoundOverBoxes
                                                                                             : BlockSize),
                                            MinResidentThreads)
     boxKernel(const F f, const BoxPart<Rank, F> part) {
-  awaitPredecessor(part.trail);
-  walkBoxOnDevice(part.launch, [&](const std::int64_t* at) { InOrder<Rank>::onDevice(f, at); });
+  awaitPredecessor(part.trail, f, part);
+  walkBoxOnDevice<Marches>(part.launch, [&](const std::int64_t* at) { InOrder<Rank>::onDevice(f, at); });
 }
 #endif
 
@@ -116,8 +112,11 @@ struct BoxBody {
     const auto& work = functorOf<Functor>(loop);
     constexpr unsigned Most =
         IsDefaultSetting<BlockSize, MinResidentThreads> ? MostThreadsOverBoxes : BlockSize;
-    const auto kernel = boxKernel<BlockSize, MinResidentThreads, Rank, F>;
-    return launchOverBox(work.box, {BlockSize, Most, whole->items_per_thread},
+    // The marching loop makes a heavy functor keep its addresses in registers, which can double their number.
+    const bool marches = whole->large_and_lean != 0;
+    const auto kernel = marches ? boxKernel<BlockSize, MinResidentThreads, true, Rank, F>
+                                : boxKernel<BlockSize, MinResidentThreads, false, Rank, F>;
+    return launchOverBox(work.box, {BlockSize, Most, marches ? whole->items_per_thread : 1},
                          [&](const BoxLaunch<Rank>& part, const GridSize& grid) {
                            return launchKernel(kernel, dim3(grid.x, grid.y, grid.z), grid.threads, *whole,
                                                work.f, {part, whole->trail});
@@ -126,7 +125,7 @@ struct BoxBody {
 
   template <unsigned BlockSize, unsigned MinResidentThreads>
   static gpurt_error inspect(const gpurt_abi_loop* /*loop*/, gpurt_abi_kernel_traits* traits) {
-    return inspectKernel(boxKernel<BlockSize, MinResidentThreads, Rank, F>, traits);
+    return inspectKernel(boxKernel<BlockSize, MinResidentThreads, true, Rank, F>, traits);
   }
 #endif
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpurt/detail/portable/walk.hpp>
+#include <gpurt/loop_options.hpp>
 #include <type_traits>
 
 #ifdef GPURT_GPU_COMPILE
@@ -31,16 +32,23 @@ GPURT_HOST_DEVICE constexpr unsigned minResidentBlocks(unsigned blockSize, unsig
   return wanted < fitting ? wanted : fitting;
 }
 
+template <unsigned BlockSize, unsigned MinResidentThreads>
+constexpr bool IsDefaultSetting =
+    BlockSize == DefaultBlockSize && MinResidentThreads == DefaultMinResidentThreads;
+
 #ifdef GPURT_DETAIL_HIP_COMPILE
 #define GPURT_DETAIL_KERNEL_BOUNDS(blockSize, minResidentThreads) __launch_bounds__(blockSize)
-#elif defined(XB)
-#define GPURT_DETAIL_KERNEL_BOUNDS(blockSize, minResidentThreads) \
-  __launch_bounds__(                                              \
-      (minResidentThreads == 384 ? 384 : blockSize),              \
-      (minResidentThreads == 384 ? 0 : ::gpurt::detail::minResidentBlocks(blockSize, minResidentThreads)))
+#define GPURT_DETAIL_FRUGAL_BOUNDS(blockSize, minResidentThreads) __launch_bounds__(blockSize)
 #else
 #define GPURT_DETAIL_KERNEL_BOUNDS(blockSize, minResidentThreads) \
   __launch_bounds__(blockSize, ::gpurt::detail::minResidentBlocks(blockSize, minResidentThreads))
+// ptxas takes a minimum of blocks as leave to use the registers that it allows. A larger block without one
+// sets the same limit, and lets ptxas weigh them as it would for the application's own kernel.
+#define GPURT_DETAIL_FRUGAL_BOUNDS(blockSize, minResidentThreads)                             \
+  __launch_bounds__(                                                                          \
+      (IsDefaultSetting<blockSize, minResidentThreads> ? (minResidentThreads) : (blockSize)), \
+      (IsDefaultSetting<blockSize, minResidentThreads> ? 0                                    \
+                                                       : minResidentBlocks(blockSize, minResidentThreads)))
 #endif
 
 // A functor that changes itself gets a fresh copy for each call, so no back end can show it other indices.
@@ -90,20 +98,17 @@ struct Exactly {
 #define GPURT_DETAIL_ARCHITECTURES 0
 #endif
 
-// The library has its own copy of CUDA's runtime, which knows the kernel only by the driver's name for it.
-inline gpurt_error holdKernel(const void* kernel, const gpurt_abi_launch& launch,
-                              gpurt_abi_kernel_call call) {
 #ifdef __HIP__
-  call.function = const_cast<void*>(kernel);
-  call.is_stub = 1;
+constexpr decltype(gpurt_abi_kernel_call::find_function) findFunction = nullptr;
 #else
-  cudaFunction_t function = nullptr;
-  if (const int status = cudaGetFuncBySymbol(&function, kernel))
-    return gpurt_abi_vendor_error(status, "loading the kernel");
-  call.function = function;
-#endif
-  return gpurt_abi_hold_kernel(&launch, &call);
+// The library has its own copy of CUDA's runtime, which knows a kernel only by the driver's name for it.
+inline gpurt_error findFunction(void** function, const void* stub) {
+  cudaFunction_t found = nullptr;
+  const int status = cudaGetFuncBySymbol(&found, stub);
+  *function = found;
+  return gpurt_abi_vendor_error(status, "loading the kernel");
 }
+#endif
 
 // The launch's own status is the one that counts: the vendor's last error may be someone else's.
 template <class... Parameters>
@@ -116,9 +121,10 @@ gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, c
   const uint32_t overlaps = MayWait ? launch.overlap : 0;
   if (launch.holder != nullptr) {
     const uint32_t bytes[] = {sizeof(Parameters)...};
-    return holdKernel(
-        reinterpret_cast<const void*>(kernel), launch,
-        {nullptr, 0, overlaps, {grid.x, grid.y, grid.z}, block.x, sizeof...(Parameters), addresses, bytes});
+    const gpurt_abi_kernel_call call{
+        reinterpret_cast<void*>(kernel), findFunction, 1,    overlaps, {grid.x, grid.y, grid.z}, block.x,
+        sizeof...(Parameters),           addresses,    bytes};
+    return gpurt_abi_hold_kernel(&launch, &call);
   }
 #ifdef GPURT_DETAIL_HIP_COMPILE
   const int status = hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0,

@@ -11,7 +11,7 @@ namespace gpurt::detail {
 template <int Rank>
 struct alignas(16) Patch {
   // For a reduction's thread whose points are in more than one. Each then has its own patch in registers.
-  static constexpr unsigned RoundsAtOnceBetween = 1;
+  static constexpr bool IsQuicklyFound = false;
 
   // at[Rank] becomes the box's place in the list.
   GPURT_HOST_DEVICE void locate(std::uint64_t number, std::int64_t (&at)[Rank + 1]) const {

@@ -98,6 +98,7 @@ struct Reduction {
       return reductionValue<T, WithIndex>(callOnDevice(f, index), index);
     }
   }
+  static constexpr bool IsSum = std::is_same_v<Combine, Plus>;
   static constexpr bool InPieces = IsInPieces<F>;
   __device__ auto pieceOf(std::size_t index) const { return f.points.pieceOf(index); }
   template <class Piece>
@@ -118,7 +119,7 @@ struct LoadPartial {
 template <unsigned Threads, unsigned MinResidentThreads, bool Wide, class Work, bool IsFirstPass = true>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(Threads, MinResidentThreads)
     reduceKernel(const Work work, const ReductionPass pass) {
-  awaitPredecessor(pass.trail);
+  awaitPredecessor(pass.trail, work, pass);
   DeviceTree<Work, Wide>(work, pass.zero).template reduceTile<IsFirstPass>(pass, Threads);
 }
 #endif

@@ -29,7 +29,7 @@ struct Tiling {
 #ifdef GPURT_GPU_COMPILE
 
 template <unsigned BlockSize, unsigned MinResidentThreads, class Query, class In, class Out>
-__global__ void GPURT_DETAIL_KERNEL_BOUNDS(BlockSize, MinResidentThreads)
+__global__ void GPURT_DETAIL_FRUGAL_BOUNDS(BlockSize, MinResidentThreads)
     elementKernel(const Query query, const In* in, Out* out, unsigned count, uint64_t trail) {
   awaitPredecessor(trail);
   const unsigned index = blockIdx.x * BlockSize + threadIdx.x;

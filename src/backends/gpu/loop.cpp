@@ -24,6 +24,8 @@ constexpr double LightNanosPerIndexAndMultiprocessor = 6;
 constexpr std::uint64_t LaunchNanos = 30000;
 constexpr int SlowCallsBetweenTimings = 16;
 
+// A fault sets no flag, and beside a longer loop the vendor's slower wait does not count.
+constexpr std::uint64_t LongestWatchNanos = 500000;
 // Only the vendor's own wait prints what kernels have printed, so the flag may not replace all of them.
 constexpr unsigned SignalsBetweenWaits = 128;
 
@@ -84,7 +86,7 @@ class GpuLoop {
     raiseIfFailed(variant_.inspect(&described_, &traits));
     site_.canOverlap = traits.can_overlap != 0;
     const std::uint32_t most = has(GPURT_ABI_LOOP_OVER_BOXES) ? LightRegistersOverBoxes : LightRegisters;
-    site_.light = traits.registers <= most && traits.local_bytes <= LightLocalBytes;
+    site_.light = site_.hasFewRegisters = traits.registers <= most && traits.local_bytes <= LightLocalBytes;
     // printf passes its arguments in local memory, and leaves no other sign.
     site_.mayPrint = traits.local_bytes != 0;
     site_.inspected = true;
@@ -102,11 +104,15 @@ class GpuLoop {
     if (event != nullptr) gpu_.streams.recordEvent(event, target_.stream);
   }
 
-  // Whether the kernel leaves most of the device to those after it.
-  bool isSmall(std::uint64_t mostItems) const noexcept {
-    const std::uint64_t threads = described_.count / (described_.reduce_range != nullptr ? mostItems : 1);
-    static const std::uint64_t SmallKernelsInAWave = getenv("X_EARLY") ? atoi(getenv("X_EARLY")) : 4;
-    return waves(threads * SmallKernelsInAWave) == 0;
+  // Whether so many threads leave most of the device free.
+  bool isSmall(std::uint64_t threads) const noexcept { return waves(4 * threads) == 0; }
+
+  // A thread of a light reduction takes its values one after the other. That pays if the device is full, or
+  // if a single block then does it all.
+  bool runsAsLight() const noexcept {
+    if (!site_.light.load(Relaxed)) return false;
+    const std::uint64_t oneBlock = std::uint64_t{variant_.block_size} * variant_.items_per_thread;
+    return described_.reduce_range == nullptr || described_.count <= oneBlock || !isSmall(described_.count);
   }
 
   void queue(std::uint32_t* flag) const {
@@ -138,15 +144,17 @@ class GpuLoop {
     gpurt_abi_launch part{};
     part.size = sizeof part;
     part.overlap = site_.canOverlap.load(Relaxed) ? 1 : 0;
-    part.light = site_.light.load(Relaxed) ? 1 : 0;
+    part.light = runsAsLight() ? 1 : 0;
+    part.large_and_lean = site_.hasFewRegisters.load(Relaxed) && waves(described_.count) >= 2 ? 1 : 0;
     part.native_stream = target_.stream;
     part.result = loop_.result;
     part.done = flag;
     part.scratch_owner = target_.scratchOwner;
     const std::uint64_t mostItems = part.light != 0 ? std::max(1U, variant_.items_per_thread) : 1;
     if (target_.holder != nullptr) {
+      const std::uint64_t threads = described_.count / (described_.reduce_range != nullptr ? mostItems : 1);
       part.holder = target_.holder;
-      part.trail = target_.trail | (isSmall(mostItems) ? detail::TrailAdmitsNext : 0);
+      part.trail = target_.trail | (isSmall(threads) ? detail::TrailAdmitsNext : 0);
     }
     const std::uint64_t step = has(GPURT_ABI_LOOP_WHOLE) ? described_.count : LargestLaunch;
     for (; part.first < described_.count; part.first += step) {
@@ -162,7 +170,7 @@ class GpuLoop {
 
   Progress wait(const std::uint32_t* flag) const {
     const auto isSet = [flag] { return __atomic_load_n(flag, __ATOMIC_ACQUIRE) != 0; };
-    if (flag != nullptr && holdsWithin(LaunchNanos, isSet)) return Progress::Signalled;
+    if (flag != nullptr && holdsWithin(LongestWatchNanos, isSet)) return Progress::Signalled;
     gpu_.streams.synchronize(target_.stream);
     return Progress::Finished;
   }

@@ -10,6 +10,7 @@ struct Combining {
   using T = Value;
   // Its long runs would be slow to compile.
   static constexpr bool Plain = sizeof(T) <= 8 || (Fixed != ChosenAtRunTime && sizeof(T) <= 64);
+  static constexpr bool IsSum = Fixed == GPURT_REDUCE_SUM;
   static constexpr bool InPieces = false;
   unsigned reductions;
   T identity;
@@ -113,6 +114,8 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
 
 #ifdef GPURT_GPU_COMPILE
     static constexpr bool InPieces = BoxPoints<Rank>::InPieces;
+    // With `int` indices, eight rounds spend more on addresses than their stores can gain.
+    static constexpr bool IsSum = Fixed == GPURT_REDUCE_SUM && !(InPieces && FirstIsInt);
     __device__ Plane<Rank> pieceOf(uint64_t number) const { return points.pieceOf(number); }
     __device__ Value valueIn(const Plane<Rank>& plane, uint64_t number) const {
       int64_t at[Rank];
@@ -130,7 +133,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
 
 #ifdef GPURT_GPU_COMPILE
   __device__ __forceinline__ static void loop(const Arguments& arguments, const RangePart& part) {
-    awaitPredecessor(part.trail);
+    awaitPredecessor(part.trail, arguments);
     walkOnDevice<KernelBlockSize>(part.first, part.count, part.perBlock,
                                   [&](size_t i) { visit<1>(arguments, static_cast<int64_t>(i)); });
   }
@@ -138,7 +141,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   template <int Rank>
   __device__ __forceinline__ static void loop(const ArgumentsOfLoop<Rank>& arguments,
                                               const BoxLaunch<Rank>& part, uint64_t trail) {
-    awaitPredecessor(trail);
+    awaitPredecessor(trail, arguments, part);
     if constexpr (Rank <= EveryRank && (Rank <= 3 || FitsLargeBox))
       walkBoxOnDevice(part, [&](const int64_t* at) { visit<Rank>(arguments, at[0], at); });
   }
@@ -146,7 +149,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   template <int Fixed, bool Wide>
   __device__ __forceinline__ static void reduce(const Arguments& arguments, const ReductionPass& pass,
                                                 unsigned reductions) {
-    awaitPredecessor(pass.trail);
+    awaitPredecessor(pass.trail, arguments);
     if constexpr (Called::Reducible && Called::ResultCount == 0) {
       const OverRange<Fixed> values{{reductions, {}}, arguments};
       DeviceTree<OverRange<Fixed>, Wide>(values, pass.zero).reduceTile(pass, KernelBlockSize);
@@ -157,7 +160,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   __device__ __forceinline__ static void reduce(const ArgumentsBesideLargeBox& arguments,
                                                 const ReductionPass& pass, unsigned reductions,
                                                 const BoxPoints<Rank>& points) {
-    awaitPredecessor(pass.trail);
+    awaitPredecessor(pass.trail, arguments);
     if constexpr (Called::Reducible && FitsLargeBox) {
       const OverBox<Fixed, Rank> values{{reductions, {}}, arguments, points};
       DeviceTree<OverBox<Fixed, Rank>, Wide>(values, pass.zero).reduceTile(pass, KernelBlockSize);

@@ -50,8 +50,9 @@ __device__ __forceinline__ int64_t opaqueIndex(int64_t begin, unsigned offset) {
   return index;
 }
 
-// Calls visit(at) with the indices of each of this thread's points.
-template <int Rank, class Visit>
+// Calls visit(at) with the indices of each of this thread's points. Unless it `Marches`, a column has one
+// point.
+template <bool Marches = true, int Rank, class Visit>
 __device__ __forceinline__ void walkBoxOnDevice(const BoxLaunch<Rank>& part, const Visit& visit) {
   constexpr int Axis = ColumnAxis<Rank>;
   unsigned offsets[Rank];
@@ -68,9 +69,10 @@ __device__ __forceinline__ void walkBoxOnDevice(const BoxLaunch<Rank>& part, con
   for (int axis = Rank == 3 ? 0 : Rank - 1; axis < Rank; ++axis)
     idle |= offsets[axis] >= part.columns.size[axis];
   if (idle) return;
-  offsets[Axis] *= part.march;
+  if constexpr (Marches) offsets[Axis] *= part.march;
   int64_t at[Rank];
   for (int axis = 0; axis < Rank; ++axis) at[axis] = opaqueIndex(part.begin[axis], offsets[axis]);
+  if constexpr (!Marches) return visit(at);
   // All threads count to the same limit, which can then stay in a uniform register.
   const unsigned present = part.depth - offsets[Axis];
   unsigned step = 0;

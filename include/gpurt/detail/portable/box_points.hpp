@@ -77,8 +77,8 @@ struct Numbering {
 // The points of a box that differ only in their first two indices.
 template <int Rank>
 struct Plane {
-  // For a reduction's thread whose points are in more than one.
-  static constexpr unsigned RoundsAtOnceBetween = 2;
+  // A reduction's thread whose points are in more than one can then load several at once.
+  static constexpr bool IsQuicklyFound = true;
 
   GPURT_HOST_DEVICE void locate(uint64_t number, int64_t (&at)[Rank]) const {
     unsigned offsets[2];

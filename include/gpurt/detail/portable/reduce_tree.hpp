@@ -78,6 +78,27 @@ __device__ __forceinline__ T fromLane(const T& value, unsigned source) {
 #endif
 }
 
+// Gives the number of earlier arrivals, whose writes this thread now sees. The last one leaves a zero.
+__device__ __forceinline__ unsigned arrive(uint32_t* counter, unsigned last) {
+  unsigned earlier = 0;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(counter), "r"(last) : "memory");
+#else
+  __threadfence();
+  earlier = atomicInc(counter, last);
+#endif
+  return earlier;
+}
+
+// Lets the other lanes see those writes too.
+__device__ __forceinline__ void followFirstLane() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  __syncwarp();
+#else
+  __threadfence();
+#endif
+}
+
 // For structs, `?:` would choose between addresses, which takes the values out of the registers.
 template <class T>
 __device__ __forceinline__ T either(bool first, const T& a, const T& b) {
@@ -86,13 +107,17 @@ __device__ __forceinline__ T either(bool first, const T& a, const T& b) {
   return chosen;
 }
 
-// `Values` has T, Plain, identity, value<Wide>(index) and combine(a, b). If its InPieces is set, it also has
-// pieceOf(index) and valueIn(piece, index), with which the values of one piece share much of their work. A
-// thread of a wide tile takes wideItemsOf() values, and otherwise one.
+// `Values` has T, Plain, IsSum, identity, value<Wide>(index) and combine(a, b). If its InPieces is set, it
+// also has pieceOf(index) and valueIn(piece, index), with which the values of one piece share much of their
+// work. A thread of a wide tile takes wideItemsOf() values, and otherwise one.
 template <class Values, bool Wide>
 class DeviceTree {
   using T = typename Values::T;
-  static constexpr unsigned Neighbours = neighboursOf(sizeof(T));
+  // A solver's sum often updates its vectors too, and those stores are fastest if a lane's neighbour is the
+  // next lane. That takes twice the rounds and more joins, which are cheap only for a sum.
+  static constexpr bool InEightRounds = Values::IsSum && sizeof(T) == 8;
+  static constexpr unsigned Rounds = InEightRounds ? 8 : 4;
+  static constexpr unsigned Neighbours = InEightRounds ? 1 : neighboursOf(sizeof(T));
   static constexpr unsigned Round = Lanes * Neighbours;
 
  public:
@@ -179,12 +204,10 @@ class DeviceTree {
       unsigned earlier = 0;
       if (lane() == 0) {
         level[member] = sum;
-        __threadfence();
-        // The last arrival makes it zero again.
-        earlier = atomicInc(counters + family, present - 1);
+        earlier = arrive(counters + family, present - 1);
       }
       if (fromLane(earlier, 0) != present - 1) return false;
-      __threadfence();
+      followFirstLane();
       const unsigned own = lane() * PerLane;
       if (own < present) sum = reduceStored<PerLane>(level + family * Family + own, 0, present - own);
       sum = reduceLanes(sum, (present + PerLane - 1) / PerLane);
@@ -263,33 +286,56 @@ class DeviceTree {
 
   // This lane's share of each round. The loads of `AtOnce` rounds can overlap, which takes registers.
   template <unsigned AtOnce, class... Piece>
-  __device__ __forceinline__ void gather(T (&rounds)[4], uint64_t first, const Piece&... piece) const {
+  __device__ __forceinline__ void gather(T (&rounds)[Rounds], uint64_t first, const Piece&... piece) const {
 #pragma unroll AtOnce
-    for (unsigned round = 0; round < 4; ++round) {
+    for (unsigned round = 0; round < Rounds; ++round) {
       // They move up, since an index that changes would put them in memory.
-      for (unsigned earlier = 0; earlier < 3; ++earlier) rounds[earlier] = rounds[earlier + 1];
-      rounds[3] =
+      for (unsigned earlier = 0; earlier + 1 < Rounds; ++earlier) rounds[earlier] = rounds[earlier + 1];
+      rounds[Rounds - 1] =
           reduceNeighbours<Neighbours>(first + lane() * Neighbours + round * Round, Neighbours, piece...);
     }
   }
 
+  // Joins the lanes that differ in their low bits, which afterwards name the round that a lane holds.
+  template <unsigned Count>
+  __device__ __forceinline__ T spreadOverLanes(const T* rounds) const {
+    if constexpr (Count == 1) {
+      return *rounds;
+    } else {
+      return joinAcross(spreadOverLanes<Count / 2>(rounds), spreadOverLanes<Count / 2>(rounds + Count / 2),
+                        Count / 2);
+    }
+  }
+
   __device__ __forceinline__ T reduceWhole(uint64_t first) const {
-    T rounds[] = {values_.identity, values_.identity, values_.identity, values_.identity};
+    const T& any = values_.identity;
+    if constexpr (InEightRounds) {
+      T rounds[] = {any, any, any, any, any, any, any, any};
+      return reduceWhole(rounds, first);
+    } else {
+      T rounds[] = {any, any, any, any};
+      return reduceWhole(rounds, first);
+    }
+  }
+
+  __device__ __forceinline__ T reduceWhole(T (&rounds)[Rounds], uint64_t first) const {
     if constexpr (Values::InPieces) {
       const auto piece = values_.pieceOf(first);
-      if (first + 4 * Round <= piece.end) {
-        gather<4>(rounds, first, piece);
+      if (first + Rounds * Round <= piece.end) {
+        gather<Rounds>(rounds, first, piece);
       } else {
-        gather<decltype(piece)::RoundsAtOnceBetween>(rounds, first);
+        gather<!decltype(piece)::IsQuicklyFound ? 1 : InEightRounds ? Rounds : 2>(rounds, first);
       }
     } else {
-      gather<4>(rounds, first);
+      gather<Rounds>(rounds, first);
     }
-    T sum = joinAcross(joinAcross(rounds[0], rounds[1], 1), joinAcross(rounds[2], rounds[3], 1), 2);
-    // The lane's two low bits now name the round, which is the top of the tree, so they come last.
+    T sum = spreadOverLanes<Rounds>(rounds);
 #pragma unroll
-    for (unsigned bit = 4; bit < Lanes; bit *= 2) sum = joinDown(sum, bit);
-    return joinDown(joinDown(sum, 1), 2);
+    for (unsigned bit = Rounds; bit < Lanes; bit *= 2) sum = joinDown(sum, bit);
+    // The rounds are the top of the tree, so they come last.
+#pragma unroll
+    for (unsigned bit = 1; bit < Rounds; bit *= 2) sum = joinDown(sum, bit);
+    return sum;
   }
 
   const Values& values_;

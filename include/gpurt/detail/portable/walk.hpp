@@ -12,10 +12,29 @@ constexpr unsigned TrailAddressBits = 48;
 constexpr uint64_t TrailAdmitsNext = 1;
 
 #ifdef GPURT_GPU_COMPILE
+// Reads a word of each of an argument's first cache lines.
+template <class T>
+__device__ __forceinline__ unsigned sampleOf(const T& argument) {
+  unsigned sample = 0;
+#pragma unroll
+  for (size_t offset = 0; offset + sizeof sample <= sizeof(T) && offset < 1024; offset += 64) {
+    unsigned word = 0;
+    GPURT_DETAIL_COPY_BYTES(&word, reinterpret_cast<const char*>(&argument) + offset, sizeof word);
+    sample ^= word;
+  }
+  return sample;
+}
+
 // Every kernel starts with this, which allows it to be launched while its predecessor is still draining.
-__device__ __forceinline__ void awaitPredecessor(uint64_t trail) {
+template <class... Arguments>
+__device__ __forceinline__ void awaitPredecessor(uint64_t trail,
+                                                 [[maybe_unused]] const Arguments&... arguments) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  if ((trail & TrailAdmitsNext) != 0) asm volatile("griddepcontrol.launch_dependents;");
+  if ((trail & TrailAdmitsNext) != 0) {
+    asm volatile("griddepcontrol.launch_dependents;");
+    // Doing that twice changes nothing, but the test brings the arguments into the cache during the wait.
+    if ((sampleOf(arguments) ^ ... ^ 0) == 1) asm volatile("griddepcontrol.launch_dependents;");
+  }
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
   const auto number = static_cast<uint32_t>(trail >> TrailAddressBits);
