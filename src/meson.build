@@ -35,7 +35,7 @@ if with_hip
   gpu_backends += {'name': 'hip', 'source': 'hip_runtime.hip', 'args': hip_header_args, 'has_cudart': hip_on_nvidia}
 endif
 
-core_args = with_cuda ? ['-DGPURT_CUDA_MAJOR=@0@'.format(cuda_version / 1000)] : []
+core_args = with_cuda ? ['-DGPURT_CUDA_MAJOR=@0@'.format(cuda_version / 1000), cuda_header_args] : []
 if with_hip
   hip_major = cpp.get_define('HIP_VERSION_MAJOR', prefix: '#include <hip/hip_version.h>', args: hip_header_args)
   core_args += '-DGPURT_HIP_MAJOR=' + hip_major

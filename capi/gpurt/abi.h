@@ -212,7 +212,7 @@ GPURT_API gpurt_error gpurt_abi_workspace(const gpurt_abi_launch* launch, uint32
 GPURT_API gpurt_error gpurt_abi_hold_kernel(const gpurt_abi_launch* launch,
                                             const gpurt_abi_kernel_call* call);
 /* Since 1.1. Finishes what this thread's batch owes, before the application's own allocator frees a block. A
- * failure is reported by the batch's end. */
+ * failure is reported by a later call. */
 GPURT_API void gpurt_abi_settle_batch(void);
 /* Since 1.1. Ends a batch that an exception is leaving. A failure is printed. */
 GPURT_API void gpurt_abi_abandon_batch(gpurt_batch* batch);

@@ -8,6 +8,7 @@
 #include <gpurt/box_list.hpp>
 #include <gpurt/gpurt.hpp>
 #include <gpurt/reduce.hpp>
+#include <gpurt/region.hpp>
 #include <gpurt/view.hpp>
 #include <string>
 #include <type_traits>

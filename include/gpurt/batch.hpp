@@ -5,6 +5,7 @@
 #include <gpurt/detail/failure.hpp>
 #include <gpurt/detail/handle.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace gpurt {
 
@@ -46,16 +47,20 @@ class Batch {
       detail::check(gpurt_batch_begin(batch, stream), "Batch::run", caller);
     }
     ~Open() {
-      if (batch_ != nullptr) gpurt_abi_abandon_batch(batch_);
+      if (!hasEnded_) gpurt_abi_abandon_batch(batch_);
     }
     Open(const Open&) = delete;
     Open& operator=(const Open&) = delete;
 
-    void end() { detail::check(gpurt_batch_end(std::exchange(batch_, nullptr)), "Batch::run", caller_); }
+    void end() {
+      detail::check(gpurt_batch_end(batch_), "Batch::run", caller_);
+      hasEnded_ = true;
+    }
 
    private:
     gpurt_batch* batch_;
     detail::Caller caller_;
+    bool hasEnded_ = false;
   };
 
   detail::Handle<gpurt_batch, gpurt_batch_destroy> batch_;

@@ -11,7 +11,6 @@
 #include <gpurt/pod_span.hpp>
 #include <gpurt/pod_vector.hpp>
 #include <gpurt/pool.hpp>
-#include <gpurt/region.hpp>
 #include <gpurt/runtime.hpp>
 #include <gpurt/stream.hpp>
 #include <gpurt/transform.hpp>

@@ -13,7 +13,7 @@ inline namespace GPURT_DETAIL_COMPILER {
 template <unsigned BlockSize, unsigned MinResidentThreads, class F>
 __global__ void GPURT_DETAIL_FRUGAL_BOUNDS(BlockSize, MinResidentThreads)
     indexKernel(const F f, std::size_t first, unsigned count, unsigned perBlock, uint64_t trail) {
-  awaitPredecessor(trail, f);
+  detail::awaitPredecessor(trail, f);
   walkOnDevice<BlockSize>(first, count, perBlock, [&](std::size_t index) { callOnDevice(f, index); });
 }
 #endif

@@ -235,6 +235,7 @@ void parallelReduceInto(T* result, const Domain& range, const Each<Operations...
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Domain, class F>
 void parallelSumInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {
+  static_assert(detail::checkResultType<T, detail::ValueOver<Domain, F>>());
   static_assert(!std::is_integral_v<T> || sizeof(T) >= 4,
                 "gpurt: a sum of bool or of small integers would wrap; give it a 32- or 64-bit result");
   parallelReduceInto<BlockSize, MinResidentThreads>(result, range, detail::zeroOf<T>(), Plus{}, f, options);
@@ -244,6 +245,7 @@ void parallelSumInto(T* result, const Domain& range, const F& f, const LoopOptio
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Domain, class F>
 void parallelMinInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {
+  static_assert(detail::checkResultType<T, detail::ValueOver<Domain, F>>());
   parallelReduceInto<BlockSize, MinResidentThreads>(result, range, detail::worstFor<T>(Min{}), Min{}, f,
                                                     options);
 }
@@ -252,6 +254,7 @@ void parallelMinInto(T* result, const Domain& range, const F& f, const LoopOptio
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Domain, class F>
 void parallelMaxInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {
+  static_assert(detail::checkResultType<T, detail::ValueOver<Domain, F>>());
   parallelReduceInto<BlockSize, MinResidentThreads>(result, range, detail::worstFor<T>(Max{}), Max{}, f,
                                                     options);
 }

@@ -11,6 +11,7 @@
 #include "memory/copy.hpp"
 #include "memory/stream_ordered.hpp"
 #include "queue/open_batch.hpp"
+#include "queue/profiled.hpp"
 #include "queue/progress.hpp"
 #include "queue/streams.hpp"
 
@@ -162,6 +163,8 @@ void copyView(const ValidView& to, const ValidView& from, gpurt_stream* stream, 
     fail(GPURT_ERROR_INVALID_VALUE, "%s and %s overlap; copy through another array", to.name().c_str(),
          from.name().c_str());
   }
+  const bool staysOnDevice = target.kind == MemoryKind::Device && source.kind == MemoryKind::Device;
+  const WholeCall profiled(move.runs() * move.width, stream == nullptr && !staysOnDevice);
   suitsRows(move) ? moveByRows(backend(), move, stream) : router.run(move, target, source);
 }
 
@@ -174,6 +177,8 @@ void fillView(const ValidView& view, const void* value, gpurt_stream* stream, co
   const Location target = router.locate(view);
   const Move whole = Move::onto(view).simplified();
   requireSeparateElements(whole, view);
+  const WholeCall profiled(whole.runs() * whole.width,
+                           stream == nullptr && target.kind != MemoryKind::Device);
   // The value may be one of the elements.
   const std::string element(bytes, whole.width);
 

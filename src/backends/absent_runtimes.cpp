@@ -1,6 +1,5 @@
 // Stands in for the back ends whose toolkit the build did not find.
 #include "backends/backend.hpp"
-#include "backends/markers.hpp"
 
 namespace gpurt::core {
 
@@ -8,7 +7,6 @@ namespace gpurt::core {
 Backend& cudaBackend() {
   fail(GPURT_ERROR_BACKEND_NOT_BUILT, "the cuda back end is not built into libgpurt");
 }
-Markers nvtxMarkers() noexcept { return {}; }
 #endif
 
 #ifndef GPURT_WITH_HIP

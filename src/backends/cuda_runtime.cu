@@ -1,13 +1,8 @@
 // CUDA's names and differences. It holds no device code, so the host compiler builds it.
 #include <cuda.h>
 #include <cuda_runtime_api.h>
-// Toolkits that are installed in parts may lack it.
-#if __has_include(<nvtx3/nvToolsExt.h>)
-#include <nvtx3/nvToolsExt.h>
-#endif
 
 #include "backends/gpu/backend.hpp"
-#include "backends/markers.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -320,13 +315,5 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
 }  // namespace
 
 Backend& cudaBackend() { return gpuBackend<Cuda>(); }
-
-Markers nvtxMarkers() noexcept {
-#ifdef NVTX_VERSION
-  return {nvtxRangePushA, nvtxRangePop};
-#else
-  return {};
-#endif
-}
 
 }  // namespace gpurt::core

@@ -1,5 +1,10 @@
 #include "backends/markers.hpp"
 
+// Toolkits that are installed in parts may lack it.
+#if defined(GPURT_WITH_CUDA) && __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#endif
+
 #include "backends/call_sites.hpp"
 #include "base/environment.hpp"
 #include "base/shared_library.hpp"
@@ -7,8 +12,15 @@
 namespace gpurt::core {
 namespace {
 
+struct Markers {
+  int (*push)(const char*) = nullptr;
+  int (*pop)() = nullptr;
+};
+
 Markers findMarkers() {
-  if (!environmentText("NVTX_INJECTION64_PATH").empty()) return nvtxMarkers();
+#ifdef NVTX_VERSION
+  if (!environmentText("NVTX_INJECTION64_PATH").empty()) return {nvtxRangePushA, nvtxRangePop};
+#endif
   // A profiler loads ROCTX itself, so finding it loaded is how we know of one.
   for (const char* name : {"librocprofiler-sdk-roctx.so.1", "libroctx64.so.4"}) {
     const SharedLibrary roctx = SharedLibrary::ifLoaded(name);

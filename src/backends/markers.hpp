@@ -5,14 +5,6 @@
 
 namespace gpurt::core {
 
-struct Markers {
-  int (*push)(const char*) = nullptr;
-  int (*pop)() = nullptr;
-};
-
-// Null unless the library has CUDA's back end and was built with NVTX.
-Markers nvtxMarkers() noexcept;
-
 // Whether such a profiler was attached when this was first asked.
 bool isTraced() noexcept;
 // These do nothing without one.

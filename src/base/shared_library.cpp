@@ -22,7 +22,6 @@ std::string SharedLibrary::path() const {
   return loaded->l_name;
 }
 
-// No file is involved, so what runs is what was checked, and a folder mounted noexec does not matter.
 unsigned long long countUnloadedLibraries() noexcept {
   unsigned long long count = 0;
   const auto readFirst = [](dl_phdr_info* file, std::size_t, void* result) {
@@ -33,6 +32,7 @@ unsigned long long countUnloadedLibraries() noexcept {
   return count;
 }
 
+// No file is involved, so what runs is what was checked, and a folder mounted noexec does not matter.
 void* loadFromMemory(const std::string& image) {
   const File file(memfd_create("gpurt-kernel", MFD_CLOEXEC));
   if (!file || !file.writeAll(image)) {

@@ -6,6 +6,7 @@
 #include "backends/choice.hpp"
 #include "base/handle_table.hpp"
 #include "batches/recorder.hpp"
+#include "profile/profile.hpp"
 #include "queue/streams.hpp"
 
 namespace gpurt::core {
@@ -97,16 +98,19 @@ bool startRecording(Batch& batch, const gpurt_stream* handle) {
     const Stream& theirs = outer->stream();
     if (stream.device == theirs.device && (stream.isImplied() || stream.identity.id == theirs.identity.id))
       return false;
-    outer->makeWayFor(stream);
     // A wait inside the inner batch will know nothing of this one.
     outer->finish();
+    outer->makeWayFor(stream);
   }
   return batch.recorder.begin(running, stream);
 }
 
 }  // namespace
 
-gpurt_batch* createBatch() { return batches().add({std::make_shared<Batch>()}); }
+gpurt_batch* createBatch() {
+  if (isProfiled()) addTo(&BatchCounts::batches);
+  return batches().add({std::make_shared<Batch>()});
+}
 
 void destroyBatch(const gpurt_batch* handle) {
   batches().destroy(handle, [](const Entry& entry) {
@@ -116,6 +120,8 @@ void destroyBatch(const gpurt_batch* handle) {
 }
 
 void beginBatch(const gpurt_batch* handle, const gpurt_stream* stream) {
+  if (handle == nullptr)
+    fail(GPURT_ERROR_INVALID_VALUE, "the batch is null; make one with gpurt_batch_create");
   [[maybe_unused]] thread_local const EndOfThread endOfThread;
   std::shared_ptr<Batch> batch;
   {
@@ -136,7 +142,7 @@ void beginBatch(const gpurt_batch* handle, const gpurt_stream* stream) {
     throw;
   }
   batch->outer = std::exchange(innermost, batch.get());
-  ++batchDepth;
+  if (batchDepth++ == 0 && isProfiled()) addTo(&BatchCounts::runs);
   if (!batch->records) return;
   batch->outerRecorder = std::exchange(batchOfThisThread, &batch->recorder);
   ++openBatchCount;

@@ -98,10 +98,10 @@ void GraphCache::drop(Entries::iterator entry) noexcept {
   entries_.erase(entry);
 }
 
-void GraphCache::dropLast() noexcept { drop(entries_.begin()); }
+void GraphCache::dropMostRecent() noexcept { drop(entries_.begin()); }
 
 void GraphCache::clear() noexcept {
-  while (!entries_.empty()) dropLast();
+  while (!entries_.empty()) dropMostRecent();
 }
 
 void GraphCache::takeFrom(GraphCache& other) noexcept {

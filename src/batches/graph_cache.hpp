@@ -26,7 +26,7 @@ class GraphCache {
   // The device must be current.
   Graph* graphFor(Backend& backend, int device, const Stretch& stretch);
   // Drops the graph that graphFor gave last, which the vendor would not launch.
-  void dropLast() noexcept;
+  void dropMostRecent() noexcept;
   void clear() noexcept;
   // Takes the other's graphs, to destroy them elsewhere.
   void takeFrom(GraphCache& other) noexcept;

@@ -42,6 +42,9 @@ bool isWork(const Command& command) noexcept {
          std::holds_alternative<Fill>(command.action);
 }
 
+// The stream on which this thread's last batch left calls that would have waited outside it.
+thread_local StreamId streamWithSkippedWaits = ImmediateStream;
+
 // Without making the host wait. Both are of one device.
 void orderAfter(Backend& backend, const Stream& later, const Stream& earlier) {
   const DeviceScope scope(backend.devices, later.device);
@@ -63,7 +66,8 @@ bool Recorder::begin(Backend& backend, const Stream& stream) {
   if (stream_.identity.id == ImmediateStream) return false;
   // Its calls no longer wait, which is what an implied stream would say.
   stream_.origin = Stream::Origin::Wrapped;
-  owesWait_ = isBusy_ = false;
+  owesWait_ = !waitsAtEnd_ && streamWithSkippedWaits == stream_.identity.id;
+  isBusy_ = false;
   mayBeCaptured_ = true;
   nextCut_ = waitsAtEnd_ ? FirstCut : SteadyCut;
   if (backend.graphs != nullptr) trail_ = Trail(backend, stream_.device, stream_.identity.id);
@@ -90,8 +94,18 @@ void Recorder::end() {
       noteFinished();
     });
   }
+  // Outside the batch, any stream may use a new block at once.
+  quietly([&] {
+    if (temporaries_.hasLentBusyBlock() && captureOf(*backend_, stream_) == NoCapture) settle();
+  });
+  temporaries_.noteStreamFinished();
+  streamWithSkippedWaits = owesWait_ ? stream_.identity.id : ImmediateStream;
   if (ownsStream_) quietly([&] { backend_->streams.destroy(stream_.native); });
   trail_ = {};
+  reportQuietFailure();
+}
+
+void Recorder::reportQuietFailure() {
   if (unreported_) std::rethrow_exception(std::exchange(unreported_, nullptr));
 }
 
@@ -105,33 +119,45 @@ void Recorder::take(Backend& backend, Command& command) {
     finish();
     return submit(backend, command);
   }
+  if (const Free* free = std::get_if<Free>(&command.action)) {
+    temporaries_.forget(free->block);
+    flushQuietly();
+    return runInPlace(command);
+  }
+  reportQuietFailure();
   const bool runsOnDevice = command.staysOnDevice || std::holds_alternative<Loop>(command.action);
   // A loop without a stream is for the current device already.
   std::optional<DeviceScope> scope;
   if (!command.stream.isImplied() && isOwn(command.stream)) scope.emplace(backend.devices, stream_.device);
   if (command.stream.isImplied() && command.stream.device == stream_.device && runsOnDevice) adopt(command);
-  if (const Free* free = std::get_if<Free>(&command.action)) temporaries_.forget(free->block);
-  canHold(command) ? holdCommand(command) : runInPlace(command);
+  if (canHold(command)) return holdCommand(command);
+  runInPlace(command);
 }
 
 void Recorder::adopt(Command& command) {
   followOtherStreams();
   command.stream = stream_;
-  if (command.staysOnDevice) command.waits = false;
-  owesWait_ = isBusy_ = true;
+  command.skipsWait = command.staysOnDevice;
+  if (command.skipsWait) command.waits = false;
+  noteSkippedWait();
 }
+
+void Recorder::noteSkippedWait() noexcept { owesWait_ = isBusy_ = true; }
 
 // A call without a stream comes after the work on other streams. On the default stream that takes nothing.
 void Recorder::followOtherStreams() {
   if (stream_.identity.id == DefaultStream) return;
-  if (!takeOtherQueuings(stream_) && !(ownsStream_ && !isBusy_)) return;
+  const bool threadHasUsedOthers = takeOtherQueuings(stream_);
+  // A stream of the batch's own stands for the default one, which follows other threads' work too.
+  const bool startsOwnStream = ownsStream_ && !isBusy_;
+  if (!threadHasUsedOthers && !startsOwnStream) return;
   // The application's graph will run at another time.
-  if (captureOf(*backend_, stream_) != NoCapture) return noteQueued(Stream::defaultOf(stream_.device));
+  if (captureOf(*backend_, stream_) != NoCapture) return noteUsed(Stream::defaultOf(stream_.device));
   try {
     orderAfter(*backend_, stream_, Stream::defaultOf(stream_.device));
   } catch (const Failure&) {
     // They are still to be followed.
-    noteQueued(Stream::defaultOf(stream_.device));
+    noteUsed(Stream::defaultOf(stream_.device));
     throw;
   }
 }
@@ -232,11 +258,16 @@ void Recorder::runInPlace(Command& command) {
 
 void Recorder::makeWayFor(const Stream& other) {
   flush();
-  isBusy_ = mayBeCaptured_ = true;
+  isBusy_ = true;
+  mayBeCaptured_ = true;
   if (isOwn(other)) return;
   if (!other.isImplied()) temporaries_.forgetAll();
   if (!owesWait_) return;
-  if (other.device != stream_.device || captureOf(*backend_, other) != NoCapture) return finish();
+  if (other.device != stream_.device || captureOf(*backend_, other) != NoCapture) {
+    settle();
+    isBusy_ = true;
+    return;
+  }
   // The default stream and those that precede it wait for each other.
   const bool isInOrder = other.identity.precedesDefault && stream_.identity.precedesDefault &&
                          (other.identity.id == DefaultStream || stream_.identity.id == DefaultStream);
@@ -247,7 +278,8 @@ void Recorder::lendStream() {
   const BatchPause pause;
   followOtherStreams();
   flush();
-  owesWait_ = isBusy_ = mayBeCaptured_ = true;
+  noteSkippedWait();
+  mayBeCaptured_ = true;
   static const CallNumber ownWork = numberCall("the application's own work on the batch's stream");
   lastOnTrail_ = trail_.noteSilent(ownWork, lastOnTrail_);
 }
@@ -275,6 +307,11 @@ void Recorder::forgetHeld() noexcept {
 }
 
 void Recorder::finish() {
+  settle();
+  reportQuietFailure();
+}
+
+void Recorder::settle() {
   const BatchPause pause;
   flush();
   if (!owesWait_) return;
@@ -289,11 +326,12 @@ void Recorder::flushQuietly() noexcept {
 
 void Recorder::finishQuietly() noexcept {
   flushQuietly();
-  quietly([&] { finish(); });
+  quietly([&] { settle(); });
 }
 
 void Recorder::noteFinished() noexcept {
   owesWait_ = false;
+  temporaries_.noteStreamFinished();
   lastOnTrail_ = 0;
   nextCut_ = FirstCut;
   if (stream_.identity.id == DefaultStream) isBusy_ = false;
@@ -301,18 +339,21 @@ void Recorder::noteFinished() noexcept {
 
 void* Recorder::allocate(std::size_t bytes) {
   void* pointer = temporaries_.reuse(bytes);
-  if (pointer != nullptr) return pointer;
-  if (temporaries_.retiredBytes() > MostRetiredBytes) flush();
-  // The stream may still be using the block. Not paused, since memory that runs out needs the retired blocks.
-  pointer = temporaries_.allocate(stream_, bytes);
-  owesWait_ = true;
+  // Not paused, since memory that runs out needs the retired blocks.
+  if (pointer == nullptr) pointer = temporaries_.allocate(stream_, bytes);
+  if (temporaries_.hasLentBusyBlock()) noteSkippedWait();
   return pointer;
 }
 
 bool Recorder::release(void* pointer) {
   if (!temporaries_.forget(pointer)) return false;
   const BatchPause pause;
-  held_.empty() ? releaseInOrder(stream_, pointer) : temporaries_.retire(pointer);
+  if (held_.empty()) {
+    releaseInOrder(stream_, pointer);
+  } else {
+    temporaries_.retire(pointer);
+    if (temporaries_.retiredBytes() > MostRetiredBytes) flushQuietly();
+  }
   return true;
 }
 

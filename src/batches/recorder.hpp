@@ -37,9 +37,10 @@ class Recorder final : public OpenBatch, LaunchHolder {
   void hold(const KernelLaunch& launch, const std::shared_ptr<const void>& code) override;
   void letGo() override { flush(); }
 
-  // Keeps its failure for the end.
+  // Keeps its failure for the next call that can report one.
   template <class Action>
   void quietly(const Action& action) noexcept;
+  void reportQuietFailure();
   bool isOwn(const Stream& stream) const noexcept;
   void adopt(Command& command);
   void followOtherStreams();
@@ -51,6 +52,9 @@ class Recorder final : public OpenBatch, LaunchHolder {
   bool endsStretch(const GraphNode& next) const;
   void runInPlace(Command& command);
   void forgetHeld() noexcept;
+  // finish() without the report.
+  void settle();
+  void noteSkippedWait() noexcept;
   void noteFinished() noexcept;
   CallNumber numberOf(const Command& command);
 

@@ -38,7 +38,7 @@ bool replay(Backend& backend, const Stream& stream, const Stretch& stretch, Grap
   };
   if (attempt([&] { queueTimed(backend, stream, [&] { graph->launch(stream.native); }, credit); }))
     return true;
-  graphs.dropLast();
+  graphs.dropMostRecent();
   return false;
 }
 
@@ -54,7 +54,10 @@ void queueNode(Backend& backend, const Stream& stream, const GraphNode& node) {
 void queueStretch(Backend& backend, const Stream& stream, const Stretch& stretch, GraphCache& graphs) {
   backend.devices.requireUsable();
   const DeviceScope scope(backend.devices, stream.device);
-  if (replay(backend, stream, stretch, graphs)) return;
+  const bool replayed = replay(backend, stream, stretch, graphs);
+  if (isProfiled())
+    addTo(replayed ? &BatchCounts::replayedLaunches : &BatchCounts::plainLaunches, stretch.size());
+  if (replayed) return;
   Stretch::Addresses addresses;
   for (std::size_t index = 0; index < stretch.size(); ++index) {
     const Stretch::Source& source = stretch.sourceAt(index);

@@ -13,30 +13,39 @@ void* Temporaries::reuse(std::size_t bytes) {
     void* pointer = block->pointer;
     retiredBytes_ -= block->capacity;
     retired_.erase(std::next(block).base());
-    remember(pointer);
+    remember(pointer, true);
     return pointer;
   }
   return nullptr;
 }
 
 void* Temporaries::allocate(const Stream& stream, std::size_t bytes) {
+  const bool mayBeBusy = hasPendingBlocks(stream.device);
   void* pointer = allocateInOrder(stream, bytes);
-  remember(pointer);
+  remember(pointer, mayBeBusy);
   return pointer;
 }
 
 // A block that is forgotten only makes its free wait.
-void Temporaries::remember(void* pointer) {
+void Temporaries::remember(void* pointer, bool wasBusy) {
   constexpr std::size_t MostRemembered = 256;
   if (live_.size() == MostRemembered) live_.erase(live_.begin());
-  attempt([&] { live_.push_back(pointer); });
+  attempt([&] { live_.push_back({pointer, wasBusy}); });
+  if (wasBusy) ++busyBlocks_;
 }
 
 bool Temporaries::forget(const void* pointer) noexcept {
-  const auto kept = std::remove(live_.begin(), live_.end(), pointer);
-  const bool found = kept != live_.end();
-  live_.erase(kept, live_.end());
-  return found;
+  const auto found =
+      std::find_if(live_.rbegin(), live_.rend(), [&](const Live& block) { return block.pointer == pointer; });
+  if (found == live_.rend()) return false;
+  if (found->wasBusy) --busyBlocks_;
+  live_.erase(std::next(found).base());
+  return true;
+}
+
+void Temporaries::noteStreamFinished() noexcept {
+  for (Live& block : live_) block.wasBusy = false;
+  busyBlocks_ = 0;
 }
 
 void Temporaries::retire(void* pointer) {

@@ -19,6 +19,10 @@ class Temporaries {
   // Work outside the batch may use them from now on.
   void forgetAll() noexcept { live_.clear(); }
 
+  // Whether a block that has not been freed here may still be in use by the stream's earlier work.
+  bool hasLentBusyBlock() const noexcept { return busyBlocks_ != 0; }
+  void noteStreamFinished() noexcept;
+
   // Frees a block that held work still uses.
   void retire(void* pointer);
   std::size_t retiredBytes() const noexcept { return retiredBytes_; }
@@ -31,9 +35,15 @@ class Temporaries {
     std::size_t capacity;
   };
 
-  void remember(void* pointer);
+  struct Live {
+    const void* pointer;
+    bool wasBusy;
+  };
 
-  std::vector<const void*> live_;
+  void remember(void* pointer, bool wasBusy);
+
+  std::vector<Live> live_;
+  std::size_t busyBlocks_ = 0;
   std::vector<Retired> retired_;
   std::size_t retiredBytes_ = 0;
 };

@@ -112,6 +112,8 @@ class HeldLoop final : public HeldWork {
       if (span.begin - whole.begin <= gap) span.begin = whole.begin;
       if (whole.end - span.end <= gap) span.end = whole.end;
     }
+    // On a stream, the host may well write what the loop does not use. A batch has no such need.
+    if (command_.skipsWait) watch.readOnly = hostTargets;
     watchForHost(number, std::move(watch));
   }
 
@@ -124,6 +126,7 @@ class HeldLoop final : public HeldWork {
 Progress queueOnDevice(const Loop& loop, const LoopTarget& target) {
   const Footprint footprint(*loop.described);
   Command command(Stream{}, loop);
+  command.skipsWait = target.skipsWait;
   // What a functor reaches in the host's own memory may be gone by the time of the wait.
   if (!target.waits && holdsWork(target.stream) && command.canOwnArguments() &&
       !hasShownHostPointer(*loop.described)) {

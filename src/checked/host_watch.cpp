@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/error.hpp"
@@ -31,11 +32,14 @@ struct Entry {
   Spans wholePages;
   Spans partsOfPages;
   Spans onSplitPages;
+  Spans readOnlyPages;
 };
 
 // Under Mutex::Watches.
 struct Watches {
   std::map<std::uint64_t, Entry> byNumber;
+  // Those that a fault has opened for reading, so that the next one is a write.
+  std::set<std::uintptr_t> readablePages;
   int pauses = 0;
   int pagesSplit = 0;
   bool isOpen = false;
@@ -43,6 +47,7 @@ struct Watches {
   void setAccess(int access) const {
     Spans pages;
     for (const auto& [number, entry] : byNumber) {
+      for (const Span& span : entry.readOnlyPages) protect(span, access == Open ? Open : PROT_READ);
       if (!entry.watch.runNow) pages.insert(pages.end(), entry.wholePages.begin(), entry.wholePages.end());
     }
     for (const Span& span : joined(std::move(pages))) protect(span, access);
@@ -136,8 +141,15 @@ void splitPage(std::uint64_t number, std::uintptr_t address) {
                                            reinterpret_cast<void*>(watch.origin));
   stopWith(
       format("missing wait: the host touched %s, which %s has yet to write. Synchronize its stream first, or "
-             "an event recorded after it. Inside a batch, synchronize the device.",
+             "an event recorded after it. Inside a batch, call deviceSynchronize().",
              place.c_str(), watch.work.c_str()));
+}
+
+[[noreturn]] void reportWrite(const HostWatch& watch, std::uintptr_t address) {
+  stopWith(
+      format("missing wait: the host wrote to %s, which %s may yet read. Inside a batch, call "
+             "deviceSynchronize() first, or pass the value by copy.",
+             blockAround(address).value_or(GuardedBlock{}).describe(address).c_str(), watch.work.c_str()));
 }
 
 }  // namespace
@@ -151,6 +163,10 @@ void watchForHost(std::uint64_t number, HostWatch watch) {
     addPages(entry, watch.closed[late], Closing::WithNeighbours);
   watch.closed.resize(std::min(watch.closed.size(), MostSpansWithOwnPages));
   for (const Span& span : watch.closed) addPages(entry, span, Closing::OwnPages);
+  for (const Span& span : watch.readOnly) {
+    const std::optional<GuardedBlock> block = blockAround(span.begin);
+    if (block && block->allocation.live) entry.readOnlyPages.push_back(block->pages());
+  }
   entry.watch = std::move(watch);
   const Lock lock(Mutex::Watches);
   watches().byNumber[number] = std::move(entry);
@@ -175,6 +191,7 @@ WatchPause::~WatchPause() {
     Watches& all = watches();
     if (--all.pauses != 0) return;
     all.isOpen = false;
+    all.readablePages.clear();
     all.setAccess(PROT_NONE);
     Spans parts;
     Spans onSplitPages;
@@ -209,7 +226,16 @@ bool resolveWatchFault(std::uintptr_t address) {
       if (!watchBetter && canSplitPage(entry, address))
         watchBetter = [work = number, address] { splitPage(work, address); };
     }
-    if (!watchBetter) return isClosed && protect(pageOf(address), Open);
+    if (!watchBetter) {
+      const auto& all = watches().byNumber;
+      const auto reader = std::find_if(all.begin(), all.end(), [&](const auto& any) {
+        return anyHolds(any.second.readOnlyPages, address);
+      });
+      if (reader != all.end() && (!isClosed || watches().readablePages.count(pageOf(address).begin) != 0))
+        reportWrite(reader->second.watch, address);
+      if (reader != all.end()) watches().readablePages.insert(pageOf(address).begin);
+      return isClosed && protect(pageOf(address), reader != all.end() ? PROT_READ : Open);
+    }
   }
   watchBetter();
   return true;

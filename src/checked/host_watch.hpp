@@ -20,6 +20,8 @@ struct HostWatch {
   Spans closed;
   // For a loop that has not run, `written` is not known. This runs it, and it then gets a watch that knows.
   std::function<void()> runNow;
+  // Whole blocks that the host may read, but not write.
+  Spans readOnly{};
 };
 
 // Both need a WatchPause. `number` names the work, and a later watch replaces its earlier one.

@@ -12,6 +12,7 @@
 #include "memory/staging.hpp"
 #include "memory/stream_ordered.hpp"
 #include "queue/open_batch.hpp"
+#include "queue/profiled.hpp"
 #include "queue/progress.hpp"
 #include "queue/streams.hpp"
 #include "queue/submit.hpp"
@@ -21,7 +22,10 @@ namespace gpurt::core {
 namespace {
 
 // Each chunk of the arrays becomes a loop of its own.
-__attribute__((noinline)) void submitInChunks(Backend& backend, const Stream& stream, const Loop& whole) {
+__attribute__((noinline)) void submitInChunks(Backend& backend, const Command& command) {
+  const WholeCall profiled(command);
+  const Stream& stream = command.stream;
+  const Loop& whole = std::get<Loop>(command.action);
   const gpurt_abi_loop& loop = *whole.described;
   const auto record = [&](void* event) {
     if (event != nullptr) submit(backend, stream, RecordEvent{event});
@@ -61,7 +65,7 @@ __attribute__((always_inline)) inline void run(Backend& backend, Command& comman
   command.staysOnDevice = !touchesHostMemory && !mustBeWatched;
   if (!touchesHostMemory || !backend.memory.isAcrossBus()) return submit(backend, command);
   if (loop.result_bytes != 0) return submitForResult(backend, command);
-  submitInChunks(backend, command.stream, std::get<Loop>(command.action));
+  submitInChunks(backend, command);
 }
 
 __attribute__((noinline)) void runTuned(Backend& backend, Command& command, const gpurt_abi_loop& loop) {

@@ -48,6 +48,7 @@ void* allocateFrom(Backend& owner, MemoryKind kind, int device, std::size_t byte
 void waitForUsers(const Allocation& allocation) {
   if (allocation.kind == MemoryKind::Host) return;
   finishOpenBatchQuietly();
+  const BatchPause finished;
   Backend& running = backend();
   if (allocation.kind != MemoryKind::Device || allocation.usedByOtherDevice)
     return waitForAllDevices(running);

@@ -8,6 +8,7 @@
 #include "backends/devices.hpp"
 #include "memory/pointers.hpp"
 #include "memory/staging.hpp"
+#include "queue/profiled.hpp"
 #include "queue/progress.hpp"
 #include "queue/streams.hpp"
 #include "queue/submit.hpp"
@@ -117,6 +118,7 @@ bool needsStaging(Backend& backend, const Stream& stream, const Rows& rows, cons
 }
 
 void stageCopy(Backend& backend, const Stream& stream, const Rows& rows, const Side& dst, const Side& src) {
+  const WholeCall profiled(rows.width * rows.count, true);
   const bool crosses = dst.onDevice() || src.onDevice();
   // The pipeline itself waits for the default stream.
   if (!crosses || !stream.isImplied()) waitForStream(backend, stream);

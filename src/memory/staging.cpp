@@ -13,6 +13,7 @@
 #include "memory/cache.hpp"
 #include "memory/stream_ordered.hpp"
 #include "memory/streaming_copy.hpp"
+#include "queue/profiled.hpp"
 #include "queue/progress.hpp"
 #include "queue/streams.hpp"
 #include "queue/submit.hpp"
@@ -125,8 +126,10 @@ template <class Start, class Finish>
 void runPipeline(Backend& backend, int device, const Plan& plan, const Start& start, const Finish& finish) {
   waitForStream(backend, Stream::defaultOf(device));
   std::atomic<std::size_t> next{0};
+  ProfileRow* const call = WholeCall::current();
   runOnThreads(plan.workers > 1 ? plan.threads : 1, [&](int index, int /*size*/) {
     if (index >= plan.workers) return;
+    const WholeCall profiled(call);
     const DeviceScope scope(backend.devices, device);
     std::array<Slot, SlotsPerWorker> slots{{{backend, device}, {backend, device}}};
     std::size_t idleSlots = 0;

@@ -76,6 +76,12 @@ void releaseInOrder(const Stream& stream, void* pointer) {
   submit(backend(), stream, Free{pointer, releaseMindingCapture});
 }
 
+bool hasPendingBlocks(int device) {
+  const Lock lock(Mutex::Memory);
+  const auto arena = heap().arenas.find(device);
+  return arena != heap().arenas.end() && arena->second.cache.pendingBytes() != 0;
+}
+
 std::size_t retireBlock(void* pointer) {
   const Lock lock(Mutex::Memory);
   return claimForRelease(pointer, {MemoryKind::Device}).capacity;

@@ -12,6 +12,9 @@ void releaseInOrder(const Stream& stream, void* pointer);
 // Memory for the work that `command` is queueing, which then releases it.
 void* allocateScratch(Command& command, std::size_t bytes);
 
+// Whether allocateInOrder could give a block that queued work is still using.
+bool hasPendingBlocks(int device);
+
 // For device memory whose last use is not queued yet. This marks it as freed, and gives its capacity.
 std::size_t retireBlock(void* pointer);
 // Allocates a retired block again, if it is what the cache would give for this size.

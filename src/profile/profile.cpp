@@ -62,6 +62,11 @@ ProfileRow& countCall(const std::string& name, std::uint64_t bytes) {
   return row;
 }
 
+void addTo(std::uint64_t BatchCounts::* count, std::uint64_t amount) {
+  const Lock lock(Mutex::Profile);
+  batchCounts().*count += amount;
+}
+
 Stopwatch::Stopwatch(Backend& backend, int device, void* stream)
     : backend_(backend), device_(device), isOutermost_(!isTiming) {
   if (backend.id != GPURT_ABI_HOST) {

@@ -25,6 +25,8 @@ void leaveRegion();
 // Counts a call in this thread's region, and gives its row.
 ProfileRow& countCall(const std::string& name, std::uint64_t bytes);
 
+void addTo(std::uint64_t BatchCounts::* count, std::uint64_t amount = 1);
+
 // Times one piece of work: the CPU's while this exists, and a GPU's between two events that the caller
 // records. The device must be current.
 class Stopwatch {

@@ -7,12 +7,15 @@
 namespace gpurt::core {
 namespace {
 
+// Deeper ones probably lack their ends, and would make the table endless.
+constexpr unsigned DeepestInProfile = 32;
+
 thread_local unsigned depth = 0;
 
 }  // namespace
 
 void beginRegion(const char* name) {
-  if (isProfiled()) enterRegion(name);
+  if (isProfiled() && depth < DeepestInProfile) enterRegion(name);
   pushMarker(name);
   ++depth;
 }
@@ -21,7 +24,7 @@ void endRegion() {
   if (depth == 0) fail(GPURT_ERROR_INVALID_VALUE, "this thread has no region open; each end needs a begin");
   --depth;
   popMarker();
-  if (isProfiled()) leaveRegion();
+  if (isProfiled() && depth < DeepestInProfile) leaveRegion();
 }
 
 }  // namespace gpurt::core

@@ -22,6 +22,9 @@ namespace {
 using Kind = ProfileRow::Kind;
 using Lines = std::vector<std::string>;
 
+// Too few to be worth any advice.
+constexpr std::uint64_t FewCalls = 100;
+
 // A row with all that is inside it.
 struct Totals {
   explicit Totals(const ProfileRow& row, Kind kind)
@@ -82,7 +85,7 @@ void addRows(Lines& lines, const ProfileRow& region, double whole, std::size_t d
     std::string text = std::string(2 * depth, ' ') + onOneLine(name);
     if (kind == Kind::Region)
       text += " (region, " + milliseconds(row.hostSeconds + row.openCount * steadySeconds()) +
-              " ms on the host's clock)";
+              " ms on the host's clock" + (row.openCount != 0 ? ", never ended)" : ")");
     lines.push_back(columns(std::to_string(row.calls), milliseconds(seconds), percent(seconds, whole),
                             bytes != 0 ? std::to_string(bytes) : "-", text));
     addRows(lines, row, whole, depth + 1);
@@ -100,8 +103,26 @@ void addIdleTimes(Lines& lines, bool onGpu) {
   }
 }
 
+void addBatches(Lines& lines, bool onGpu) {
+  const BatchCounts& counts = batchCounts();
+  if (counts.runs == 0) return;
+  lines.push_back(format("Batches: %" PRIu64 " created, %" PRIu64 " runs, %" PRIu64
+                         " calls, of which %" PRIu64 " had to wait.",
+                         counts.batches, counts.runs, counts.calls, counts.waitingCalls));
+  if (onGpu)
+    lines.back() += format(" Graphs replayed %" PRIu64 " of %" PRIu64 " held launches.",
+                           counts.replayedLaunches, counts.replayedLaunches + counts.plainLaunches);
+  if (counts.runs < FewCalls && counts.waitingCalls < FewCalls) return;
+  if (2 * counts.batches > counts.runs && counts.batches >= FewCalls) {
+    lines.emplace_back("A new batch remembers nothing: create it before the time loop.");
+  } else if (counts.calls < 2 * (counts.runs + counts.waitingCalls)) {
+    lines.emplace_back(
+        "A batch gains little between waits that are so close: put more in each run, and keep sums on the "
+        "device.");
+  }
+}
+
 void addAdvice(Lines& lines, const Totals& all, bool onGpu) {
-  constexpr std::uint64_t FewCalls = 100;
   if (all.shortCalls < FewCalls || 4 * all.shortCalls < all.calls) return;
   lines.push_back(
       format("%" PRIu64 " of the %" PRIu64
@@ -144,6 +165,7 @@ void printReport(const char* backend) {
                           percent(all.seconds, all.seconds), all.bytes != 0 ? std::to_string(all.bytes) : "-",
                           "in all"));
   addIdleTimes(lines, onGpu);
+  addBatches(lines, onGpu);
   addAdvice(lines, all, onGpu);
   writeWholeLines(lines);
 }

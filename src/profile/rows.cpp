@@ -38,6 +38,8 @@ void Activity::add(double start, double stop) noexcept {
 
 std::map<int, Activity>& activities() { return immortal<std::map<int, Activity>>(); }
 
+BatchCounts& batchCounts() { return immortal<BatchCounts>(); }
+
 double steadySeconds() noexcept {
   static const auto origin = std::chrono::steady_clock::now() - std::chrono::seconds(1);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - origin).count();

@@ -49,6 +49,17 @@ struct Activity {
 constexpr int CpuActivity = -1;
 std::map<int, Activity>& activities();
 
+// Under Mutex::Profile.
+struct BatchCounts {
+  std::uint64_t batches = 0;
+  std::uint64_t runs = 0;
+  std::uint64_t calls = 0;
+  std::uint64_t waitingCalls = 0;
+  std::uint64_t replayedLaunches = 0;
+  std::uint64_t plainLaunches = 0;
+};
+BatchCounts& batchCounts();
+
 // Above 0.
 double steadySeconds() noexcept;
 

@@ -59,6 +59,7 @@ class Command {
   // Whether it only waits for order's sake, and leaves the host nothing to read or to keep alive. A batch
   // then skips the wait.
   bool staysOnDevice = false;
+  bool skipsWait = false;
   // Keeps the stream's workspace from being freed before the work has been queued.
   std::shared_ptr<const void> workspace;
 

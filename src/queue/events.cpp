@@ -76,6 +76,7 @@ void recordEvent(gpurt_event* handle, const gpurt_stream* streamHandle) {
   command.waits = false;
   if (OpenBatch* batch = openBatch()) batch->makeWayFor(stream);
   {
+    const BatchPause inOrder;
     const Lock lock(Mutex::Events);
     const Ticket before = lastTicket();
     submit(running, command);

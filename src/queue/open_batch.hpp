@@ -19,7 +19,7 @@ class OpenBatch {
   virtual void flush() = 0;
   // Also waits, if a call has returned that would have waited outside the batch.
   virtual void finish() = 0;
-  // For clean-up, which has nobody to tell: the batch's end reports a failure.
+  // For clean-up, which has nobody to tell: a later call reports a failure.
   virtual void flushQuietly() noexcept = 0;
   virtual void finishQuietly() noexcept = 0;
   // Sees to it that work which is queued on `other` from now on comes after the batch's.

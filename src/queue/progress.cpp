@@ -111,9 +111,13 @@ bool takeOtherQueuings(const Stream& stream) noexcept {
   return used != ImmediateStream && used != stream.identity.id;
 }
 
-void noteQueued(const Stream& stream) noexcept {
+void noteUsed(const Stream& stream) noexcept {
   StreamId& used = usedByThisThread;
   used = used == ImmediateStream || used == stream.identity.id ? stream.identity.id : EveryStream;
+}
+
+void noteQueued(const Stream& stream) noexcept {
+  noteUsed(stream);
   for (const StreamId id : {stream.identity.id, DefaultStream}) {
     if (slotOf(id).stream.load(Relaxed) == id) slotOf(id).stream.store(EveryStream, Relaxed);
   }

@@ -32,6 +32,8 @@ void waitForAllDevices(Backend& backend);
 // After Progress::Signalled, the stream counts as done until more work is queued.
 void noteSignalled(const Stream& stream) noexcept;
 void noteQueued(const Stream& stream) noexcept;
+// Part of that. Alone, it is for work that the application may queue.
+void noteUsed(const Stream& stream) noexcept;
 // Whether this thread has queued work on another stream. The caller orders `stream` after that work.
 bool takeOtherQueuings(const Stream& stream) noexcept;
 

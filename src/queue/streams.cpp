@@ -57,6 +57,7 @@ void destroyStream(gpurt_stream* handle) {
     Backend& running = backend();
     const DeviceScope scope(running.devices, stream.device);
     finishOpenBatchQuietly();
+    const BatchPause finished;
     waitForStream(running, stream);
     retireWorkspace(stream);
     running.streams.destroy(stream.native);
@@ -79,11 +80,13 @@ void* nativeStream(const gpurt_stream* handle) {
   if (handle == nullptr && batch == nullptr) return nullptr;
   const Stream stream =
       handle != nullptr ? findStream(handle) : streamInBatch(streamOrDefault(backend(), nullptr));
-  if (batch != nullptr)
-    handle == nullptr&& stream.device == batch->stream().device ? batch->lendStream()
-                                                                : batch->makeWayFor(stream);
+  if (batch != nullptr && handle == nullptr && stream.device == batch->stream().device) {
+    batch->lendStream();
+  } else if (batch != nullptr) {
+    batch->makeWayFor(stream);
+  }
   if (startedBackend()->id == GPURT_ABI_HOST) return nullptr;
-  if (batch != nullptr) noteQueued(stream);
+  noteUsed(stream);
   return stream.native;
 }
 

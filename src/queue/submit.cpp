@@ -15,7 +15,8 @@ std::atomic<Observer*> firstObserver{nullptr};
 class Runner {
  public:
   Runner(Backend& backend, Command& command)
-      : target{command.stream.native, command.stream.device, command.waits, &command}, backend_(backend) {}
+      : target{command.stream.native, command.stream.device, command.waits, &command, command.skipsWait},
+        backend_(backend) {}
 
   Progress operator()(const Loop& loop) const { return backend_.work.runLoop(loop, target); }
 

@@ -235,6 +235,24 @@ void readInBatch(std::size_t waits) {
   });
 }
 
+void changeInputInBatch(std::size_t variation) {
+  struct Add {
+    const double* input;
+    double* total;
+    GPURT_HOST_DEVICE void operator()(std::size_t /*i*/) const { *total += *input; }
+  };
+  Buffer<double> input(std::vector<double>{1}, gpurt::managedMemoryResource());
+  Buffer<double> total = filled(1, 0);
+  gpurt::Batch().run([&] {
+    gpurt::parallelFor(1, Add{input.data(), total.data()}, "add");
+    if (variation == 1) *input.data() = peek(*input.data()) + 1;
+    if (variation == 2) show(peek(*input.data()));
+    if (variation == 3) GPURT_CHECK(gpurt::deviceSynchronize());
+    *input.data() = 2;
+    show(gpurt::fetch(total.data()));
+  });
+}
+
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
@@ -250,6 +268,7 @@ int main(int /*argc*/, char** argv) {
       {"fill", readFilled},
       {"managed", readManaged},
       {"in-batch", readInBatch},
+      {"input-in-batch", changeInputInBatch},
       {"reduction", readReduction},
       {"scan", readScan},
       {"grid-copy", readGrid<Writer::Copy>},

@@ -20,6 +20,11 @@ expect "the target of a loop" 134 "$touched offset 56 .*managed.*the loop \"twic
 expect "also after a read of its input" 134 "$touched offset 56 " "$run" managed 1
 expect "managed memory inside a batch" 134 "$touched offset 56 .*the loop \"set\".*Inside a batch" "$run" in-batch
 expect "and the wait that mends it" 0 '^2$' "$run" in-batch 1
+wrote='missing wait: the host wrote to offset 0 .*managed.*the loop "add" at .* may yet read'
+expect "a loop's input that is changed inside a batch" 134 "$wrote" "$run" input-in-batch 0
+expect "also after a read" 134 "$wrote" "$run" input-in-batch 1
+expect "but not the read alone" 0 '^1$' "$run" input-in-batch 2
+expect "or a change after a wait" 0 '^1$' "$run" input-in-batch 3
 expect "the target of a reduction" 134 "$touched offset 0 of the 8-byte" "$run" reduction
 expect "the target of a scan" 134 "$touched offset 792 " "$run" scan
 expect "a pinned source that is reused" 134 'missing wait: the source of Buffer::upload at .* changed' "$run" reuse-source

@@ -88,6 +88,18 @@ struct Average {
   }
 };
 
+struct WithoutAddress {
+  unsigned* cell;
+  void operator&() const = delete;
+  GPURT_HOST_DEVICE void operator()(std::size_t i) const { cell[i] = 5; }
+};
+
+TEST(Batch, NeverTakesAFunctorsAddress) {
+  Buffer<unsigned> cell(1);
+  Batch().run([&] { gpurt::parallelFor(1, WithoutAddress{cell.data()}); });
+  EXPECT_EQ(gpurt::fetch(cell.data()), 5U);
+}
+
 TEST(Batch, HoldsEveryKindOfCall) {
   const auto simulate = [](Batch* batch) {
     Buffer<Word> keys(test::randomValues<Word>(5000));
@@ -160,6 +172,7 @@ TEST(Batch, AnExceptionLeavesItsWorkDoneAndTheBatchUsable) {
   }
   EXPECT_REFUSED(batch.run([&] { gpurt::parallelFor(SIZE_MAX, Store{cell.data(), 0, 0}); }),
                  "is the count negative?");
+  EXPECT_REFUSED(batch.run([&] { GPURT_CHECK(gpurt_batch_begin(inner, nullptr)); }), "is still open");
   batch.run([&] { gpurt::parallelFor(1, Store{cell.data(), 9, 0}); });
   EXPECT_EQ(*cell.data(), 9U);
 }

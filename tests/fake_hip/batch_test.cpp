@@ -1,6 +1,8 @@
 // Batches and their graphs, against a runtime that runs work as late as it may.
 #include <dlfcn.h>
 
+#include <gpurt/detail/reduce_plan.hpp>
+#include <gpurt/region.hpp>
 #include <map>
 
 #include "scripted_kernels.hpp"
@@ -153,7 +155,7 @@ TEST_F(Batches, ALongRunIsQueuedAsItGoesAndInGraphs) {
       }
     });
     EXPECT_LT(launches(), 300);
-    EXPECT_LE(builds(), 2);
+    EXPECT_LE(builds(), 5);
   }
 }
 
@@ -193,11 +195,12 @@ TEST_F(Batches, GraphsAreBoundedAndGoWithTheirBatch) {
 
 TEST_F(Batches, StepsThatHardlyRepeatBuildFewGraphs) {
   Batch batch;
+  const gpurt::Stream stream;
   startCounting();
-  for (std::uint64_t pattern = 0; pattern < 1000; ++pattern) batch.run([&] { spell(pattern, 20); });
+  for (std::uint64_t pattern = 0; pattern < 1000; ++pattern) batch.run([&] { spell(pattern, 20); }, stream);
   EXPECT_EQ(builds(), 0);
   for (std::uint64_t pattern = 0; pattern < 4000; ++pattern)
-    batch.run([&] { spell(1000 + pattern / 2, 20); });
+    batch.run([&] { spell(1000 + pattern / 2, 20); }, stream);
   EXPECT_LT(builds(), 120);
 }
 
@@ -252,6 +255,71 @@ TEST_F(Batches, WorkElsewhereComesAfterTheBatchsOwn) {
   EXPECT_EQ(hipStreamDestroy(native), hipSuccess);
 }
 
+TEST_F(Batches, ARunOnAStreamComesAfterWhatItWouldFollowWithoutABatch) {
+  const gpurt::Stream own, other;
+  Batch batch;
+  for (int value = 1; value < 30; ++value) {
+    fake::seedOrder(static_cast<unsigned>(value));
+    fake::launch(other.native(), [&, value] { a.data()[0] = static_cast<Word>(value); });
+    batch.run([&] { a.copyPart(1, a, 0, 1); }, own);
+    batch.run([&] { b.copyPart(0, a, 1, 1, other); }, own);
+    EXPECT_EQ(gpurt::fetch(b.data(), other), static_cast<Word>(value));
+  }
+}
+
+TEST_F(Batches, ABlockThatOutlivesARunIsReadyForAnyStream) {
+  const gpurt::Stream own, other;
+  Batch batch;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    fake::seedOrder(seed);
+    Buffer<Word> kept;
+    batch.run(
+        [&] {
+          Buffer<Word>(8).fill(0);
+          kept = Buffer<Word>(8);
+        },
+        own);
+    kept.copyPart(0, a, 0, 8, other);
+    EXPECT_EQ(kept.download(), a.download());
+  }
+}
+
+TEST_F(Batches, AnOuterRunWaitsForAnInnerOneOnAStream) {
+  const gpurt::Stream stream;
+  Batch().run([&] {
+    step();
+    Batch().run([&] { step(); }, stream);
+  });
+  EXPECT_EQ(fake::heldWork(), 0U);
+}
+
+TEST_F(Batches, AReductionOfFewTilesIsOneLaunchOnItsStreamsWorkspace) {
+  std::vector<gpurt::detail::ReductionPass> passes;
+  const auto plan = [&](std::size_t n, gpurt_stream* stream) {
+    passes.clear();
+    GPURT_CHECK(test::runScripted(
+        gpurt::detail::loopOver(n, GPURT_ABI_LOOP_WHOLE), stream, [&](const gpurt_abi_launch& whole) {
+          return gpurt::detail::queueReduction(whole, 128, UINT64_MAX, sizeof(Word), a.data(),
+                                               [&](const auto& pass, unsigned) -> gpurt_error {
+                                                 passes.push_back(pass);
+                                                 return GPURT_SUCCESS;
+                                               });
+        }));
+    return passes.size() == 1 ? passes[0].counters : nullptr;
+  };
+  std::vector<gpurt::Stream> streams(300);
+  const std::uint32_t* first = plan(32768, streams[0]);
+  ASSERT_NE(first, nullptr);
+  EXPECT_EQ(gpurt::fetch(first + 63), 0U);
+  EXPECT_EQ(plan(std::size_t{1} << 23, streams[0]), first);
+  EXPECT_EQ(plan(std::size_t{1} << 24, streams[0]), nullptr);
+  EXPECT_NE(plan(32768, streams[1]), first);
+  for (const gpurt::Stream& stream : streams) plan(32768, stream);
+  EXPECT_EQ(passes.size(), 2U);
+  streams[0] = gpurt::Stream();
+  EXPECT_EQ(plan(32768, streams.back()), first);
+}
+
 TEST_F(Batches, TheApplicationCanCaptureOne) {
   const gpurt::Stream stream;
   Batch batch;
@@ -277,6 +345,10 @@ TEST_F(Batches, ALaunchThatFailsNamesItsCallAndLeavesTheBatchUsable) {
     step();
   };
   EXPECT_REFUSED(Batch().run(failInCleanUp), "the loop \"first\" at script.cpp:7");
+  batch.run([&] {
+    failInCleanUp();
+    EXPECT_REFUSED(a.download(), "the loop \"first\" at script.cpp:7");
+  });
   fake::failEvery("", 0);
   batch.run([&] { a.copyPart(0, b, 0, 8); });
   EXPECT_EQ(a.download(), b.download());

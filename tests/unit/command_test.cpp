@@ -5,7 +5,6 @@
 #include <gpurt/reduce.hpp>
 #include <memory>
 #include <new>
-#include <optional>
 
 #include "base/error.hpp"
 #include "support.hpp"
@@ -76,7 +75,7 @@ TEST(Command, CopiesAndDestroysAFunctorThatIsNotPlainBytes) {
     void operator()(std::size_t /*i*/) const { ++*calls; }
   };
   const auto calls = std::make_shared<int>(0);
-  std::optional<Command> command = heldLoop(Count{calls});
+  auto command = std::make_unique<Command>(heldLoop(Count{calls}));
   EXPECT_EQ(calls.use_count(), 2);
   ASSERT_EQ(loopOf(*command).run_range(&loopOf(*command), 0, 3), 0);
   EXPECT_EQ(*calls, 3);

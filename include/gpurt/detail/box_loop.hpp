@@ -86,7 +86,7 @@ __global__ void GPURT_DETAIL_KERNEL_BOUNDS((IsDefaultSetting<BlockSize, MinResid
                                                                                             : BlockSize),
                                            MinResidentThreads)
     boxKernel(const F f, const BoxPart<Rank, F> part) {
-  awaitPredecessor(part.trail, f, part);
+  detail::awaitPredecessor(part.trail, f, part);
   walkBoxOnDevice<Marches>(part.launch, [&](const std::int64_t* at) { InOrder<Rank>::onDevice(f, at); });
 }
 #endif

@@ -30,6 +30,13 @@ constexpr bool IsNarrowIdentity =
      std::conjunction_v<std::is_floating_point<T>, std::is_floating_point<Value>>) &&
     !std::is_same_v<T, bool> && !std::is_same_v<T, int>;
 
+template <class Result, class Value>
+constexpr bool checkResultType() {
+  static_assert(!std::is_integral_v<Result> || !std::is_floating_point_v<Value>,
+                "gpurt: an integer result would truncate every value; give it the functor's result type");
+  return true;
+}
+
 template <class Extreme>
 struct ByValue {
   template <class T>
@@ -119,7 +126,7 @@ struct LoadPartial {
 template <unsigned Threads, unsigned MinResidentThreads, bool Wide, class Work, bool IsFirstPass = true>
 __global__ void GPURT_DETAIL_KERNEL_BOUNDS(Threads, MinResidentThreads)
     reduceKernel(const Work work, const ReductionPass pass) {
-  awaitPredecessor(pass.trail, work, pass);
+  detail::awaitPredecessor(pass.trail, work, pass);
   DeviceTree<Work, Wide>(work, pass.zero).template reduceTile<IsFirstPass>(pass, Threads);
 }
 #endif

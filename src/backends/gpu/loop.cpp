@@ -24,6 +24,9 @@ constexpr double LightNanosPerIndexAndMultiprocessor = 6;
 constexpr std::uint64_t LaunchNanos = 30000;
 constexpr int SlowCallsBetweenTimings = 16;
 
+// The same on every GPU, so that a reduction has the same kernel on each.
+constexpr std::uint64_t FewValues = 65536;
+
 // A fault sets no flag, and beside a longer loop the vendor's slower wait does not count.
 constexpr std::uint64_t LongestWatchNanos = 500000;
 // Only the vendor's own wait prints what kernels have printed, so the flag may not replace all of them.
@@ -112,7 +115,7 @@ class GpuLoop {
   bool runsAsLight() const noexcept {
     if (!site_.light.load(Relaxed)) return false;
     const std::uint64_t oneBlock = std::uint64_t{variant_.block_size} * variant_.items_per_thread;
-    return described_.reduce_range == nullptr || described_.count <= oneBlock || !isSmall(described_.count);
+    return described_.reduce_range == nullptr || described_.count <= oneBlock || described_.count > FewValues;
   }
 
   void queue(std::uint32_t* flag) const {

@@ -32,6 +32,8 @@ struct LoopTarget {
   bool waits;
   // What gpurt_abi_launch::scratch_owner must be.
   void* scratchOwner;
+  // It would wait, but for a batch.
+  bool skipsWait = false;
   // On a GPU, these take the kernels if they are set.
   LaunchHolder* holder = nullptr;
   std::uint64_t trail = 0;

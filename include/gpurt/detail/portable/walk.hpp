@@ -19,7 +19,8 @@ __device__ __forceinline__ unsigned sampleOf(const T& argument) {
 #pragma unroll
   for (size_t offset = 0; offset + sizeof sample <= sizeof(T) && offset < 1024; offset += 64) {
     unsigned word = 0;
-    GPURT_DETAIL_COPY_BYTES(&word, reinterpret_cast<const char*>(&argument) + offset, sizeof word);
+    GPURT_DETAIL_COPY_BYTES(&word, reinterpret_cast<const char*>(__builtin_addressof(argument)) + offset,
+                            sizeof word);
     sample ^= word;
   }
   return sample;
@@ -33,7 +34,7 @@ __device__ __forceinline__ void awaitPredecessor(uint64_t trail,
   if ((trail & TrailAdmitsNext) != 0) {
     asm volatile("griddepcontrol.launch_dependents;");
     // Doing that twice changes nothing, but the test brings the arguments into the cache during the wait.
-    if ((sampleOf(arguments) ^ ... ^ 0) == 1) asm volatile("griddepcontrol.launch_dependents;");
+    if ((detail::sampleOf(arguments) ^ ... ^ 0) == 1) asm volatile("griddepcontrol.launch_dependents;");
   }
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
