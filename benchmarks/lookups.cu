@@ -46,8 +46,9 @@ struct FillUnion {
   double* energies;
   int* places;
   GPURT_HOST_DEVICE void operator()(std::size_t i) const {
-    const double energy = static_cast<double>(i / Nuclides) / UnionPoints;
-    if (i % Nuclides == 0) energies[i / Nuclides] = energy;
+    const std::size_t row = i / Nuclides;
+    const double energy = static_cast<double>(row) / UnionPoints;
+    if (i % Nuclides == 0) energies[row] = energy;
     places[i] = static_cast<int>(energy * (PointsOfNuclide - 1));
   }
 };

@@ -32,6 +32,41 @@ hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* s
                                    unsigned long long* id) {
   return hipCUDAErrorTohipError(cudaStreamGetCaptureInfo(stream, state, id));
 }
+
+template <auto Function>
+struct Wrapped;
+template <class... Parameters, cudaError_t (*Function)(Parameters...)>
+struct Wrapped<Function> {
+  static hipError_t call(Parameters... arguments) { return hipCUDAErrorTohipError(Function(arguments...)); }
+};
+#define GPURT_WRAP(name) constexpr auto& hip##name = Wrapped<cuda##name>::call;
+GPURT_VENDOR_GRAPH_CALLS(GPURT_WRAP)
+#undef GPURT_WRAP
+
+// Here a kernel is the driver's function, as a module's is.
+CUDA_KERNEL_NODE_PARAMS forDriver(const hipKernelNodeParams& kernel) {
+  CUDA_KERNEL_NODE_PARAMS parameters{};
+  parameters.func = static_cast<CUfunction>(kernel.func);
+  parameters.gridDimX = kernel.gridDim.x;
+  parameters.gridDimY = kernel.gridDim.y;
+  parameters.gridDimZ = kernel.gridDim.z;
+  parameters.blockDimX = kernel.blockDim.x;
+  parameters.blockDimY = parameters.blockDimZ = 1;
+  parameters.kernelParams = kernel.kernelParams;
+  return parameters;
+}
+
+hipError_t hipGraphAddKernelNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* earlier,
+                                 std::size_t count, const hipKernelNodeParams* kernel) {
+  const CUDA_KERNEL_NODE_PARAMS parameters = forDriver(*kernel);
+  return hipCUResultTohipError(cuGraphAddKernelNode(node, graph, earlier, count, &parameters));
+}
+
+hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t instance, hipGraphNode_t node,
+                                           const hipKernelNodeParams* kernel) {
+  const CUDA_KERNEL_NODE_PARAMS parameters = forDriver(*kernel);
+  return hipCUResultTohipError(cuGraphExecKernelNodeSetParams(instance, node, &parameters));
+}
 #else
 std::string runtimeName(int major) { return format("libamdhip64.so.%d", major); }
 
@@ -86,6 +121,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   decltype(&hipModuleUnload) ModuleUnload = nullptr;
   decltype(&hipModuleGetFunction) ModuleGetFunction = nullptr;
   decltype(&hipModuleGetGlobal) ModuleGetGlobal = nullptr;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
 #define GPURT_DECLARE_CALL(name) decltype(&hip##name) name = nullptr;
   GPURT_VENDOR_GRAPH_CALLS(GPURT_DECLARE_CALL)
 #undef GPURT_DECLARE_CALL

@@ -60,7 +60,7 @@ inline void finishOpenBatchQuietly() noexcept {
 }
 
 // The stream on which a loop for `named` will run.
-inline const Stream& streamInBatch(const Stream& named) noexcept {
+inline Stream streamInBatch(const Stream& named) noexcept {
   const OpenBatch* batch = named.isImplied() ? openBatch() : nullptr;
   return batch != nullptr && batch->stream().device == named.device ? batch->stream() : named;
 }
