@@ -9,10 +9,14 @@ namespace gpurt::core {
 namespace {
 
 // A graph is timed as a whole. Now and then a stretch runs without one, to learn how to share that time out.
-bool isTurnToSample() noexcept {
+bool isTurnToSample(const Stretch& stretch) noexcept {
   constexpr unsigned StretchesBetweenSamples = 61;  // a prime, which few cycles of stretches divide
+  constexpr unsigned FirstSamples = 4;
+  for (std::size_t index = 0; index < stretch.size(); ++index) {
+    if (stretch.sourceAt(index).row->samplesTaken < FirstSamples) return true;
+  }
   thread_local unsigned stretches = 0;
-  return isProfiled() && ++stretches % StretchesBetweenSamples == 0;
+  return ++stretches % StretchesBetweenSamples == 0;
 }
 
 template <class Queue, class Credit>
@@ -29,7 +33,8 @@ void queueTimed(Backend& backend, const Stream& stream, const Queue& queue, cons
 }
 
 bool replay(Backend& backend, const Stream& stream, const Stretch& stretch, GraphCache& graphs) {
-  Graph* graph = isTurnToSample() ? nullptr : graphs.graphFor(backend, stream.device, stretch);
+  Graph* graph =
+      isProfiled() && isTurnToSample(stretch) ? nullptr : graphs.graphFor(backend, stream.device, stretch);
   if (graph == nullptr) return false;
   const auto credit = [&](Stopwatch& stopwatch) {
     std::vector<ProfileRow*> rows(stretch.size());

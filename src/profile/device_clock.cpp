@@ -64,9 +64,11 @@ void readAtExit() {
   }
 }
 
+// Without the longest, which is usually the first and includes loading the kernel.
 double meanSample(const ProfileRow& row) noexcept {
   constexpr double SmallKernelSeconds = 3e-6;
-  return row.sampledSeconds > 0 ? row.sampledSeconds / static_cast<double>(row.samples) : SmallKernelSeconds;
+  const double others = row.sampledSeconds - row.longestSample;
+  return row.samples > 1 && others > 0 ? others / static_cast<double>(row.samples - 1) : SmallKernelSeconds;
 }
 
 }  // namespace
@@ -76,6 +78,7 @@ void Interval::addToRows(double seconds, bool countsAsShort) const noexcept {
     ProfileRow& row = *rows.front();
     row.deviceSeconds += seconds;
     row.sampledSeconds += seconds;
+    row.longestSample = std::max(row.longestSample, seconds);
     ++row.samples;
     if (couldBeBatched && countsAsShort) ++row.shortCalls;
     return;

@@ -86,6 +86,7 @@ Stopwatch::~Stopwatch() {
 
 void Stopwatch::credit(ProfileRow& row, bool couldBeBatched) noexcept {
   interval_.couldBeBatched = couldBeBatched;
+  ++row.samplesTaken;
   attempt([&] { creditGraph({&row}); });
 }
 

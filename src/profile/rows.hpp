@@ -1,6 +1,7 @@
 // The profile's table: a tree of regions, whose leaves are the calls.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -26,6 +27,9 @@ struct ProfileRow {
   // The launches that were timed alone, by whose mean a graph's time is shared out.
   std::uint64_t samples = 0;
   double sampledSeconds = 0;
+  double longestSample = 0;
+  // Of those, and the ones that have not been read yet. It needs no lock.
+  std::atomic<std::uint64_t> samplesTaken{0};
   // Calls outside a batch that were over about as soon as they had been launched.
   std::uint64_t shortCalls = 0;
   // Of a region: the sum of the times of its ends, less those of its begins, and how many ends are missing.

@@ -30,7 +30,7 @@ void step(gpurt::Buffer<double>& cells) {
   const gpurt::Region outer("step");
   gpurt::parallelFor(Cells, Spin{cells.data(), 1}, "quick");
   const gpurt::Region inner("inner");
-  gpurt::parallelFor(Cells, Spin{cells.data(), 200}, "slow");
+  gpurt::parallelFor(Cells, Spin{cells.data(), gpurt::deviceAvailable() ? 2000 : 200}, "slow");
   gpurt::parallelFor(Cells, Spin{cells.data(), 1});
 }
 

@@ -114,8 +114,8 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
 
 #ifdef GPURT_GPU_COMPILE
     static constexpr bool InPieces = BoxPoints<Rank>::InPieces;
-    // With `int` indices, eight rounds spend more on addresses than their stores can gain.
-    static constexpr bool IsSum = Fixed == GPURT_REDUCE_SUM && !(InPieces && FirstIsInt);
+    // Eight rounds would spend more on finding their planes than their stores can gain.
+    static constexpr bool IsSum = Fixed == GPURT_REDUCE_SUM && !InPieces;
     __device__ Plane<Rank> pieceOf(uint64_t number) const { return points.pieceOf(number); }
     __device__ Value valueIn(const Plane<Rank>& plane, uint64_t number) const {
       int64_t at[Rank];
