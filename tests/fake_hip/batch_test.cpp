@@ -260,6 +260,8 @@ TEST_F(Batches, ARunOnAStreamComesAfterWhatItWouldFollowWithoutABatch) {
   Batch batch;
   for (int value = 1; value < 30; ++value) {
     fake::seedOrder(static_cast<unsigned>(value));
+    batch.run([&] { step(); }, own);
+    own.synchronize();
     fake::launch(other.native(), [&, value] { a.data()[0] = static_cast<Word>(value); });
     batch.run([&] { a.copyPart(1, a, 0, 1); }, own);
     batch.run([&] { b.copyPart(0, a, 1, 1, other); }, own);

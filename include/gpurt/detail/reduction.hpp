@@ -105,7 +105,10 @@ struct Reduction {
       return reductionValue<T, WithIndex>(callOnDevice(f, index), index);
     }
   }
-  static constexpr bool IsSum = std::is_same_v<Combine, Plus>;
+  // In pieces the further rounds cost more, so a functor with room for only one view is spared them.
+  static constexpr bool FavoursStores =
+      std::is_same_v<Combine, Plus> &&
+      (!IsInPieces<F> || sizeof(usersFunctor(std::declval<const F&>())) > 128);
   static constexpr bool InPieces = IsInPieces<F>;
   __device__ auto pieceOf(std::size_t index) const { return f.points.pieceOf(index); }
   template <class Piece>

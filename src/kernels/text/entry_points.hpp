@@ -10,7 +10,7 @@ struct Combining {
   using T = Value;
   // Its long runs would be slow to compile.
   static constexpr bool Plain = sizeof(T) <= 8 || (Fixed != ChosenAtRunTime && sizeof(T) <= 64);
-  static constexpr bool IsSum = Fixed == GPURT_REDUCE_SUM;
+  static constexpr bool FavoursStores = Fixed == GPURT_REDUCE_SUM;
   static constexpr bool InPieces = false;
   unsigned reductions;
   T identity;
@@ -115,7 +115,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
 #ifdef GPURT_GPU_COMPILE
     static constexpr bool InPieces = BoxPoints<Rank>::InPieces;
     // Eight rounds would spend more on finding their planes than their stores can gain.
-    static constexpr bool IsSum = Fixed == GPURT_REDUCE_SUM && !InPieces;
+    static constexpr bool FavoursStores = Fixed == GPURT_REDUCE_SUM && !InPieces;
     __device__ Plane<Rank> pieceOf(uint64_t number) const { return points.pieceOf(number); }
     __device__ Value valueIn(const Plane<Rank>& plane, uint64_t number) const {
       int64_t at[Rank];

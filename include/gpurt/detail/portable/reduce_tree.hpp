@@ -107,15 +107,15 @@ __device__ __forceinline__ T either(bool first, const T& a, const T& b) {
   return chosen;
 }
 
-// `Values` has T, Plain, IsSum, identity, value<Wide>(index) and combine(a, b). If its InPieces is set, it
-// also has pieceOf(index) and valueIn(piece, index), with which the values of one piece share much of their
-// work. A thread of a wide tile takes wideItemsOf() values, and otherwise one.
+// `Values` has T, Plain, FavoursStores, identity, value<Wide>(index) and combine(a, b). If its InPieces is
+// set, it also has pieceOf(index) and valueIn(piece, index), with which the values of one piece share much of
+// their work. A thread of a wide tile takes wideItemsOf() values, and otherwise one.
 template <class Values, bool Wide>
 class DeviceTree {
   using T = typename Values::T;
   // A solver's sum often updates its vectors too, and those stores are fastest if a lane's neighbour is the
   // next lane. That takes twice the rounds and more joins, which are cheap only for a sum.
-  static constexpr bool InEightRounds = Values::IsSum && sizeof(T) == 8;
+  static constexpr bool InEightRounds = Values::FavoursStores && sizeof(T) == 8;
   static constexpr unsigned Rounds = InEightRounds ? 8 : 4;
   static constexpr unsigned Neighbours = InEightRounds ? 1 : neighboursOf(sizeof(T));
   static constexpr unsigned Round = Lanes * Neighbours;
