@@ -264,6 +264,8 @@ TEST_F(Batches, ARunOnAStreamComesAfterWhatItWouldFollowWithoutABatch) {
     own.synchronize();
     fake::launch(other.native(), [&, value] { a.data()[0] = static_cast<Word>(value); });
     batch.run([&] { a.copyPart(1, a, 0, 1); }, own);
+    // Each of the two orders shows only if the later stream is waited for first.
+    if (value % 2 == 0) own.synchronize();
     batch.run([&] { b.copyPart(0, a, 1, 1, other); }, own);
     EXPECT_EQ(gpurt::fetch(b.data(), other), static_cast<Word>(value));
   }
