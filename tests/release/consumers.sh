@@ -30,7 +30,7 @@ expect "the first program" 0 "$sum.*$sum host$" installed bash -ec "$(block firs
 expect "each compiler with pkg-config" 0 "($sum.*){3}" follow building 1 './first-host; ./first-cuda; ./first-hip'
 expect "statically" 0 "^$sum host$" follow building 2 'LD_LIBRARY_PATH= ./first-static'
 sed 's/double(i \* i)/std::max(0.0, double(i * i))/; 1i #include <algorithm>' first.cpp >constexpr.cpp
-expect "nvcc keeps a loop that calls std::max" 0 'st\.global\.f64' installed bash -c 'gpurt-c++ --for=sm_90 -Werror -c -ptx constexpr.cpp -o - | grep -A60 "entry.*indexKernel"'
+expect "nvcc keeps a loop that calls std::max" 0 'st\.global\.f64' installed bash -c 'gpurt-c++ --for=sm_90 -Werror -c -ptx constexpr.cpp -o - | sed -n "/entry.*indexKernel/,/^}/p"'
 sed 's/double(i \* i)/unmarked()/; 1i double unmarked();' first.cpp >unmarked.cpp
 expect "and refuses one that calls an unmarked function" failure 'error.*__host__ function' installed gpurt-c++ --for=sm_90 -c unmarked.cpp
 block c c >first.c
