@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 #include <vector>
@@ -37,7 +38,11 @@ Colour colourOf(double fraction) {
 }  // namespace
 
 void checkWritable(const std::string& path) {
+  std::error_code unknown;
+  const bool isNew =
+      std::filesystem::symlink_status(path, unknown).type() == std::filesystem::file_type::not_found;
   if (!std::ofstream(path, std::ios::app)) refuse(path);
+  if (isNew) std::filesystem::remove(path);
 }
 
 void writePicture(const std::string& path, const gpurt::View<const double, 2>& field) {
