@@ -11,8 +11,8 @@ class MemoryResource;
 
 /// \cond
 namespace detail {
-inline void releaseQuietly(const MemoryResource& resource, void* pointer, std::size_t bytes,
-                           std::size_t alignment) noexcept;
+inline gpurt_error release(const MemoryResource& resource, void* pointer, std::size_t bytes,
+                           std::size_t alignment);
 }
 /// \endcond
 
@@ -45,8 +45,7 @@ class MemoryResource {
   /// Frees a block, given the arguments that allocated it. Waits for the device if that may be using it.
   void deallocate(void* pointer, std::size_t bytes, std::size_t alignment = DefaultAlignment,
                   detail::Caller caller = {}) const {
-    detail::check(abi_.deallocate(abi_.context, pointer, bytes, alignment), "MemoryResource::deallocate",
-                  caller);
+    detail::check(detail::release(*this, pointer, bytes, alignment), "MemoryResource::deallocate", caller);
   }
   /// Whether host code may read and write the memory.
   bool isHostAccessible() const noexcept { return abi_.host_accessible != 0; }
@@ -54,7 +53,7 @@ class MemoryResource {
   bool isDeviceAccessible() const noexcept { return abi_.device_accessible != 0; }
 
  private:
-  friend void detail::releaseQuietly(const MemoryResource&, void*, std::size_t, std::size_t) noexcept;
+  friend gpurt_error detail::release(const MemoryResource&, void*, std::size_t, std::size_t);
 
   template <class Allocator>
   static gpurt_error allocateFrom(void* allocator, void** pointer, std::size_t bytes, std::size_t alignment) {
@@ -79,10 +78,13 @@ class MemoryResource {
 /// \cond
 namespace detail {
 
-// For destructors, which never call the failure handler.
-inline void releaseQuietly(const MemoryResource& resource, void* pointer, std::size_t bytes,
-                           std::size_t alignment) noexcept {
-  resource.abi_.deallocate(resource.abi_.context, pointer, bytes, alignment);
+// Never calls the failure handler, so destructors can use it.
+inline gpurt_error release(const MemoryResource& resource, void* pointer, std::size_t bytes,
+                           std::size_t alignment) {
+  // Only the application's resources have a context. Either they or their user may be from the headers
+  // of 1.0, which know no batches, so both settle.
+  if (resource.abi_.context != nullptr && pointer != nullptr) gpurt_abi_settle_batch();
+  return resource.abi_.deallocate(resource.abi_.context, pointer, bytes, alignment);
 }
 
 // The C struct is the class's only member, so the two addresses are interchangeable.

@@ -20,6 +20,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   using FillParameters = cudaMemsetParams;
   // A graph may be destroyed while it runs.
   static constexpr bool KeepsLaunchedGraphs = true;
+  static constexpr std::size_t MostGraphUpdates = SIZE_MAX;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_CUDA;
   static constexpr const char* Name = "CUDA";
   static constexpr const char* ArchitectureFlag = "-arch=";

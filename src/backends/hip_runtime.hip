@@ -107,6 +107,8 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   using FillParameters = hipMemsetParams;
   // HIP does not promise that a graph may be destroyed while it runs.
   static constexpr bool KeepsLaunchedGraphs = false;
+  // In ROCm each update takes kilobytes of device memory, which come back only when the graph is destroyed.
+  static constexpr std::size_t MostGraphUpdates = 16384;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_HIP;
   static constexpr const char* Name = "HIP";
   static constexpr const char* ArchitectureFlag = "--offload-arch=";

@@ -92,6 +92,9 @@ CallNumber Trail::noteSilent(CallNumber call, CallNumber before) const {
   const Lock lock(Mutex::Trails);
   if (before != 0) {
     trails().silentFollowers[before].insert(call);
+    // A wait may have cleared the word since `before` ran.
+    std::uint32_t cleared = 0;
+    __atomic_compare_exchange_n(word_.get(), &cleared, before, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     return before;
   }
   __atomic_store_n(word_.get(), call, __ATOMIC_RELAXED);

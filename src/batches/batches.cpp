@@ -85,6 +85,10 @@ void abandonInnermost() noexcept {
 struct EndOfThread {
   EndOfThread() = default;
   ~EndOfThread() {
+    if (innermost != nullptr && !gpuInherited())
+      warn(
+          "a thread ended inside a batch, whose work runs now; each gpurt_batch_begin needs a "
+          "gpurt_batch_end");
     while (innermost != nullptr) abandonInnermost();
   }
   EndOfThread(const EndOfThread&) = delete;
@@ -121,7 +125,8 @@ void destroyBatch(const gpurt_batch* handle) {
 
 void beginBatch(const gpurt_batch* handle, const gpurt_stream* stream) {
   if (handle == nullptr)
-    fail(GPURT_ERROR_INVALID_VALUE, "the batch is null; make one with gpurt_batch_create");
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "the batch is null; create it first, and do not use one that has been moved from");
   [[maybe_unused]] thread_local const EndOfThread endOfThread;
   std::shared_ptr<Batch> batch;
   {

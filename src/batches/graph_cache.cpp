@@ -22,6 +22,7 @@ constexpr double NodesForAGraph = 4;
 
 Graph* GraphCache::graphFor(Backend& backend, int device, const Stretch& stretch) {
   if (stretch.size() < 2) return nullptr;
+  while (updates_ > backend.graphs->mostUpdates()) dropMostUpdated();
   auto nearest = entries_.end();
   std::size_t fewest = stretch.size() + 1;
   std::size_t copies = 0;
@@ -75,8 +76,10 @@ Graph* GraphCache::update(Entries::iterator entry, const Stretch& stretch) {
       const bool differs = stretch.differsAt(index, entry->stretch);
       changed |= differs;
       // The vendor ties a copy to an allocation, and another may since have taken that one's address.
-      if (differs || !stretch.isKernelAt(index))
-        entry->graph->update(index, stretch.nodeAt(index, addresses));
+      if (!differs && stretch.isKernelAt(index)) continue;
+      entry->graph->update(index, stretch.nodeAt(index, addresses));
+      ++entry->updates;
+      ++updates_;
     }
     if (changed) entry->stretch = stretch;
   });
@@ -88,6 +91,7 @@ Graph* GraphCache::update(Entries::iterator entry, const Stretch& stretch) {
 void GraphCache::drop(Entries::iterator entry) noexcept {
   Backend& backend = *entry->backend;
   nodes_ -= entry->stretch.size();
+  updates_ -= entry->updates;
   if (!backend.devices.abandoned()) {
     attempt([&] {
       const DeviceScope scope(backend.devices, entry->device);
@@ -96,6 +100,11 @@ void GraphCache::drop(Entries::iterator entry) noexcept {
     });
   }
   entries_.erase(entry);
+}
+
+void GraphCache::dropMostUpdated() noexcept {
+  drop(std::max_element(entries_.begin(), entries_.end(),
+                        [](const Entry& a, const Entry& b) { return a.updates < b.updates; }));
 }
 
 void GraphCache::dropMostRecent() noexcept { drop(entries_.begin()); }
@@ -107,6 +116,7 @@ void GraphCache::clear() noexcept {
 void GraphCache::takeFrom(GraphCache& other) noexcept {
   entries_.splice(entries_.end(), other.entries_);
   nodes_ += std::exchange(other.nodes_, 0);
+  updates_ += std::exchange(other.updates_, 0);
 }
 
 }  // namespace gpurt::core

@@ -37,6 +37,7 @@ class GraphCache {
     int device;
     Stretch stretch;
     std::unique_ptr<Graph> graph;
+    std::size_t updates = 0;
   };
   // The most recently used comes first.
   using Entries = std::list<Entry>;
@@ -46,9 +47,11 @@ class GraphCache {
   Graph* build(Backend& backend, int device, const Stretch& stretch);
   Graph* update(Entries::iterator entry, const Stretch& stretch);
   void drop(Entries::iterator entry) noexcept;
+  void dropMostUpdated() noexcept;
 
   Entries entries_;
   std::size_t nodes_ = 0;
+  std::size_t updates_ = 0;
   std::array<std::uint32_t, 1024> seen_{};
   // What has been spent on building and not yet earned back, in nodes.
   double debt_ = 0;

@@ -42,8 +42,24 @@ bool isWork(const Command& command) noexcept {
          std::holds_alternative<Fill>(command.action);
 }
 
-// The stream on which this thread's last batch left calls that would have waited outside it.
-thread_local StreamId streamWithSkippedWaits = ImmediateStream;
+// The streams on which this thread's runs have left calls that would have waited outside a batch, the latest
+// first. Nothing tells of a stream's end, so the oldest drops out.
+thread_local std::array<StreamId, 64> streamsWithSkippedWaits{};
+
+bool takeSkippedWaits(StreamId stream) noexcept {
+  auto& all = streamsWithSkippedWaits;
+  const auto found = std::find(all.begin(), all.end(), stream);
+  if (found == all.end()) return false;
+  *std::copy(found + 1, all.end(), found) = ImmediateStream;
+  return true;
+}
+
+void leaveSkippedWaits(StreamId stream) noexcept {
+  takeSkippedWaits(stream);
+  auto& all = streamsWithSkippedWaits;
+  std::copy_backward(all.begin(), all.end() - 1, all.end());
+  all.front() = stream;
+}
 
 // Without making the host wait. Both are of one device.
 void orderAfter(Backend& backend, const Stream& later, const Stream& earlier) {
@@ -66,7 +82,7 @@ bool Recorder::begin(Backend& backend, const Stream& stream) {
   if (stream_.identity.id == ImmediateStream) return false;
   // Its calls no longer wait, which is what an implied stream would say.
   stream_.origin = Stream::Origin::Wrapped;
-  owesWait_ = !waitsAtEnd_ && streamWithSkippedWaits == stream_.identity.id;
+  owesWait_ = !waitsAtEnd_ && takeSkippedWaits(stream_.identity.id);
   isBusy_ = false;
   mayBeCaptured_ = true;
   nextCut_ = waitsAtEnd_ ? FirstCut : SteadyCut;
@@ -99,7 +115,7 @@ void Recorder::end() {
     if (temporaries_.hasLentBusyBlock() && captureOf(*backend_, stream_) == NoCapture) settle();
   });
   temporaries_.noteStreamFinished();
-  streamWithSkippedWaits = owesWait_ ? stream_.identity.id : ImmediateStream;
+  if (owesWait_) leaveSkippedWaits(stream_.identity.id);
   if (ownsStream_) quietly([&] { backend_->streams.destroy(stream_.native); });
   trail_ = {};
   reportQuietFailure();
@@ -307,6 +323,8 @@ void Recorder::forgetHeld() noexcept {
 }
 
 void Recorder::finish() {
+  // After a wait, the application may hand its memory to work that the batch does not see.
+  temporaries_.forgetAll();
   settle();
   reportQuietFailure();
 }

@@ -139,16 +139,16 @@ void splitPage(std::uint64_t number, std::uintptr_t address) {
   const std::string place = block ? block->describe(address)
                                   : format("offset %zu of the array at %p", address - watch.origin,
                                            reinterpret_cast<void*>(watch.origin));
-  stopWith(
-      format("missing wait: the host touched %s, which %s has yet to write. Synchronize its stream first, or "
-             "an event recorded after it. Inside a batch, call deviceSynchronize().",
-             place.c_str(), watch.work.c_str()));
+  stopWith(format(
+      "missing wait: the host touched %s, which %s has yet to write. Synchronize its stream first, or "
+      "an event recorded after it. Inside a batch, call deviceSynchronize() or gpurt_device_synchronize().",
+      place.c_str(), watch.work.c_str()));
 }
 
 [[noreturn]] void reportWrite(const HostWatch& watch, std::uintptr_t address) {
   stopWith(
-      format("missing wait: the host wrote to %s, which %s may yet read. Inside a batch, call "
-             "deviceSynchronize() first, or pass the value by copy.",
+      format("missing wait: the host wrote to %s, which %s may yet read. First call deviceSynchronize() or "
+             "gpurt_device_synchronize(), or else pass the value by copy.",
              blockAround(address).value_or(GuardedBlock{}).describe(address).c_str(), watch.work.c_str()));
 }
 

@@ -117,7 +117,7 @@ void addBatches(Lines& lines, bool onGpu) {
     lines.emplace_back("A new batch remembers nothing: create it before the time loop.");
   } else if (counts.calls < 2 * (counts.runs + counts.waitingCalls)) {
     lines.emplace_back(
-        "A batch gains little between waits that are so close: put more in each run, and keep sums on the "
+        "A batch gains little from so few calls in a row: put more in each run, and keep sums on the "
         "device.");
   }
 }

@@ -46,7 +46,7 @@ std::shared_ptr<const Workspace> workspaceOf(Backend& backend, const Stream& str
     if (const auto own = all.find(key); own != all.end()) return own->second;
     if (const auto spare = all.find({stream.device, Retired}); spare != all.end())
       return moveTo(spare, stream.identity.id)->second;
-    if (all.size() >= MostWorkspaces) return nullptr;
+    if (all.size() >= MostWorkspaces && stream.identity.id != DefaultStream) return nullptr;
   }
   std::shared_ptr<const Workspace> fresh;
   if (!attempt([&] { fresh = allocateWorkspace(backend, stream); })) return nullptr;

@@ -198,10 +198,12 @@ TEST(Batch, ThreadsWithBatchesOfTheirOwnShareTheDefaultStream) {
 TEST(Batch, AThreadThatEndsInsideOneLosesNoWork) {
   Buffer<unsigned> cell(std::vector<unsigned>{0});
   Batch batch;
+  testing::internal::CaptureStderr();
   std::thread([&] {
     EXPECT_OK(gpurt_batch_begin(batch, nullptr));
     gpurt::parallelFor(1, Store{cell.data(), 4, 0});
   }).join();
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("ended inside a batch"), std::string::npos);
   EXPECT_EQ(batch.run([&] { return gpurt::fetch(cell.data()); }), 4U);
 }
 

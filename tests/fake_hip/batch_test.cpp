@@ -1,9 +1,11 @@
 // Batches and their graphs, against a runtime that runs work as late as it may.
 #include <dlfcn.h>
 
+#include <functional>
 #include <gpurt/detail/reduce_plan.hpp>
 #include <gpurt/region.hpp>
 #include <map>
+#include <thread>
 
 #include "scripted_kernels.hpp"
 
@@ -193,6 +195,14 @@ TEST_F(Batches, GraphsAreBoundedAndGoWithTheirBatch) {
   EXPECT_EQ(fake::liveGraphNodes(), 0U);
 }
 
+TEST_F(Batches, AGraphThatHasTakenManyPatchesIsBuiltAnew) {
+  Batch batch;
+  startCounting();
+  for (Word salt = 0; salt < 40000; ++salt) batch.run([&] { step(salt); });
+  EXPECT_EQ(builds(), 3);
+  EXPECT_GT(replays(), 39990);
+}
+
 TEST_F(Batches, StepsThatHardlyRepeatBuildFewGraphs) {
   Batch batch;
   const gpurt::Stream stream;
@@ -234,6 +244,27 @@ TEST_F(Batches, ATemporaryThatAnotherStreamUsesIsFreedWithAWait) {
   });
 }
 
+TEST_F(Batches, ATemporaryThatMayHaveBeenHandedOnIsFreedWithAWait) {
+  const gpurt::Stream own, other;
+  const gpurt::Event event;
+  const std::function<void()> waits[] = {[] { GPURT_CHECK(gpurt::deviceSynchronize()); },
+                                         [&] { own.synchronize(); },
+                                         [&] { event.record(own), event.synchronize(); }};
+  for (const auto& wait : waits) {
+    Batch().run(
+        [&] {
+          {
+            Buffer<Word> temporary(8);
+            temporary.copyPart(0, a, 0, 8);
+            wait();
+            std::thread([&] { b.copyPart(0, temporary, 0, 8, other); }).join();
+          }
+          EXPECT_EQ(fake::heldWork(), 0U);
+        },
+        own);
+  }
+}
+
 TEST_F(Batches, WorkElsewhereComesAfterTheBatchsOwn) {
   hipStream_t native = nullptr;
   ASSERT_EQ(hipStreamCreateWithFlags(&native, hipStreamNonBlocking), hipSuccess);
@@ -268,6 +299,17 @@ TEST_F(Batches, ARunOnAStreamComesAfterWhatItWouldFollowWithoutABatch) {
     if (value % 2 == 0) own.synchronize();
     batch.run([&] { b.copyPart(0, a, 1, 1, other); }, own);
     EXPECT_EQ(gpurt::fetch(b.data(), other), static_cast<Word>(value));
+  }
+}
+
+TEST_F(Batches, RunsThatTakeTurnsOnTwoStreamsEachKeepTheirOrder) {
+  const gpurt::Stream own, second, other;
+  Batch batch, between;
+  for (int value = 1; value < 30; ++value) {
+    fake::seedOrder(static_cast<unsigned>(value));
+    batch.run([&] { GPURT_CHECK(gpurt::memFill(a.data(), value, 64)); }, own);
+    between.run([&] { b.copyPart(1, b, 0, 1, second); }, second);
+    EXPECT_EQ(batch.run([&] { return gpurt::fetch(a.data(), other); }, own) & 255, static_cast<Word>(value));
   }
 }
 
@@ -320,6 +362,7 @@ TEST_F(Batches, AReductionOfFewTilesIsOneLaunchOnItsStreamsWorkspace) {
   EXPECT_NE(plan(32768, streams[1]), first);
   for (const gpurt::Stream& stream : streams) plan(32768, stream);
   EXPECT_EQ(passes.size(), 2U);
+  EXPECT_NE(plan(32768, nullptr), nullptr);
   streams[0] = gpurt::Stream();
   EXPECT_EQ(plan(32768, streams.back()), first);
 }
@@ -384,6 +427,15 @@ TEST_F(Batches, AFaultNamesItsCall) {
   EXPECT_ABORTS(faultAt(5, GPURT_ABI_LOOP_HOLDABLE, false), guilty);
   EXPECT_ABORTS(faultAt(5, GPURT_ABI_LOOP_HOLDABLE, true), guilty);
   EXPECT_ABORTS(faultAt(5, 0, false), "\"third\" at script.cpp:7, or else the loop \"guilty\"");
+}
+
+TEST_F(Batches, AFaultInTheFirstCallAfterAWaitOutsideTheBatchIsNamed) {
+  Batch batch;
+  const gpurt::Stream stream;
+  batch.run([&] { step(); }, stream);
+  stream.synchronize();
+  const auto runFaulty = [&] { GPURT_CHECK(Loops::tryRun(1, Fault{IllegalAddress}, nullptr, "guilty", 0)); };
+  EXPECT_ABORTS((batch.run(runFaulty, stream), stream.synchronize()), "the loop \"guilty\" at script.cpp:7");
 }
 
 TEST_F(Batches, AFaultAfterABatchIsNotLaidAtItsDoor) {

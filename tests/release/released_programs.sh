@@ -42,6 +42,15 @@ expect "the C test of 1.0 passes" 0 '' runTests '^C interface'
 expect "the Fortran test of 1.0 passes" 0 '' runTests '^Fortran interface'
 expect "the examples of 1.0 run" 0 '' runTests '^(example|demo|MPI)'
 
+# Checked mode holds a batch's work back, as a GPU would.
+runMixedProgram() {
+  local mixed=$root/tests/release/mixed
+  c++ -std=c++17 -O2 -Iinclude -Icapi -c "$mixed/library_of_1_0.cpp" -o library.o &&
+    "$today/tools/gpurt-c++" --for=host -O2 "$mixed/main.cpp" library.o -o mixed &&
+    GPURT_BACKEND=host GPURT_CHECKED=1 ./mixed
+}
+expect "a loop and a memory resource of 1.0 work inside a batch" 0 '^123 when freed$' runMixedProgram
+
 # What a later release will do: every struct that may grow gains a member.
 buildGrownLibrary() {
   local growing

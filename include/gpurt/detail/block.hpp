@@ -35,7 +35,7 @@ class Block {
     std::swap(bytes_, other.bytes_);
     return *this;
   }
-  ~Block() { releaseQuietly(*resource_, data_, bytes_, alignment_); }
+  ~Block() { release(*resource_, data_, bytes_, alignment_); }
 
   MemoryResource& resource() const noexcept { return *resource_; }
   std::size_t alignment() const noexcept { return alignment_; }

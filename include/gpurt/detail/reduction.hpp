@@ -242,8 +242,9 @@ T reduce(std::size_t n, T identity, const Combine& combine, const F& f, T* onDev
     loop.value_bytes = sizeof(T);
     loop.reduce_range = Body::reduceRange;
     loop.combine = Body::combine;
-    runLoop<BlockSize, MinResidentThreads, Body>(std::move(loop), {{identity, combine, f}}, "parallelReduce",
-                                                 options);
+    runLoop<BlockSize, MinResidentThreads, Body>(
+        std::move(loop), {{identity, combine, f}},
+        onDevice == nullptr ? "parallelReduce" : "parallelReduceInto", options);
   }
   return identity;
 }

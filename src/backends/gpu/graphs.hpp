@@ -92,6 +92,8 @@ class GpuGraphs final : public Graphs {
     return std::make_unique<GpuGraph<Vendor>>(runtime_);
   }
 
+  std::size_t mostUpdates() const noexcept override { return Vendor::MostGraphUpdates; }
+
   void launchAlone(const KernelLaunch& launch, void* stream) override {
     runtime_.check(runtime_.vendor.launch(launch, static_cast<typename Vendor::Stream>(stream)),
                    "the launch");

@@ -47,6 +47,8 @@ class Graph {
 class Graphs {
  public:
   virtual std::unique_ptr<Graph> create() = 0;
+  // How many updates a batch's graphs may have taken between them, where each costs memory.
+  virtual std::size_t mostUpdates() const noexcept = 0;
   virtual void launchAlone(const KernelLaunch& launch, void* stream) = 0;
 
  protected:
