@@ -54,7 +54,7 @@ gpurt_error gpurt_abi_workspace(const gpurt_abi_launch* launch, uint32_t** count
   return atBoundary("", [&] {
     output(counters, "counters");
     output(pointer, "pointer");
-    const LaunchWorkspace found = findLaunchWorkspace(required(launch, "launch"), bytes);
+    const Workspace found = findLaunchWorkspace(required(launch, "launch"), bytes);
     *counters = found.counters;
     *pointer = found.room;
   });

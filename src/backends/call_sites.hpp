@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <string>
 
+#include "base/hash.hpp"
+
 namespace gpurt::core {
 
 struct CallSite {
@@ -41,7 +43,6 @@ CallSite& findOrAddCallSite(std::uintptr_t code, int device);
 // The same through a small table, without a lock.
 inline CallSite& callSite(std::uintptr_t code, int device) {
   constexpr unsigned RecentBits = 12;
-  constexpr std::uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
   static std::atomic<CallSite*> recent[1U << RecentBits];
   std::atomic<CallSite*>& slot =
       recent[(code + static_cast<unsigned>(device)) * GoldenRatio >> (64 - RecentBits)];

@@ -25,6 +25,9 @@ inline std::uint64_t coarseNanos() noexcept {
   return static_cast<std::uint64_t>(now.tv_sec * 1000000000 + now.tv_nsec);
 }
 
+// A kernel that never ends must not keep the process from exiting.
+constexpr std::uint64_t LongestWaitAtExitNanos = 1000000000;
+
 // Polls until `condition` holds or `nanos` have passed, and tells whether it held.
 template <class Condition>
 bool holdsWithin(std::uint64_t nanos, const Condition& condition) {

@@ -50,6 +50,11 @@ gpurt_error takeLastError() noexcept;
 const char* lastErrorDetail() noexcept;
 gpurt_error errorOfLastDetail() noexcept;
 
+// For the result of a callback, which has recorded its own detail.
+inline void raiseIfFailed(gpurt_error error) {
+  if (error != GPURT_SUCCESS) throw Failure(error, lastErrorDetail());
+}
+
 const char* errorDescription(gpurt_error code) noexcept;
 const char* errorHint(gpurt_error code) noexcept;
 

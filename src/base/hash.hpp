@@ -7,8 +7,9 @@
 
 namespace gpurt::core {
 
+constexpr std::uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
+
 constexpr std::uint64_t mixedWith(std::uint64_t hash, std::uint64_t word) noexcept {
-  constexpr std::uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
   hash = (hash ^ word) * GoldenRatio;
   return hash ^ hash >> 32;
 }

@@ -35,14 +35,10 @@ auto& batches() { return immortal<HandleTable<gpurt_batch, Entry>>(); }
 // An open batch cannot be destroyed.
 thread_local Batch* innermost = nullptr;
 
-void setOpen(Batch& batch, bool isOpen, const gpurt_stream* stream) {
-  batch.isOpen = isOpen;
-  batch.stream = stream;
-}
-
 void markClosed(Batch& batch) noexcept {
   const Lock lock(Mutex::Batches);
-  setOpen(batch, false, nullptr);
+  batch.isOpen = false;
+  batch.stream = nullptr;
 }
 
 bool isOpenHere(const gpurt_batch* handle) noexcept {
@@ -138,7 +134,8 @@ void beginBatch(const gpurt_batch* handle, const gpurt_stream* stream) {
                               : "another thread has the batch open; give each thread a batch of its own");
     }
     batch->handle = handle;
-    setOpen(*batch, true, stream);
+    batch->isOpen = true;
+    batch->stream = stream;
   }
   try {
     batch->records = startRecording(*batch, stream);

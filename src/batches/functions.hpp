@@ -19,8 +19,7 @@ class Functions {
     Known& known = known_[mixedWith(0, reinterpret_cast<std::uintptr_t>(launch.function)) % known_.size()];
     if (known.stub != launch.function || known.device != device) {
       void* function = nullptr;
-      if (const gpurt_error error = launch.find_function(&function, launch.function))
-        throw Failure(error, lastErrorDetail());
+      raiseIfFailed(launch.find_function(&function, launch.function));
       known = {launch.function, device, function};
     }
     launch.function = known.function;

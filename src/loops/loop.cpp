@@ -126,15 +126,15 @@ void* allocateLaunchScratch(const gpurt_abi_launch& launch, std::size_t bytes) {
                          bytes);
 }
 
-LaunchWorkspace findLaunchWorkspace(const gpurt_abi_launch& launch, std::size_t bytes) {
+Workspace findLaunchWorkspace(const gpurt_abi_launch& launch, std::size_t bytes) {
   Command& command = required(static_cast<Command*>(launch.scratch_owner), "launch->scratch_owner");
   Backend& running = backend();
   // The application's graph can be launched anywhere, also beside this stream's work.
   if (captureOf(running, command.stream) != NoCapture) return {};
   std::shared_ptr<const Workspace> found = workspaceOf(running, command.stream);
   if (!found) return {};
-  const LaunchWorkspace given{found->counters,
-                              bytes <= Workspace::RoomBytes ? found->room : allocateScratch(command, bytes)};
+  const Workspace given{found->counters,
+                        bytes <= Workspace::RoomBytes ? found->room : allocateScratch(command, bytes)};
   command.workspace = std::move(found);
   return given;
 }

@@ -17,8 +17,6 @@ namespace {
 constexpr std::size_t IntervalsBeforeReading = 64;
 // About what a launch and a wait cost.
 constexpr double ShortSeconds = 30e-6;
-// A kernel that never ends must not keep the process from exiting.
-constexpr std::uint64_t LongestWaitNanos = 1000000000;
 
 struct DeviceClock {
   // Each interval is placed by the one before it, since the vendor's times are too coarse for a long run.
@@ -56,7 +54,7 @@ void readAtExit() {
   const Lock lock(Mutex::Profile);
   for (auto& entry : clocks()) {
     attempt([&] {
-      holdsWithin(LongestWaitNanos, [&] {
+      holdsWithin(LongestWaitAtExitNanos, [&] {
         entry.second.readFinished(*startedBackend(), entry.first, 0);
         return entry.second.unread.empty();
       });

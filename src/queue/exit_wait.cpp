@@ -11,9 +11,6 @@
 namespace gpurt::core {
 namespace {
 
-// A kernel that never ends must not keep the process from exiting.
-constexpr std::uint64_t LongestWaitNanos = 1000000000;
-
 std::atomic<bool> unfinished{false};
 
 // It was registered after the vendor's runtime started, so that is still there.
@@ -23,7 +20,7 @@ void waitAtExit() {
   attempt([&] {
     for (const int device : devicesInUse(running->devices)) {
       const DeviceScope scope(running->devices, device);
-      if (holdsWithin(LongestWaitNanos, [&] { return running->streams.isDone(nullptr); }))
+      if (holdsWithin(LongestWaitAtExitNanos, [&] { return running->streams.isDone(nullptr); }))
         running->streams.synchronize(nullptr);
     }
   });

@@ -34,10 +34,6 @@ constexpr unsigned SignalsBetweenWaits = 128;
 
 constexpr auto Relaxed = std::memory_order_relaxed;
 
-void raiseIfFailed(gpurt_error error) {
-  if (error != GPURT_SUCCESS) throw Failure(error, lastErrorDetail());
-}
-
 const gpurt_abi_variant& variantOf(const Loop& loop) {
   const gpurt_abi_variant& variant = loop.described->variants[loop.variant];
   if (variant.launch == nullptr) fail(GPURT_ERROR_INVALID_VALUE, "the loop has no code for a GPU");
