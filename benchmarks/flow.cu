@@ -30,14 +30,19 @@ void raceFlow(Race& race, int runsInARow, double overTwin, double overGraph) {
   race.add("no batch", [&] { runSteps(step); });
 
   TwinStream twinStream;
-  twin::FlowSolver<N> byHand(twinStream, twinState.data(), problem.endTime);
+  twin::FlowSolver<N, false> plain(twinStream, twinState.data(), problem.endTime);
+  twin::FlowSolver<N, true> overlapping(twinStream, twinState.data(), problem.endTime);
   std::vector<std::string> twins, graphs;
-  for (const dim3 block : {dim3(32, 4), dim3(32, 8), dim3(64, 4), dim3(128, 1)}) {
-    const std::string shape = std::to_string(block.x) + "x" + std::to_string(block.y);
+  const auto addTwins = [&](auto& byHand, dim3 block, const char* kind) {
+    const std::string shape = std::to_string(block.x) + "x" + std::to_string(block.y) + kind;
     const auto queueRun = [&byHand, block] { runSteps([&] { byHand.queueStep(block); }); };
     race.add(twins.emplace_back("twin " + shape), queueRun);
     race.add(graphs.emplace_back("graph " + shape),
              [&twinStream, graph = twinStream.capture(queueRun)] { twinStream.replay(graph); });
+  };
+  for (const dim3 block : {dim3(32, 4), dim3(32, 8), dim3(64, 4), dim3(128, 1)}) {
+    addTwins(plain, block, "");
+    addTwins(overlapping, block, " overlapping");
   }
 
   // The change since the start tells more than the state, most of which a few steps leave as it is.

@@ -51,27 +51,31 @@ struct SignalSpeed {
   }
 };
 
-template <int N>
+template <int N, bool Overlaps>
 __global__ void tick(const double* fastest, double endTime, Clock* clock) {
+  awaitPredecessor<Overlaps>();
   clock->tick(*fastest, 1.0 / N, endTime);
 }
 
 // Blocks must divide the cells evenly, so kernels over cells test no bounds.
-template <int N>
+template <int N, bool Overlaps>
 __global__ void findPrimitives(const double* __restrict__ u, double* __restrict__ w) {
+  awaitPredecessor<Overlaps>();
   const int i = threadX(), j = threadY();
   CellsWithGhosts<N>::store(w, i, j, primitiveOf(Cells<N>::template load<Conserved>(u, i, j)));
 }
 
 // Fills the ghosts from (firstI, firstJ) on, with the cells that lie (shiftI, shiftJ) from them.
-template <int N>
+template <int N, bool Overlaps>
 __global__ void fillGhosts(double* w, int firstI, int firstJ, int shiftI, int shiftJ) {
+  awaitPredecessor<Overlaps>();
   const int i = firstI + threadX(), j = firstJ + threadY();
   CellsWithGhosts<N>::store(w, i, j, CellsWithGhosts<N>::template load<Primitive>(w, i + shiftI, j + shiftJ));
 }
 
-template <int N>
+template <int N, bool Overlaps>
 __global__ void findFluxesX(const double* __restrict__ w, double* __restrict__ flux) {
+  awaitPredecessor<Overlaps>();
   const int i = threadX(), j = threadY();
   if (i > N) return;
   const auto cell = [&](int offset) {
@@ -80,8 +84,9 @@ __global__ void findFluxesX(const double* __restrict__ w, double* __restrict__ f
   FacesX<N>::store(flux, i, j, fluxAlongX(cell(-2), cell(-1), cell(0), cell(1)));
 }
 
-template <int N>
+template <int N, bool Overlaps>
 __global__ void findFluxesY(const double* __restrict__ w, double* __restrict__ flux) {
+  awaitPredecessor<Overlaps>();
   const int i = threadX(), j = threadY();
   if (j > N) return;
   const auto cell = [&](int offset) {
@@ -90,10 +95,11 @@ __global__ void findFluxesY(const double* __restrict__ w, double* __restrict__ f
   FacesY<N>::store(flux, i, j, fluxAlongY(cell(-2), cell(-1), cell(0), cell(1)));
 }
 
-template <int N, bool Corrects>
+template <int N, bool Overlaps, bool Corrects>
 __global__ void update(const Clock* __restrict__ clock, const double* __restrict__ fluxX,
                        const double* __restrict__ fluxY, const double* __restrict__ from,
                        double* __restrict__ to) {
+  awaitPredecessor<Overlaps>();
   const int i = threadX(), j = threadY();
   const auto alongX = [&](int face) { return FacesX<N>::template load<Conserved>(fluxX, face, j); };
   const auto alongY = [&](int face) { return FacesY<N>::template load<Conserved>(fluxY, i, face); };
@@ -103,15 +109,15 @@ __global__ void update(const Clock* __restrict__ clock, const double* __restrict
   Cells<N>::store(to, i, j, next);
 }
 
-template <int N>
+template <int N, bool Overlaps>
 class FlowSolver {
  public:
   FlowSolver(TwinStream& stream, double* state, double endTime)
       : stream_(stream), state_(state), endTime_(endTime) {}
 
   void queueStep(dim3 block) {
-    stream_.reduceInto(fastest_.data(), N * N, gpurt::Max{}, SignalSpeed<N>{state_});
-    stream_.launch(tick<N>, 1, 1, fastest_.data(), endTime_, clock_.data());
+    stream_.reduceInto<Overlaps>(fastest_.data(), N * N, gpurt::Max{}, SignalSpeed<N>{state_});
+    stream_.launch<Overlaps>(tick<N, Overlaps>, 1, 1, fastest_.data(), endTime_, clock_.data());
     queueStage<false>(block, state_, predicted_.data());
     queueStage<true>(block, predicted_.data(), state_);
   }
@@ -120,14 +126,15 @@ class FlowSolver {
   template <bool Corrects>
   void queueStage(dim3 block, const double* from, double* to) {
     double* const w = primitives_.data();
-    stream_.launch(findPrimitives<N>, {N, N}, block, from, w);
-    stream_.launch(fillGhosts<N>, {2, N}, {2, 64}, w, -2, 0, N, 0);
-    stream_.launch(fillGhosts<N>, {2, N}, {2, 64}, w, N, 0, -N, 0);
-    stream_.launch(fillGhosts<N>, {N, 2}, {64, 2}, w, 0, -2, 0, N);
-    stream_.launch(fillGhosts<N>, {N, 2}, {64, 2}, w, 0, N, 0, -N);
-    stream_.launch(findFluxesX<N>, {N + 1, N}, block, w, fluxX_.data());
-    stream_.launch(findFluxesY<N>, {N, N + 1}, block, w, fluxY_.data());
-    stream_.launch(update<N, Corrects>, {N, N}, block, clock_.data(), fluxX_.data(), fluxY_.data(), from, to);
+    stream_.launch<Overlaps>(findPrimitives<N, Overlaps>, {N, N}, block, from, w);
+    stream_.launch<Overlaps>(fillGhosts<N, Overlaps>, {2, N}, {2, 64}, w, -2, 0, N, 0);
+    stream_.launch<Overlaps>(fillGhosts<N, Overlaps>, {2, N}, {2, 64}, w, N, 0, -N, 0);
+    stream_.launch<Overlaps>(fillGhosts<N, Overlaps>, {N, 2}, {64, 2}, w, 0, -2, 0, N);
+    stream_.launch<Overlaps>(fillGhosts<N, Overlaps>, {N, 2}, {64, 2}, w, 0, N, 0, -N);
+    stream_.launch<Overlaps>(findFluxesX<N, Overlaps>, {N + 1, N}, block, w, fluxX_.data());
+    stream_.launch<Overlaps>(findFluxesY<N, Overlaps>, {N, N + 1}, block, w, fluxY_.data());
+    stream_.launch<Overlaps>(update<N, Overlaps, Corrects>, {N, N}, block, clock_.data(), fluxX_.data(),
+                             fluxY_.data(), from, to);
   }
 
   TwinStream& stream_;

@@ -11,6 +11,17 @@ namespace bench {
 
 constexpr int ReductionThreads = 256;
 
+// A kernel that `Overlaps` is launched while its predecessor still runs, and starts with this.
+template <bool Overlaps>
+__device__ void awaitPredecessor() {
+#if __CUDA_ARCH__ >= 900
+  if constexpr (Overlaps) {
+    cudaTriggerProgrammaticLaunchCompletion();
+    cudaGridDependencySynchronize();
+  }
+#endif
+}
+
 // Only thread 0 gets the result.
 template <class Combine>
 __device__ double reduceInBlock(double value, Combine combine) {
@@ -27,9 +38,10 @@ __device__ double reduceInBlock(double value, Combine combine) {
 }
 
 // The block that finishes last combines the results of all. 0 must be the identity.
-template <class Combine, class F>
+template <bool Overlaps, class Combine, class F>
 __global__ void __launch_bounds__(ReductionThreads)
     reduceKernel(int n, Combine combine, F f, double* ofBlock, unsigned* finishedBlocks, double* result) {
+  awaitPredecessor<Overlaps>();
   const int stride = static_cast<int>(gridDim.x) * ReductionThreads;
   double value = 0;
   for (int i = static_cast<int>(blockIdx.x * ReductionThreads + threadIdx.x); i < n; i += stride)
@@ -70,20 +82,24 @@ class TwinStream {
   TwinStream& operator=(const TwinStream&) = delete;
 
   // Starts at least a thread for each of `points`.
-  template <class... Parameters, class... Arguments>
+  template <bool Overlaps = false, class... Parameters, class... Arguments>
   void launch(void (*kernel)(Parameters...), dim3 points, dim3 block, const Arguments&... arguments) const {
     const dim3 grid((points.x + block.x - 1) / block.x, (points.y + block.y - 1) / block.y);
-    kernel<<<grid, block, 0, stream_>>>(arguments...);
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{grid, block, 0, stream_, &overlap, Overlaps ? 1U : 0U};
+    ok(cudaLaunchKernelEx(&config, kernel, arguments...));
   }
 
-  template <class Combine, class F>
+  template <bool Overlaps = false, class Combine, class F>
   void reduceInto(double* result, int n, Combine combine, const F& f) {
     // No more blocks than run at once, since a second wave would leave most multiprocessors idle.
-    static const int blocksOnEach = residentBlocks(reduceKernel<Combine, F>);
+    static const int blocksOnEach = residentBlocks(reduceKernel<Overlaps, Combine, F>);
     const int blocks =
         std::min((n + ReductionThreads - 1) / ReductionThreads, blocksOnEach * multiprocessors_);
-    reduceKernel<<<blocks, ReductionThreads, 0, stream_>>>(n, combine, f, ofBlock_.data(),
-                                                           finishedBlocks_.data(), result);
+    launch<Overlaps>(reduceKernel<Overlaps, Combine, F>, blocks * ReductionThreads, ReductionThreads, n,
+                     combine, f, ofBlock_.data(), finishedBlocks_.data(), result);
   }
 
   // The kernel writes straight to the host, which saves a copy.
