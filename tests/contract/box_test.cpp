@@ -91,6 +91,38 @@ TEST(BoxReduction, HasTheBitsOfTheLineOverItsPoints) {
   }
 }
 
+struct CountVisit {
+  View<const double, 3> u;
+  View<int, 3> visits;
+  GPURT_HOST_DEVICE double operator()(std::int64_t i, std::int64_t j, std::int64_t k) const {
+    ++visits(i, j, k);
+    return u(i, j, k);
+  }
+};
+
+TEST(BoxReduction, ASolversSumVisitsEachPointOnceAndKeepsItsBitsInABatch) {
+  const Box3 boxes[] = {
+      {{-1, 66}, {0, 45}, {2, 33}}, {{0, 64}, {0, 64}, {0, 64}}, {{0, 131}, {0, 129}, {0, 67}}};
+  for (const Box3& box : boxes) {
+    const auto values = test::randomValues<double>(pointCount(box));
+    gpurt::Array<double, 3> u(box);
+    gpurt::Array<int, 3> visits(box);
+    u.upload(values);
+    visits.fill(0);
+    const double expected = test::pairwiseSum(values);
+    gpurt::Buffer<double> queued(1);
+    gpurt::Batch batch;
+    for (int run = 0; run < 3; ++run) {
+      batch.run([&] {
+        gpurt::parallelSumInto(queued.data(), box, CountVisit{u, visits});
+        EXPECT_EQ(gpurt::parallelSum(box, CountVisit{u, visits}), expected) << values.size();
+      });
+      EXPECT_EQ(gpurt::fetch(queued.data()), expected) << values.size();
+    }
+    EXPECT_TRUE(test::sameBits(visits.download(), std::vector<int>(values.size(), 6)));
+  }
+}
+
 struct CopyAtInts {
   View<const float, 2> u;
   View<float, 2> out;

@@ -224,6 +224,23 @@ TEST_F(Vendor, ACapturedGraphKeepsItsScratchMemoryUntilItIsDestroyed) {
 #endif
 }
 
+struct Reciprocal {
+  GPURT_HOST_DEVICE double operator()(std::size_t i) const { return 1 / static_cast<double>(i + 1); }
+};
+
+TEST_F(Vendor, ACapturedSumHasTheSameBits) {
+  NEEDS_UNCHECKED_MODE();
+  gpurt::Buffer<double> sum(1);
+  const gpurt::Stream stream;
+  for (const std::size_t n : {30011, 300007, 3000017}) {
+    const double expected = gpurt::parallelSum(n, Reciprocal{});
+    const Graph graph(stream.native<NativeStream>(),
+                      [&] { gpurt::parallelSumInto(sum.data(), n, Reciprocal{}, stream); });
+    graph.launch();
+    EXPECT_EQ(gpurt::fetch(sum.data()), expected) << n;
+  }
+}
+
 TEST_F(Vendor, ItsOwnAllocationsServeInCopiesFillsAndLoops) {
   const std::vector<unsigned> threes(3 << 20, 3);
   const std::size_t bytes = 4 * threes.size();
