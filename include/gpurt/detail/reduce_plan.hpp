@@ -1,7 +1,7 @@
 // How a reduction's tree is cut into launches on a GPU.
 #pragma once
 
-#include <gpurt/detail/portable/reduce_tree.hpp>
+#include <gpurt/detail/strip_tree.hpp>
 #include <gpurt/operations.hpp>
 #include <limits>
 #include <type_traits>
@@ -50,18 +50,33 @@ constexpr bool suitsOneLaunch(uint64_t tiles, size_t valueBytes) {
   return tiles > 1 && valueBytes <= LargestValueOfOneLaunch && tiles <= MostFamilies * familyOf(valueBytes);
 }
 
+// For a sum that the library has found light: the length of its strips, or 0 if it is better off with tiles.
+// About a thousand blocks fill a large GPU once, and leave no second wave.
+inline unsigned short stripFor(uint64_t count) {
+  constexpr uint64_t MostInStrips = uint64_t{1} << 22;
+  constexpr uint64_t WantedStrips = 1024;
+  static_assert(WantedStrips <= MostStrips && WantedStrips * LongestStrip >= MostInStrips);
+  if (count <= LongestStrip || count > MostInStrips) return 0;
+  unsigned short length = ShortestStrip;
+  while (length * WantedStrips < count) length *= 2;
+  return length;
+}
+
 // Calls queue(pass, blocks) for each launch, until one value is left in `result`. `mostWide` is the largest
-// count for which the functor may be called from wide tiles.
+// count for which the functor may be called from wide tiles. `hasStrips` says that there is a StripTree.
 template <class Queue>
 gpurt_error queueReduction(const gpurt_abi_launch& launch, unsigned threads, uint64_t mostWide,
-                           size_t valueBytes, void* result, const Queue& queue) {
+                           size_t valueBytes, void* result, const Queue& queue, bool hasStrips = false) {
   ReductionPass pass{};
   pass.count = launch.count;
   pass.trail = launch.trail;
   // Wide tiles save a light functor launches too, which is most of the time of a small job.
-  pass.wide = launch.count <= mostWide ? launch.light : 0;
+  pass.wide = launch.count <= mostWide && launch.light != 0 ? 1 : 0;
+  pass.perStrip = hasStrips && pass.wide != 0 ? stripFor(launch.count) : 0;
   for (;;) {
-    const uint64_t perTile = uint64_t{threads} * (pass.wide != 0 ? wideItemsOf(valueBytes) : 1);
+    const uint64_t perTile = pass.perStrip != 0
+                                 ? pass.perStrip
+                                 : uint64_t{threads} * (pass.wide != 0 ? wideItemsOf(valueBytes) : 1);
     const uint64_t tiles = (pass.count + perTile - 1) / perTile;
     if (pass.partials == nullptr && suitsOneLaunch(tiles, valueBytes)) {
       const size_t bytes = (tiles + FamilyCounters) * valueBytes;
@@ -81,7 +96,7 @@ gpurt_error queueReduction(const gpurt_abi_launch& launch, unsigned threads, uin
       if (const gpurt_error error = queue(pass, static_cast<unsigned>(blocks))) return error;
     }
     if (isLast) return GPURT_SUCCESS;
-    pass = {pass.results, nullptr, nullptr, nullptr, tiles, 0, launch.trail, 1, 0};
+    pass = {pass.results, nullptr, nullptr, nullptr, tiles, 0, launch.trail, 1, 0, 0};
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <gpurt/detail/domains.hpp>
+#include <gpurt/detail/portable/box_grid.hpp>
 #include <gpurt/detail/reduce_plan.hpp>
 #include <gpurt/parallel_for.hpp>
 #include <gpurt/values.hpp>
@@ -132,6 +133,13 @@ __global__ void GPURT_DETAIL_KERNEL_BOUNDS(Threads, MinResidentThreads)
   detail::awaitPredecessor(pass.trail, work, pass);
   DeviceTree<Work, Wide>(work, pass.zero).template reduceTile<IsFirstPass>(pass, Threads);
 }
+
+// The bound leaves a thread as many registers as the default setting does.
+template <class Work>
+__global__ void __launch_bounds__(BoundOverBoxes) stripKernel(const Work work, const ReductionPass pass) {
+  detail::awaitPredecessor(pass.trail, work, pass);
+  StripTree<Work>(work, pass.zero).reduceStrip(pass);
+}
 #endif
 
 template <class T, class Combine, class F, bool WithIndex>
@@ -167,16 +175,23 @@ struct ReduceBody {
     const auto narrow = reduceKernel<Threads, MinResidentThreads, false, Work>;
     const auto wide = reduceKernel<Threads, MinResidentThreads, true, Work>;
     const auto upper = reduceKernel<Threads, 0, true, Partials, false>;
+    constexpr bool HasStrips =
+        IsDefaultSetting<BlockSize, MinResidentThreads> && Work::FavoursStores && std::is_same_v<T, double>;
     void* result = loop->result_bytes != 0 ? whole->result : loop->out;
     return queueReduction(
         *whole, Threads, IsAtPoints<F> ? FewPoints : UINT64_MAX, sizeof(T), result,
         [&](const ReductionPass& pass, unsigned blocks) {
+          if constexpr (HasStrips) {
+            if (pass.perStrip != 0)
+              return launchKernel(stripKernel<Work>, blocks, StripThreads, *whole, work, pass);
+          }
           if (pass.callsFunctor()) {
             return launchKernel(pass.wide != 0 ? wide : narrow, blocks, Threads, *whole, work, pass);
           }
           const Partials partials{work.identity, work.combiner, {static_cast<const T*>(pass.partials)}};
           return launchKernel(upper, blocks, Threads, *whole, partials, pass);
-        });
+        },
+        HasStrips);
   }
 
   template <unsigned BlockSize, unsigned MinResidentThreads>

@@ -37,7 +37,8 @@ struct ReductionPass {
   uint64_t count;
   uint64_t firstTile;
   uint64_t trail;
-  unsigned wide;
+  unsigned short wide;
+  unsigned short perStrip;  // 0 unless its tiles are strips
   unsigned zero;
 };
 
@@ -158,16 +159,19 @@ class DeviceTree {
         tile = 0;
       }
     }
-    if (lane() != 0) return;
+    if (lane() == 0) publish(pass, tile, sum);
+  }
+
+ protected:
+  __device__ static unsigned lane() { return threadIdx.x % Lanes; }
+
+  __device__ __forceinline__ static void publish(const ReductionPass& pass, uint64_t tile, const T& sum) {
     static_cast<T*>(pass.results)[tile] = sum;
     if (pass.done != nullptr) {
       __threadfence_system();
       *pass.done = 1;
     }
   }
-
- private:
-  __device__ static unsigned lane() { return threadIdx.x % Lanes; }
 
   __device__ __forceinline__ T opaque(const T& value) const {
     return wordByWord(value, [&](unsigned word) { return word ^ zero_; });
@@ -194,7 +198,6 @@ class DeviceTree {
   // it has become the result.
   __device__ __forceinline__ bool climb(const ReductionPass& pass, unsigned member, T& sum) const {
     constexpr unsigned Family = familyOf(sizeof(T));
-    constexpr unsigned PerLane = Family / Lanes;
     T* level = static_cast<T*>(pass.partials);
     uint32_t* counters = pass.counters;
 #pragma unroll 1
@@ -208,15 +211,22 @@ class DeviceTree {
       }
       if (fromLane(earlier, 0) != present - 1) return false;
       followFirstLane();
-      const unsigned own = lane() * PerLane;
-      if (own < present) sum = reduceStored<PerLane>(level + family * Family + own, 0, present - own);
-      sum = reduceLanes(sum, (present + PerLane - 1) / PerLane);
+      sum = reduceSpread<Family / Lanes>(level + family * Family, present);
       level += members;
       members = (members + Family - 1) / Family;
       counters += members;
       member = family;
     }
     return true;
+  }
+
+  // Lane 0 gets the tree over `present` stored values, of which each lane takes up to PerLane.
+  template <unsigned PerLane>
+  __device__ __forceinline__ T reduceSpread(const T* stored, unsigned present) const {
+    const unsigned own = lane() * PerLane;
+    T sum = values_.identity;
+    if (own < present) sum = reduceStored<PerLane>(stored + own, 0, present - own);
+    return reduceLanes(sum, (present + PerLane - 1) / PerLane);
   }
 
   // A value that is absent is loaded from the first one's place, so that no branch keeps the loads apart.
