@@ -2,23 +2,11 @@
 // beforehand.
 #include <cub/device/device_reduce.cuh>
 #include <gpurt/algorithm.hpp>
-#include <memory>
 
 #include "cuda_peers.hpp"
 
 namespace bench {
 namespace {
-
-// Asks `call` for its scratch size, and returns a function that runs it.
-template <class Call>
-auto withScratch(const Call& call) {
-  std::size_t bytes = 0;
-  ok(call(nullptr, bytes));
-  return [call, scratch = std::make_shared<gpurt::Buffer<char>>(bytes)] {
-    std::size_t size = scratch->size();
-    ok(call(scratch->data(), size));
-  };
-}
 
 template <class T>
 void raceSum(Race& race, int n, double target) {

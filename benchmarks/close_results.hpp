@@ -20,12 +20,15 @@ struct WeightedSquare {
 
 constexpr double RoundingTolerance = 1e-9;
 
+// Of a Buffer or an Array.
+template <class Values>
+double weightedSquares(const Values& values) {
+  return gpurt::parallelSum(values.size(), WeightedSquare{values.data(), nullptr});
+}
+
 template <int Rank>
 void checkSolution(Race& race, gpurt::Array<double, Rank>& solution) {
-  const auto digest = [&] {
-    return gpurt::parallelSum(solution.size(), WeightedSquare{solution.data(), nullptr});
-  };
-  race.check([&] { solution.fill(-1); }, digest, RoundingTolerance);
+  race.check([&] { solution.fill(-1); }, [&] { return weightedSquares(solution); }, RoundingTolerance);
 }
 
 }  // namespace bench

@@ -1,6 +1,7 @@
 // The plain kernel, and what else the CUDA races need to run and check their peers.
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 
 #include "race.hpp"
@@ -34,6 +35,17 @@ void plainFor(std::size_t n, const F& f) {
 template <class Query, class In, class Out>
 void plainTransform(const Query& query, const In* in, Out* out, std::size_t n) {
   plainFor(n, Map<Query, In, Out>{query, in, out});
+}
+
+// Asks `call` for its scratch size, and returns a function that runs it.
+template <class Call>
+auto withScratch(const Call& call) {
+  std::size_t bytes = 0;
+  ok(call(nullptr, bytes));
+  return [call, scratch = std::make_shared<gpurt::Buffer<char>>(bytes)] {
+    std::size_t size = scratch->size();
+    ok(call(scratch->data(), size));
+  };
 }
 
 // As digestOfHost, by a kernel that does not go through gpurt.

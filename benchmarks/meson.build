@@ -5,7 +5,7 @@ endif
 
 tbb = dependency('tbb', required: false, include_type: 'system')
 # A tiny loop that happens to straddle a cache line takes twice as long, which would decide its race.
-executable('bench-cpu', 'cpu.cpp', 'cpu_batches.cpp', 'cpu_grids.cpp', 'race.cpp',
+executable('bench-cpu', 'cpu.cpp', 'cpu_batches.cpp', 'cpu_grids.cpp', 'cpu_teams.cpp', 'race.cpp',
   cpp_args: ['-DBENCH_BACKEND="host"', '-falign-loops=64', tbb.found() ? '-DBENCH_WITH_TBB' : []],
   include_directories: include_directories('../examples'),
   dependencies: [gpurt_dep, google_benchmark, openmp, tbb])
@@ -16,11 +16,15 @@ executable('bench-kernel-cache', 'kernel_cache.cpp', dependencies: gpurt_dep)
 
 # cub::DeviceTransform, the strongest peer, came with CUDA 12.8.
 if 'cuda' in loop_compilers and cuda_version >= 12080
+  peers = [cpp.find_library('curand', dirs: cuda_library_dirs, required: false),
+           cpp.find_library('cusparse', dirs: cuda_library_dirs, required: false)]
   sources = ['algorithms.cu', 'batches.cu', 'conjugate_gradients.cu', 'cuda_peers.cu', 'diffusion.cu', 'flow.cu',
-             'grids.cu', 'lookups.cu', 'loops.cu', 'run_time_kernels.cu', 'solver_kernels.cu', 'transfers.cu']
+             'grids.cu', 'lookups.cu', 'loops.cu', 'run_time_kernels.cu', 'solver_kernels.cu', 'sorts.cu', 'transfers.cu']
+  sources += peers[0].found() ? ['particles.cu'] : []
+  sources += peers[1].found() ? ['teams.cu'] : []
   sources += sdf_dep.found() ? ['queries.cu', 'tuning.cu'] : []
   executable('bench-cuda', 'race.cpp',
     loop_compilers['cuda']['generator'].process(sources, extra_args: '-I' + meson.project_source_root() / 'examples'),
     cpp_args: '-DBENCH_BACKEND="cuda"',
-    dependencies: [loop_compilers['cuda']['dependencies'], google_benchmark, sdf_dep])
+    dependencies: [loop_compilers['cuda']['dependencies'], google_benchmark, peers, sdf_dep])
 endif

@@ -35,6 +35,8 @@ gpurt_error gpurt_batch_end(gpurt_batch* batch) {
 
 void gpurt_abi_abandon_batch(gpurt_batch* batch) { abandonBatch(batch); }
 
+int gpurt_abi_in_batch() { return batchDepth != 0 ? 1 : 0; }
+
 void gpurt_abi_settle_batch() { finishOpenBatchQuietly(); }
 
 gpurt_error gpurt_abi_hold_kernel(const gpurt_abi_launch* launch, const gpurt_abi_kernel_call* call) {

@@ -1,5 +1,6 @@
 #include "backends/choice.hpp"
 #include "backends/host/loop.hpp"
+#include "backends/host/threads.hpp"
 #include "boundary.hpp"
 #include "checked/checked.hpp"
 #include "checked/loop_checks.hpp"
@@ -18,6 +19,8 @@ gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop) {
     readSized(*loop, resized) ? runLoop(resized) : refuseMalformedLoop();
   });
 }
+
+int gpurt_abi_host_threads() { return threadLimit(); }
 
 int gpurt_abi_checked() { return checked() ? 1 : 0; }
 

@@ -10,8 +10,11 @@ if geos.found() and stb.found()
   programs += {'sdf': {'source': files('sdf/main.cpp'), 'dependencies': sdf_dep}}
 endif
 if stb.found()
-  flow_library = static_library('flow', 'flow/options.cpp', 'flow/picture.cpp', dependencies: [gpurt_dep, stb])
-  programs += {'flow': {'source': files('flow/main.cpp'), 'dependencies': declare_dependency(link_with: flow_library)}}
+  picture = static_library('picture', 'common/picture.cpp', dependencies: [gpurt_dep, stb])
+  foreach name, args : {'flow': [], 'plasma': ['-ffp-contract=off']}
+    libraries = [static_library(name, name / 'options.cpp', dependencies: gpurt_dep), picture]
+    programs += {name: {'source': files(name / 'main.cpp'), 'args': args, 'dependencies': declare_dependency(link_with: libraries)}}
+  endforeach
 endif
 
 examples = {'first-c': executable('first-c', 'first.c', dependencies: gpurt_dep)}
@@ -25,8 +28,9 @@ if mpi.found()
 endif
 foreach backend, compiler : loop_compilers
   foreach name, program : programs
+    args = program.get('args', [])
     examples += {name + '-' + backend: executable(name + '-' + backend,
-      backend == 'host' ? program['source'] : compiler['generator'].process(program['source']),
+      backend == 'host' ? program['source'] : compiler['generator'].process(program['source'], extra_args: args), cpp_args: args,
       dependencies: [compiler['dependencies'], program.get('dependencies', [])], link_language: 'cpp')}
   endforeach
 endforeach

@@ -16,7 +16,7 @@ layers = {
   'arrays': ['move', 'movers', 'overlap', 'view_copy'],
   'checked': ['array_shape', 'changes', 'checked', 'device_copies', 'device_loops', 'discrete_device', 'faults',
               'findings', 'guard_pages', 'held_queue', 'held_streams', 'host_watch', 'loop_checks', 'shared_pages',
-              'shuffled_loop', 'signals', 'spans', 'work_names'],
+              'shuffled_loop', 'signals', 'spans', 'teams', 'work_names'],
 }
 core_sources = kernel_texts
 layer_names = []

@@ -39,7 +39,9 @@ endif
 test('C interface', executable('c_api_test', 'c_api_test.c', dependencies: gpurt_dep), env: test_env, protocol: 'tap')
 
 foreach name, example : examples
-  if not name.startswith('sdf') and name != 'mpi-heat'
+  if name.startswith('plasma')
+    test('example ' + name, find_program('scripts/plasma.sh'), args: example, env: test_env, protocol: 'tap', timeout: 300)
+  elif not name.startswith('sdf') and name != 'mpi-heat'
     arguments = name.startswith('poisson') ? ['23'] : []
     arguments += name.startswith('flow') ? ['--cells=24', '--time=0.3', '--output=/dev/null'] : []
     test('example ' + name, example, args: arguments, env: test_env, timeout: 300)

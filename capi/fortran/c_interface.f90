@@ -504,6 +504,15 @@ module gpurt_c_interface
       integer(c_size_t), value :: count
     end function
     integer(c_int32_t) function &
+        gpurt_kernel_launch_teams(kernel, teams, team_size, scratch_bytes, args, count, stream) bind(c)
+      import
+      type(gpurt_kernel), value :: kernel
+      type(gpurt_stream), value :: stream
+      integer(c_size_t), value :: teams, scratch_bytes, count
+      integer(c_int), value :: team_size
+      type(gpurt_arg), intent(in) :: args(*)
+    end function
+    integer(c_int32_t) function &
         gpurt_kernel_reduce(kernel, n, args, count, reduction, result, type, stream) bind(c)
       import
       type(gpurt_kernel), value :: kernel

@@ -8,7 +8,7 @@ module gpurt_launches
   use gpurt_views, only: fault_texts
   implicit none
   private
-  public :: kernel_call, gather, find_box, launch_over
+  public :: kernel_call, gather, find_box, launch_over, launch_by_teams
 
   integer, parameter :: most_arguments = 12
 
@@ -115,6 +115,37 @@ contains
     if (work%done%error /= GPURT_SUCCESS) return
     work%done%error = gpurt_kernel_launch_box(work%kernel, size(work%begin, kind=c_int), work%begin, work%end, &
                                               work%args, work%count, work%stream)
+  end subroutine
+
+  subroutine launch_by_teams(work, teams, scratch_bytes, team_size)
+    type(kernel_call), intent(inout) :: work
+    class(*), intent(in) :: teams, scratch_bytes
+    class(*), intent(in), optional :: team_size
+    integer(c_size_t) :: count, bytes, members
+    count = max(whole_number(teams, 'the number of teams'), 0_c_size_t)
+    bytes = whole_number(scratch_bytes, 'the bytes of scratch')
+    if (bytes < 0) call refuse(work%done, 'gpurt_launch_teams: the bytes of scratch are negative')
+    members = 0
+    if (present(team_size)) members = whole_number(team_size, 'team_size=')
+    if (members < 0 .or. members > huge(0_c_int)) &
+      call refuse(work%done, 'gpurt_launch_teams: team_size= must be a power of two up to 1024')
+    if (work%done%error /= GPURT_SUCCESS) return
+    work%done%error = gpurt_kernel_launch_teams(work%kernel, count, int(members, c_int), bytes, work%args, work%count, &
+                                                work%stream)
+  contains
+    integer(c_size_t) function whole_number(value, name)
+      class(*), intent(in) :: value
+      character(*), intent(in) :: name
+      integer(c_int64_t), allocatable :: wide(:)
+      character(:), allocatable :: problem
+      call widen(value, name, wide, problem)
+      whole_number = 0
+      if (allocated(problem)) then
+        call refuse(work%done, 'gpurt_launch_teams: '//problem)
+      else
+        whole_number = wide(1)
+      end if
+    end function
   end subroutine
 end module
 

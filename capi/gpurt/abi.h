@@ -120,7 +120,8 @@ typedef struct gpurt_abi_kernel_call {
   uint32_t overlap;
   uint32_t grid[3];
   uint32_t threads;
-  uint64_t argument_count; /* at most 8 */
+  uint32_t shared_bytes;   /* of each block */
+  uint32_t argument_count; /* at most 8 */
   void** arguments;
   const uint32_t* argument_bytes;
 } gpurt_abi_kernel_call;
@@ -141,6 +142,18 @@ typedef struct gpurt_abi_variant {
   gpurt_error (*launch)(const gpurt_abi_loop* loop, const gpurt_abi_launch* launch);
   gpurt_error (*inspect)(const gpurt_abi_loop* loop, gpurt_abi_kernel_traits* traits); /* may be null */
 } gpurt_abi_variant;
+
+/* Since 1.1. One member of a team on the CPU. Only checked mode gives a team more than one. */
+typedef struct gpurt_abi_member {
+  uint32_t size;
+  uint32_t number;
+  uint32_t count;
+  uint32_t scratch_taken; /* the member notes here where its last piece ends */
+  unsigned char* scratch;
+  void* exchange; /* 128 bytes through which members pass a value */
+  /* Each member calls it as a step begins and as it ends. Null in a team of one. */
+  void (*barrier)(struct gpurt_abi_member* member);
+} gpurt_abi_member;
 
 enum gpurt_abi_loop_flags {
   GPURT_ABI_LOOP_SAME_TYPE = 1,      /* in and out may be the very same array */
@@ -192,10 +205,17 @@ struct gpurt_abi_loop {
   uint64_t value_bytes;
   int (*reduce_range)(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end, void* value);
   int (*combine)(const gpurt_abi_loop* loop, void* left, const void* right);
+
+  /* Since 1.1. A loop over teams has this in place of run_range, and its count is that of the teams. */
+  int (*run_teams)(const gpurt_abi_loop* loop, uint64_t begin, uint64_t end, gpurt_abi_member* member);
+  uint64_t team_size; /* on a GPU */
+  uint64_t team_scratch_bytes;
 };
 
 /* Checks the loop and runs it: on the host back end through its callbacks, on OpenMP's threads. */
 GPURT_API gpurt_error gpurt_abi_run_loop(const gpurt_abi_loop* loop);
+/* Since 1.1. The threads among which the host back end would share a loop of this thread's. */
+GPURT_API int gpurt_abi_host_threads(void);
 /* Nonzero in checked mode, in which the header layer shows the library each functor's bytes. */
 GPURT_API int gpurt_abi_checked(void);
 GPURT_API void gpurt_abi_examine_functor(const void* functor, size_t bytes, const char* file, int line);
@@ -211,6 +231,8 @@ GPURT_API gpurt_error gpurt_abi_workspace(const gpurt_abi_launch* launch, uint32
 /* Since 1.1. Copies the call and its arguments, to launch it later. */
 GPURT_API gpurt_error gpurt_abi_hold_kernel(const gpurt_abi_launch* launch,
                                             const gpurt_abi_kernel_call* call);
+/* Since 1.1. Nonzero if this thread is inside a batch. */
+GPURT_API int gpurt_abi_in_batch(void);
 /* Since 1.1. Finishes what this thread's batch owes, before the application's own allocator frees a block. A
  * failure is reported by a later call. */
 GPURT_API void gpurt_abi_settle_batch(void);

@@ -437,6 +437,12 @@ GPURT_API gpurt_error gpurt_kernel_launch(gpurt_kernel* kernel, size_t n, const 
 GPURT_API gpurt_error gpurt_kernel_launch_box(gpurt_kernel* kernel, int rank, const int64_t* begin,
                                               const int64_t* end, const gpurt_arg* args, size_t count,
                                               gpurt_stream* stream);
+/** Calls a function whose first parameter is a `const gpurt::Team&` once for each of `teams` teams. Each has
+ * `scratch_bytes` of scratch memory, at most 48,128. On a GPU it has `team_size` members: a power of two up
+ * to 1,024, or 0 for the default. Since 1.1. */
+GPURT_API gpurt_error gpurt_kernel_launch_teams(gpurt_kernel* kernel, size_t teams, unsigned team_size,
+                                                size_t scratch_bytes, const gpurt_arg* args, size_t count,
+                                                gpurt_stream* stream);
 
 /** How a kernel's results are combined: one of #gpurt_reduction_code. */
 typedef int32_t gpurt_reduction;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "../common/picture.hpp"
 #include "options.hpp"
-#include "picture.hpp"
 #include "solver.hpp"
 
 namespace flow {
@@ -42,7 +42,7 @@ void checkConserved(const char* name, double change, long steps) {
 
 void run(const Options& options) {
   const Problem& problem = options.problem;
-  checkWritable(options.picture);
+  example::checkWritable(options.picture);
   Solver solver(problem);
   std::printf("%ld x %ld cells on %s\n", long{problem.nx}, long{problem.ny}, gpurt::backendName());
   const Conserved before = solver.means();
@@ -61,7 +61,7 @@ void run(const Options& options) {
 
   std::vector<double> densities;
   for (const Conserved& cell : solver.state().download()) densities.push_back(cell.mass);
-  writePicture(options.picture, {densities.data(), solver.state().box()});
+  example::writePicture(options.picture, {densities.data(), solver.state().box()});
   std::printf("wrote %s\n", options.picture.c_str());
 }
 

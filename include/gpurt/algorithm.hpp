@@ -1,10 +1,12 @@
 /// \file
-/// All algorithms. Under a GPU compiler this reads CUB or rocPRIM; <gpurt/reduce.hpp> alone does not.
+/// The algorithms on flat arrays. Under a GPU compiler this reads CUB or rocPRIM; <gpurt/reduce.hpp> does not.
 #pragma once
 
+#include <gpurt/bin.hpp>
 #include <gpurt/gpurt.hpp>
 #include <gpurt/morton.hpp>
 #include <gpurt/ordered.hpp>
+#include <gpurt/parallel_scan.hpp>
 #include <gpurt/reduce.hpp>
 #include <gpurt/scan.hpp>
 #include <gpurt/select.hpp>

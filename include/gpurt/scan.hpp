@@ -28,12 +28,6 @@
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
-// Anything but a loop's options. nvcc 12 cannot be asked what converts to LoopOptions itself.
-template <class Operation>
-constexpr bool IsOperation =
-    !std::is_same_v<Operation, LoopOptions> && !std::is_convertible_v<const Operation&, const char*> &&
-    !std::is_convertible_v<const Operation&, gpurt_stream*>;
-
 // The vendors' scans also combine values that were never in the input, and then discard the result. That is
 // harmless only with an operation that is known to accept anything.
 template <class T, class Operation>

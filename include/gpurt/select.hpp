@@ -91,15 +91,14 @@ std::size_t selectByPlaces(const Predicate& predicate, PODSpan<const T> in, T* o
   numberPlaces(all.span(), call, options);
   const std::size_t kept = select<std::size_t>(HoldsAtPlace<T, Predicate>{predicate, in.data()}, all.span(),
                                                chosen.data(), call, options);
-  gather<T>(in.data(), chosen.span().subspan(0, kept), out, call, options);
+  gatherElements<T, std::size_t>(in, chosen.span().subspan(0, kept), out, call, options);
   return kept;
 }
 
 template <class T, class Predicate>
 std::size_t select(const Predicate& predicate, PODSpan<const T> in, T* out, const char* call,
                    const LoopOptions& options) {
-  gpurt_abi_loop loop = loopOverArrays(in, PODSpan<T>(out, in.size()));
-  loop.flags = 0;  // not in place
+  gpurt_abi_loop loop = loopOverPair(in, PODSpan<T>(out, in.size()));
   std::size_t kept = 0;
   if constexpr (IsBulky<T>) {
     checkLoop(loop, call, options);

@@ -1,148 +1,36 @@
 /// \file
-/// Sorting by key.
+/// Stable sorts of a PODSpan or Buffer, and moving arrays into the order that a sort has found.
+///
+/// Without a comparator the keys are integers, floats or doubles, and go in ascending order. The two zeros are
+/// equal. A NaN goes beyond the infinity of its sign, and further the larger its payload is. A comparator
+/// `less(a, b)` is a functor that says whether `a` goes before `b`, as for `std::sort`, and takes keys of any
+/// plain type. Equal keys keep their order. All wait unless given a stream, and are thread-safe.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <gpurt/detail/gather.hpp>
-#include <gpurt/detail/portable/bits.hpp>
-#include <gpurt/detail/vendor_algorithm.hpp>
-#include <utility>
-
-// Applications may have macros of names that the vendors use.
-#include <gpurt/detail/hide_macros.hpp>
-#if defined(__HIP__)
-#include <iostream>  // rocPRIM 5 uses it without including it
-#include <rocprim/device/device_radix_sort.hpp>
-#elif defined(__NVCC__)
-#include <cub/device/device_radix_sort.cuh>
-#elif defined(__CUDACC__)
-// CUB asks to unroll loops whose length is not known.
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wpass-failed"
-#include <cub/device/device_radix_sort.cuh>
-#pragma clang diagnostic pop
-#endif
-#include <gpurt/detail/restore_macros.hpp>
+#include <gpurt/detail/sorts.hpp>
 
 /// \cond
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
-// The order of a GPU's radix sort.
-template <class Key>
-bool sortsBefore(Key a, Key b) {
-  if constexpr (std::is_same_v<Key, float> || std::is_same_v<Key, double>) {
-    return rankOf(a) < rankOf(b);
+// Keeps sort() out of the way of a call that is meant for std::sort.
+template <class Array>
+using IfArray = std::enable_if_t<sizeof(ElementOf<Array>) != 0, int>;
+
+template <class Key, class Less>
+constexpr bool checkKeys() {
+  if constexpr (std::is_same_v<Less, Ascending>) {
+    constexpr bool IsNumber = std::is_arithmetic_v<Key> && sizeof(Key) <= 8;
+    static_assert(IsNumber, "gpurt: sort keys must be integers, float or double; others need a comparator");
+    return IsNumber && checkSameElements<Key, Key>();
+  } else if constexpr (checkSameElements<Key, Key>() && checkFunctor<Less>()) {
+    constexpr bool Fits = CastsTo<ResultOf<Less, Key, Key>, bool>;
+    static_assert(Fits, "gpurt: the comparator must take two keys, change neither, and return a bool");
+    return Fits;
   } else {
-    return a < b;
-  }
-}
-
-template <class Key, class Value>
-struct Sort {
-  Key* keys;
-  Value* values;
-  std::size_t count;
-
-#ifdef GPURT_GPU_COMPILE
-  // The sort alternates between the arrays and a spare pair, which lies at the front of `temporary`.
-  int run(void* temporary, std::size_t& bytes, NativeStream stream, void* /*result*/) const {
-    const auto padded = [&](std::size_t size) { return (count * size + 255) / 256 * 256; };
-    const std::size_t spareBytes = padded(sizeof(Key)) + padded(sizeof(Value));
-    const auto at = [&](std::size_t offset) -> void* {
-      return temporary ? static_cast<char*>(temporary) + offset : nullptr;
-    };
-    Key* sortedKeys = static_cast<Key*>(at(0));
-    Value* sortedValues = static_cast<Value*>(at(padded(sizeof(Key))));
-    std::size_t ownBytes = temporary != nullptr ? bytes - spareBytes : 0;
-    int status = radixSort(at(spareBytes), ownBytes, sortedKeys, sortedValues, stream);
-    bytes = spareBytes + ownBytes;
-    if (status != 0 || temporary == nullptr || sortedKeys == keys) return status;
-    constexpr auto Direction = GPURT_DETAIL_VENDOR(MemcpyDefault);
-    status = GPURT_DETAIL_VENDOR(MemcpyAsync)(keys, sortedKeys, count * sizeof(Key), Direction, stream);
-    return status != 0 ? status
-                       : GPURT_DETAIL_VENDOR(MemcpyAsync)(values, sortedValues, count * sizeof(Value),
-                                                          Direction, stream);
-  }
-
-  // Takes the spare pair, and leaves there the pair that holds the result.
-  int radixSort(void* temporary, std::size_t& bytes, Key*& otherKeys, Value*& otherValues,
-                NativeStream stream) const {
-    constexpr int Bits = 8 * sizeof(Key);
-#if defined(__HIP__)
-    rocprim::double_buffer<Key> keyPair(keys, otherKeys);
-    rocprim::double_buffer<Value> valuePair(values, otherValues);
-    const int status =
-        rocprim::radix_sort_pairs(temporary, bytes, keyPair, valuePair, count, 0, Bits, stream);
-    otherKeys = keyPair.current();
-    otherValues = valuePair.current();
-#else
-    cub::DoubleBuffer<Key> keyPair(keys, otherKeys);
-    cub::DoubleBuffer<Value> valuePair(values, otherValues);
-    const auto sort = [&](auto size) {
-      return cub::DeviceRadixSort::SortPairs(temporary, bytes, keyPair, valuePair, size, 0, Bits, stream);
-    };
-    // CUB's kernels for 32-bit counts are the faster ones.
-    const int status = count <= INT32_MAX ? sort(static_cast<int>(count)) : sort(count);
-    otherKeys = keyPair.Current();
-    otherValues = valuePair.Current();
-#endif
-    return status;
-  }
-#endif
-
-  // Pieces are sorted by the standard library, and then merged in rounds.
-  void runOnHost(const char* call, const LoopOptions& options) const {
-    struct Pair {
-      Key key;
-      Value value;
-    };
-    const auto byKey = [](const Pair& a, const Pair& b) { return sortsBefore(a.key, b.key); };
-    const Pieces pieces(count);
-    const Scratch<Pair> storage(2 * count, call, options);
-    Pair* from = storage.data();
-    Pair* to = from + count;
-    runEachOnHost(pieces.count(), call, options, [&](std::size_t piece) {
-      for (std::size_t i = pieces.start(piece); i < pieces.start(piece + 1); ++i)
-        from[i] = {keys[i], values[i]};
-      std::stable_sort(from + pieces.start(piece), from + pieces.start(piece + 1), byKey);
-    });
-    for (std::size_t width = 1; width < pieces.count(); width *= 2) {
-      runEachOnHost((pieces.count() + 2 * width - 1) / (2 * width), call, options, [&](std::size_t pair) {
-        const auto edge = [&](std::size_t run) { return pieces.start((2 * pair + run) * width); };
-        std::merge(from + edge(0), from + edge(1), from + edge(1), from + edge(2), to + edge(0), byKey);
-      });
-      std::swap(from, to);
-    }
-    runEachOnHost(count, call, options, [&](std::size_t i) {
-      keys[i] = from[i].key;
-      values[i] = from[i].value;
-    });
-  }
-};
-
-template <class Key, class Value>
-void sort(PODSpan<Key> keys, PODSpan<Value> values, const char* call, const LoopOptions& options) {
-  gpurt_abi_loop loop = loopOverArrays(keys, values);
-  loop.flags = 0;  // the keys cannot be the values
-  if constexpr (IsBulky<Value>) {
-    checkLoop(loop, call, options);
-    if (keys.empty()) return;
-    const Scratch<std::size_t> places(keys.size(), call, options);
-    const Scratch<WordOf<Value>> sorted(keys.size() * WordsIn<Value>, call, options);
-    numberPlaces(places.span(), call, options);
-    sort(keys, places.span(), call, options);
-    gather<Value>(values.data(), places.span(), sorted.data(), call, options);
-    check(gpurt_memcpy_async(values.data(), sorted.data(), values.size() * sizeof(Value),
-                             GPURT_MEMCPY_DEFAULT, options.stream),
-          call, options.caller);
-  } else {
-    const Sort<Key, Value> algorithm{keys.data(), values.data(), keys.size()};
-    if (keys.empty() || !runsOnHost()) return runVendorAlgorithm(loop, algorithm, call, options);
-    checkLoop(loop, call, options);
-    queueStepsOnHost(algorithm, call, options);
+    return false;
   }
 }
 
@@ -153,20 +41,97 @@ void sort(PODSpan<Key> keys, PODSpan<Value> values, const char* call, const Loop
 namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Sorts a PODSpan or Buffer of integer or floating-point keys in place, ascending, and moves the values with
-/// them. Equal keys keep their order, and the two zeros are equal. A NaN goes beyond the infinity of its
-/// sign, and further the larger its payload is. Waits unless given a stream. Thread-safe.
+/// Sorts the keys in place, by a comparator.
+template <class Keys, class Less, detail::IfArray<Keys> = 0, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
+void sort(Keys&& keys, const Less& less, const LoopOptions& options = {}) {
+  if constexpr (detail::checkKeys<detail::ElementOf<Keys>, Less>()) {
+    constexpr const char* Call = "sort";
+    const auto sorted = detail::loopSpan(keys, Call, options.caller);
+    detail::examineFunctor(less, options);
+    detail::checkInput(sorted, Call, options);
+    if (!sorted.empty()) detail::sortInPlace(sorted, static_cast<detail::NoValue*>(nullptr), less, Call, options);
+  }
+}
+
+/// Sorts numbers in place.
+template <class Keys, detail::IfArray<Keys> = 0>
+void sort(Keys&& keys, const LoopOptions& options = {}) {
+  gpurt::sort(keys, detail::Ascending{}, options);
+}
+
+/// Sorts the keys in place by a comparator, and moves the values with them.
+template <class Keys, class Values, class Less, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
+void sortByKey(Keys&& keys, Values&& values, const Less& less, const LoopOptions& options = {}) {
+  using Value = detail::ElementOf<Values>;
+  if constexpr (detail::checkKeys<detail::ElementOf<Keys>, Less>() && detail::checkSameElements<Value, Value>()) {
+    constexpr const char* Call = "sortByKey";
+    const auto sorted = detail::loopSpan(keys, Call, options.caller);
+    const auto moved = detail::loopSpan(values, Call, options.caller);
+    detail::examineFunctor(less, options);
+    detail::checkLoop(detail::loopOverPair(sorted, moved), Call, options);
+    if (!sorted.empty()) detail::sortInPlace(sorted, moved.data(), less, Call, options);
+  }
+}
+
+/// Sorts numbers in place, and moves the values with them.
 template <class Keys, class Values>
 void sortByKey(Keys&& keys, Values&& values, const LoopOptions& options = {}) {
-  using Key = detail::ElementOf<Keys>;
-  using Value = detail::ElementOf<Values>;
-  constexpr bool IsNumber = std::is_arithmetic_v<Key> && sizeof(Key) <= 8;
-  static_assert(IsNumber, "gpurt: sort keys must be integers, float or double");
-  if constexpr (IsNumber && detail::checkSameElements<Key, Key>() &&
-                detail::checkSameElements<Value, Value>()) {
-    constexpr const char* Call = "sortByKey";
-    detail::sort(detail::loopSpan(keys, Call, options.caller), detail::loopSpan(values, Call, options.caller),
-                 Call, options);
+  gpurt::sortByKey(keys, values, detail::Ascending{}, options);
+}
+
+/// Fills `order` with the keys' indices, so that `keys[order[0]]` is the first by a comparator. The keys stay as
+/// they are. `order` has as many elements, which are 32- or 64-bit integers.
+template <class Keys, class Indices, class Less, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
+void sortIndices(const Keys& keys, Indices&& order, const Less& less, const LoopOptions& options = {}) {
+  using Key = std::remove_const_t<detail::ElementOf<const Keys>>;
+  using Index = detail::ElementOf<Indices>;
+  if constexpr (detail::checkKeys<Key, Less>() && detail::checkSameElements<Index, Index>() && detail::checkOrderType<Index>()) {
+    constexpr const char* Call = "sortIndices";
+    const PODSpan<const Key> source = detail::loopSpan(keys, Call, options.caller);
+    const PODSpan<Index> places = detail::loopSpan(order, Call, options.caller);
+    detail::examineFunctor(less, options);
+    detail::checkLoop(detail::loopOverPair(source, places), Call, options);
+    detail::checkOrderHolds<Index>(source.size(), Call, options.caller);
+    if (!source.empty()) detail::findOrder(source, places, less, Call, options);
+  }
+}
+
+/// The same for numbers.
+template <class Keys, class Indices>
+void sortIndices(const Keys& keys, Indices&& order, const LoopOptions& options = {}) {
+  gpurt::sortIndices(keys, order, detail::Ascending{}, options);
+}
+
+/// Sets `out[i]` to `in[order[i]]`. `out` has the size of `order`, and lies apart from both. An entry outside `in`
+/// goes to the failure handler, and on a GPU stops the kernel.
+template <class Indices, class Input, class Output, detail::IfArray<const Indices> = 0>
+void gather(const Indices& order, const Input& in, Output&& out, const LoopOptions& options = {}) {
+  using T = detail::ElementOf<Output>;
+  using Index = std::remove_const_t<detail::ElementOf<const Indices>>;
+  if constexpr (detail::checkSameElements<detail::ElementOf<const Input>, T>() && detail::checkOrderType<Index>()) {
+    constexpr const char* Call = "gather";
+    const PODSpan<const Index> places = detail::loopSpan(order, Call, options.caller);
+    const PODSpan<const T> source = detail::loopSpan(in, Call, options.caller);
+    const PODSpan<T> target = detail::loopSpan(out, Call, options.caller);
+    detail::checkOrderFits(places, target, Call, options);
+    detail::checkInput(source, Call, options);
+    if (detail::overlap(source, target))
+      GPURT_DETAIL_REFUSE(Call, options.caller, "the input and the output overlap; use permute() to work in place");
+    if (!places.empty()) detail::gatherElements(source, places, target.data(), Call, options);
+  }
+}
+
+/// gather() in place, through a temporary array from the cache. `array` has the size of `order`.
+template <class Indices, class Elements, detail::IfArray<const Indices> = 0>
+void permute(const Indices& order, Elements&& array, const LoopOptions& options = {}) {
+  using T = detail::ElementOf<Elements>;
+  using Index = std::remove_const_t<detail::ElementOf<const Indices>>;
+  if constexpr (detail::checkSameElements<T, T>() && detail::checkOrderType<Index>()) {
+    constexpr const char* Call = "permute";
+    const PODSpan<const Index> places = detail::loopSpan(order, Call, options.caller);
+    const PODSpan<T> moved = detail::loopSpan(array, Call, options.caller);
+    detail::checkOrderFits(places, moved, Call, options);
+    if (!places.empty()) detail::permuteElements(moved, places, Call, options);
   }
 }
 

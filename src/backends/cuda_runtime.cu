@@ -234,7 +234,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
                                 call.threads,
                                 1,
                                 1,
-                                0,
+                                call.shared_bytes,
                                 stream != nullptr ? stream : CU_STREAM_LEGACY,
                                 &overlap,
                                 call.overlap};
@@ -266,6 +266,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     parameters.gridDimZ = call.grid[2];
     parameters.blockDimX = call.threads;
     parameters.blockDimY = parameters.blockDimZ = 1;
+    parameters.sharedMemBytes = call.shared_bytes;
     parameters.kernelParams = call.arguments;
     return parameters;
   }

@@ -273,9 +273,9 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
 
   Status launch(const KernelLaunch& call, Stream stream) const {
     if (call.is_stub != 0)
-      return launchStub_(call.function, gridOf(call), call.threads, call.arguments, 0, stream);
+      return launchStub_(call.function, gridOf(call), call.threads, call.arguments, call.shared_bytes, stream);
     return launch_(static_cast<Function>(call.function), call.grid[0], call.grid[1], call.grid[2],
-                   call.threads, 1, 1, 0, stream, call.arguments, nullptr);
+                   call.threads, 1, 1, call.shared_bytes, stream, call.arguments, nullptr);
   }
 
   // `earlier` is null for the first node.
@@ -298,6 +298,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     parameters.func = call.function;
     parameters.gridDim = gridOf(call);
     parameters.blockDim = call.threads;
+    parameters.sharedMemBytes = call.shared_bytes;
     parameters.kernelParams = call.arguments;
     return parameters;
   }

@@ -11,7 +11,7 @@ namespace gpurt::core {
 namespace {
 
 constexpr std::size_t WordBytes = sizeof(std::uint64_t);
-constexpr std::size_t GridWords = 2;
+constexpr std::size_t GridWords = 3;
 constexpr std::size_t MostArgumentBytes = 32768;
 
 std::uint64_t wordOf(const void* address) noexcept { return reinterpret_cast<std::uintptr_t>(address); }
@@ -43,6 +43,7 @@ void Stretch::add(const GraphNode& node, Source source, const std::shared_ptr<co
     std::uint64_t* words = &words_[added.begin];
     words[0] = launch->grid[0] | std::uint64_t{launch->grid[1]} << 32;
     words[1] = launch->grid[2] | std::uint64_t{launch->threads} << 32;
+    words[2] = launch->shared_bytes;
     std::size_t start = GridWords;
     for (std::size_t place = 0; place < launch->argument_count; ++place) {
       added.argumentStarts[place] = static_cast<std::uint16_t>(start);
@@ -87,7 +88,8 @@ GraphNode Stretch::nodeAt(std::size_t index, Addresses& addresses) const {
                       node.overlaps,
                       {low(words[0]), low(words[0] >> 32), low(words[1])},
                       low(words[1] >> 32),
-                      node.argumentCount,
+                      low(words[2]),
+ node.argumentCount,
                       addresses.data(),
                       nullptr};
 }

@@ -51,10 +51,10 @@ class Stretch {
     void* function;
     bool isStub;
     bool overlaps;
-    // Its words. For a kernel the first two are the grid, and each argument then starts a word.
+    // Its words. For a kernel the first three are the grid and its shared memory, and each argument then starts a word.
     std::size_t begin;
     std::size_t end;
-    std::size_t argumentCount;
+    std::uint32_t argumentCount;
     std::array<std::uint16_t, Addresses().size()> argumentStarts;
     Source source;
 

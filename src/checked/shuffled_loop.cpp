@@ -9,6 +9,7 @@
 #include "base/environment.hpp"
 #include "base/shared_library.hpp"
 #include "checked/signals.hpp"
+#include "checked/teams.hpp"
 #include "checked/work_names.hpp"
 
 namespace gpurt::core {
@@ -82,7 +83,7 @@ void shareShuffled(CallSite::OnHost& site, const Pieces& pieces) {
 
 void runShuffled(const Loop& loop) {
   const RunningWork running(*loop.described);
-  runOnHost(loop, shareShuffled);
+  runOnHost(loop, shareShuffled, playInTurns);
 }
 
 OnThisThread::OnThisThread() noexcept { ++reasonsToRunAlone; }

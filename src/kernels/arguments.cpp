@@ -57,6 +57,17 @@ std::string spell(const detail::Parameter& parameter) {
        given.c_str(), spell(parameter).c_str(), remedy);
 }
 
+void checkTeam(const char* kernel, const detail::Signature& signature, bool byTeams) {
+  if (byTeams && signature.takesTeam == 0) {
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "%s takes an index; to be launched by teams, its first parameter must be a const gpurt::Team&", kernel);
+  }
+  if (!byTeams && signature.takesTeam != 0) {
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "%s takes a team; launch it with gpurt_kernel_launch_teams, or from Fortran gpurt_launch_teams", kernel);
+  }
+}
+
 void checkIndices(const char* kernel, const detail::Signature& signature, int rank, const AnyBounds& box) {
   checkRank(kernel, signature, rank);
   for (int index = 0; index < rank && box.points() != 0; ++index) {
@@ -149,19 +160,21 @@ gpurt_arg viewArgument(const gpurt_view* view) noexcept {
 }
 
 ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature,
-                             int rank, const AnyBounds& box, const gpurt_arg* args, std::size_t count) {
+                             int rank, const AnyBounds& box, const KernelCall& call) {
+  const std::size_t count = call.count;
+  checkTeam(kernel.c_str(), signature, call.byTeams);
   checkIndices(kernel.c_str(), signature, rank, box);
   const auto indices = static_cast<unsigned>(rank);
   if (count != signature.count - indices) {
     const bool fitsOtherRank = count < signature.count && signature.count - count <= signature.indices;
     fail(GPURT_ERROR_INVALID_VALUE, "%s takes %u arguments after its %s, but %zu were given%s",
-         kernel.c_str(), signature.count - indices, rank == 1 ? "index" : "indices", count,
+         kernel.c_str(), signature.count - indices, call.byTeams ? "team" : rank == 1 ? "index" : "indices", count,
          fitsOtherRank ? format("; those fit a range of rank %zu", signature.count - count).c_str() : "");
   }
   // An observer would take what was on the stack for pointers, and a batch for a changed argument.
   std::memset(bytes_, 0, hasObservers() ? sizeof bytes_ : signature.bytes + SpareBytes);
   for (std::size_t place = 0; place < count; ++place) {
-    const auto argument = sameBits<Argument>((&required(args, "args"))[place]);
+    const auto argument = sameBits<Argument>((&required(call.args, "args"))[place]);
     const detail::Parameter& parameter = signature.parameters[indices + place];
     if (argument.form < Value || argument.form > View) {
       fail(GPURT_ERROR_INVALID_VALUE,

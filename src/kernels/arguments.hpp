@@ -21,6 +21,7 @@ struct KernelCall {
   const gpurt_arg* args;
   std::size_t count;
   gpurt_stream* stream;
+  bool byTeams = false;
 };
 
 // Refuses more indices than the function can take.
@@ -32,7 +33,7 @@ class ArgumentBlock {
   static constexpr unsigned SpareBytes = 8;
 
   ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature, int rank,
-                const AnyBounds& box, const gpurt_arg* args, std::size_t count);
+ const AnyBounds& box, const KernelCall& call);
   const void* data() const noexcept { return bytes_; }
 
  private:

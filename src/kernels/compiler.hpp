@@ -1,6 +1,7 @@
 // The compilers for run-time kernels. Each is looked for at first use, and its absence is an error.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -15,9 +16,9 @@ struct Header {
 
 // What one compilation reads.
 struct Unit {
-  std::string wholeText() const { return std::string(preamble) + text; }
+  std::string wholeText() const { return std::string(preamble[0]).append(preamble[1]).append(preamble[2]) + text; }
 
-  std::string_view preamble;  // gpurt's own text, which is long and always the same
+  std::array<std::string_view, 3> preamble;  // gpurt's own text, which is long and never changes
   std::size_t preambleHash;
   std::string text;
   std::vector<Header> headers;

@@ -30,7 +30,7 @@ Job::Job(std::shared_ptr<Function> called, const KernelCall& call, int indices, 
       code(&function->with(LikelyUses, running, device)),
       rank(indices),
       box(bounds),
-      arguments(running, function->request.name, code->signature, rank, box, call.args, call.count),
+      arguments(running, function->request.name, code->signature, rank, box, call),
       stream(call.stream) {}
 
 void Job::run(Use chosen, gpurt_abi_loop loop, unsigned itemsPerThread,

@@ -58,6 +58,7 @@ struct Job {
                              launch.overlap,
                              {grid.x, grid.y, grid.z},
                              grid.threads,
+ grid.sharedBytes,
                              sizeof...(Values),
                              addresses,
                              bytes},

@@ -45,6 +45,18 @@ gpurt_error queueBox(const gpurt_abi_loop* loop, const gpurt_abi_launch* whole) 
   });
 }
 
+int runTeams(const gpurt_abi_loop* loop, std::uint64_t begin, std::uint64_t end, gpurt_abi_member* member) {
+  Job::of(loop).callOnHost(member, static_cast<unsigned>(loop->team_scratch_bytes), begin, end);
+  return 0;
+}
+
+gpurt_error queueTeams(const gpurt_abi_loop* loop, const gpurt_abi_launch* part) {
+  const Job& job = Job::of(loop);
+  const detail::TeamGrid grid = detail::teamGridOf(*loop, *part);
+  return job.queue(job.entryPoints().main, {grid.blocks, 1, 1, grid.threads, grid.sharedBytes}, *part,
+                   job.arguments, grid.part);
+}
+
 }  // namespace
 
 gpurt_kernel* createKernel(Request request) {
@@ -77,6 +89,21 @@ void launchKernel(const KernelCall& call, int rank, const AnyBounds& box) {
   if (rank == 1) return job.run(loopOfRank(1), loop, detail::ItemsOfLightFunctors, queueRange);
   loop.flags = GPURT_ABI_LOOP_WHOLE;
   job.run(loopOfRank(static_cast<unsigned>(rank)), loop, detail::MarchOfLightFunctors, queueBox);
+}
+
+void launchTeams(const KernelCall& call, std::size_t teams, unsigned size, std::size_t scratchBytes) {
+  if (size == 0) size = detail::UsualTeamSize;
+  if (!detail::isTeamSize(size)) {
+    fail(GPURT_ERROR_INVALID_VALUE, "the team's size is %u; give a power of two up to %u, or 0 for the default",
+         size, detail::LargestTeam);
+  }
+  Job job(functionOf(call.kernel), call, 1, rangeOf(teams));
+  gpurt_abi_loop loop{};
+  loop.run_teams = runTeams;
+  loop.team_size = size;
+  loop.team_scratch_bytes = scratchBytes;
+  // The CPU's code does not depend on the size, and need not be compiled for each.
+  job.run(teamsOfSize(job.running.work.usesLaunchSettings() ? size : detail::UsualTeamSize), loop, 1, queueTeams);
 }
 
 }  // namespace gpurt::core

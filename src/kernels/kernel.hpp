@@ -13,5 +13,7 @@ std::shared_ptr<Function> functionOf(const gpurt_kernel* handle);
 AnyBounds boxFor(const KernelCall& call, int rank, const std::int64_t* begin, const std::int64_t* end);
 
 void launchKernel(const KernelCall& call, int rank, const AnyBounds& box);
+// A `size` of 0 asks for the default.
+void launchTeams(const KernelCall& call, std::size_t teams, unsigned size, std::size_t scratchBytes);
 
 }  // namespace gpurt::core

@@ -17,6 +17,7 @@ struct Definition {
   unsigned likelyRank;
   // Whether it can be compiled as a kernel without having been asked for.
   bool isSurelyKernel;
+  bool takesTeam = false;
 };
 
 struct Outline {

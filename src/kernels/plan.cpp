@@ -8,6 +8,7 @@ namespace {
 // A wrong guess costs one more compilation, at the first launch.
 Uses guessUses(const Definition* function) {
   if (function == nullptr) return bitOf(loopOfRank(1));
+  if (function->takesTeam) return bitOf(teamsOfSize(detail::UsualTeamSize));
   const Uses loop = bitOf(loopOfRank(function->likelyRank));
   if (function->result == Definition::Result::Void) return loop;
   const auto says = [&](const char* part) { return contains(function->name, part); };
@@ -55,6 +56,7 @@ std::vector<Plan> plansFor(const Request& request, Uses wanted) {
   for (const Uses uses : choices)
     plans.push_back({{{request.name, uses == LikelyUses ? guessUses(own) : uses}}, true, uses != wanted});
   plans.push_back({{{request.name, AllUses}}, false, false});
+  for (Plan& plan : plans) plan.mayHaveTeams = request.namesTeamOrRandom;
   return plans;
 }
 

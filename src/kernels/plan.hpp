@@ -4,6 +4,7 @@
 #include <gpurt/gpurt.h>
 
 #include <cstdint>
+#include <gpurt/detail/portable/team_grid.hpp>
 #include <string>
 #include <vector>
 
@@ -11,22 +12,26 @@
 
 namespace gpurt::core {
 
-// A way to run a function: as a loop of some rank, as a reduction over a range, or as one over a box of some
-// rank. A reduction's `operation` is a gpurt_reduction, or over a box also MixedReductions.
+// A way to run a function: as a loop of some rank, as a reduction over a range, as one over a box of some
+// rank, or by teams of some size. A reduction's `operation` is a gpurt_reduction, or over a box also MixedReductions.
 using Use = unsigned;
 constexpr unsigned MixedReductions = 3;
 constexpr Use FirstReduction = GPURT_MAX_RANK;
 constexpr Use FirstOverBox = FirstReduction + 3;
-constexpr Use UseCount = FirstOverBox + 4 * GPURT_MAX_RANK;
+constexpr Use FirstOverTeams = FirstOverBox + 4 * GPURT_MAX_RANK;
+constexpr Use UseCount = FirstOverTeams + __builtin_ctz(detail::LargestTeam) + 1;
 
 constexpr Use loopOfRank(unsigned rank) noexcept { return rank - 1; }
 constexpr Use reductionOverRange(unsigned operation) noexcept { return FirstReduction + operation; }
 constexpr Use reductionOverBox(unsigned rank, unsigned operation) noexcept {
   return FirstOverBox + 4 * (rank - 1) + operation;
 }
+constexpr Use teamsOfSize(unsigned size) noexcept { return FirstOverTeams + static_cast<unsigned>(__builtin_ctz(size)); }
 
+constexpr bool isOverTeams(Use use) noexcept { return use >= FirstOverTeams; }
+constexpr unsigned teamSizeOf(Use use) noexcept { return 1U << (use - FirstOverTeams); }
 constexpr bool isLoop(Use use) noexcept { return use < FirstReduction; }
-constexpr bool isOverBox(Use use) noexcept { return use >= FirstOverBox; }
+constexpr bool isOverBox(Use use) noexcept { return use >= FirstOverBox && !isOverTeams(use); }
 constexpr unsigned rankOf(Use use) noexcept {
   return isLoop(use) ? use + 1 : isOverBox(use) ? (use - FirstOverBox) / 4 + 1 : 1;
 }
@@ -56,6 +61,7 @@ struct Plan {
   std::vector<Function> functions;
   bool inDialect;
   bool onlyIfCached;
+  bool mayHaveTeams = false;
 };
 
 // The compilations that would let the request's function be used as `wanted`, the best first.

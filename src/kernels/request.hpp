@@ -17,8 +17,9 @@ struct Request {
   Options options;
   Source source;
   Outline outline;
-  // Only ever for a source that has views, so that no other needs a second compilation.
+  // Only ever for a source that has views or scratch, so that no other needs a second compilation.
   bool checksBounds;
+  bool namesTeamOrRandom;
 };
 
 }  // namespace gpurt::core

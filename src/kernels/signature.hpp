@@ -37,6 +37,7 @@ struct Signature {
   unsigned indices;  // how many of the first parameters could be indices
   unsigned bytes;    // of the block of arguments
   Parameter parameters[MostParameters];
+  unsigned takesTeam;  // which then stands in the place of an index
 };
 
 template <int Rank>

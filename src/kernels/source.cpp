@@ -20,7 +20,7 @@ constexpr const char* DialectHeaders =
     "tgmath.h "
     "algorithm cassert cfloat cinttypes climits cmath cstddef cstdint cstdio cstdlib cstring "
     "gpurt/array.hpp gpurt/atomic.hpp gpurt/complex.hpp gpurt/config.hpp gpurt/operations.hpp "
-    "gpurt/values.hpp gpurt/view.hpp";
+    "gpurt/random.hpp gpurt/team.hpp gpurt/values.hpp gpurt/view.hpp";
 constexpr const char* EmptyHeader = "gpurt_empty.h";
 
 // Without a byte order mark, which compilers take only at the start of a file, and with one kind of line end.
@@ -124,6 +124,8 @@ class Reader {
     if (token[0] == '"' && source_.formatThatNvidiaLacks.empty())
       source_.formatThatNvidiaLacks = firstFormatThatNvidiaLacks(token);
     if (token == "View") source_.namesView = true;
+    if (token == "Team") source_.namesTeam = true;
+    if (token == "Random") source_.namesRandom = true;
     if (token == "__has_include") source_.includesUnknownFiles = true;
     if (!inDirective) source_.code.push_back({std::string(token), place, isConditional()});
   }

@@ -46,6 +46,8 @@ struct Source {
   std::string formatThatNvidiaLacks;  // the first, such as %.*f
   bool mayPrint = false;
   bool namesView = false;
+  bool namesTeam = false;
+  bool namesRandom = false;
   bool includesUnknownFiles = false;
 };
 

@@ -8,6 +8,12 @@
 namespace gpurt::core {
 namespace {
 
+constexpr std::string_view Prelude =
+#include "kernels/prelude.inc"
+    ;
+constexpr std::string_view OnRequest =
+#include "kernels/on_request.inc"
+    ;
 constexpr std::string_view InDialect =
 #include "kernels/dialect.inc"
     ;
@@ -31,6 +37,11 @@ std::string choicesOf(const Plan& plan) {
             format("  static constexpr gpurt_pointer gpurt_function = &%s; };\n", name);
   }
   return text;
+}
+
+// The team size that an entry point is compiled for, or 0 if it serves all.
+unsigned fixedTeamSize(Uses uses, Use use, bool onHost) noexcept {
+  return onHost || uses == AllUses ? 0 : teamSizeOf(use);
 }
 
 // Uses that differ only in what an entry point chooses when it runs have one form.
@@ -62,7 +73,12 @@ std::string entryPointsOf(const Plan& plan, bool onHost) {
     for (Use use = 0; use < UseCount; ++use) {
       if ((uses & bitOf(use)) == 0) continue;
       const EntryPoints<std::string> symbols = symbolsOf(plan, number, use, onHost);
-      if (macros.count(symbols.main) != 0) continue;
+      if (symbols.main.empty() || macros.count(symbols.main) != 0) continue;
+      if (isOverTeams(use)) {
+        macros[symbols.main] = format("GPURT_DETAIL_TEAMS(%s, %u%s", symbols.main.c_str(),
+                                      fixedTeamSize(uses, use, onHost), function.c_str());
+        continue;
+      }
       const Form form(uses, use, onHost);
       const std::string rank = form.everyRank ? function + (isLoop(use) ? "::EveryLargeRank" : "::EveryRank")
                                               : ", " + std::to_string(rankOf(use));
@@ -108,6 +124,10 @@ std::string textOf(const Request& request, const Plan& plan, bool onHost) {
 }  // namespace
 
 EntryPoints<std::string> symbolsOf(const Plan& plan, std::size_t number, Use use, bool onHost) {
+  if (isOverTeams(use)) {
+    const unsigned size = fixedTeamSize(plan.functions[number].uses, use, onHost);
+    return {plan.mayHaveTeams ? format("gpurt_teams%u_%zu", size, number) : "", "", ""};
+  }
   const std::string form = "gpurt_" + Form(plan.functions[number].uses, use, onHost).name;
   const std::string main = form + '_' + std::to_string(number);
   if (onHost || isLoop(use)) return {main, "", ""};
@@ -116,9 +136,9 @@ EntryPoints<std::string> symbolsOf(const Plan& plan, std::size_t number, Use use
 
 Unit unitFor(const Request& request, const Plan& plan, bool onHost) {
   static const std::size_t hash =
-      std::hash<std::string_view>()(InDialect) ^ std::hash<std::string_view>()(Native);
+      std::hash<std::string>()(std::string(Prelude).append(OnRequest).append(InDialect).append(Native));
   // Outside the dialect the compiler reads the files itself, and the copies only serve the cache's key.
-  Unit unit{plan.inDialect ? InDialect : Native, hash, textOf(request, plan, onHost), request.source.headers,
+  Unit unit{{Prelude, request.namesTeamOrRandom ? OnRequest : "", plan.inDialect ? InDialect : Native}, hash, textOf(request, plan, onHost), request.source.headers,
             request.options.flags};
   if (request.checksBounds) unit.flags.emplace_back("-DGPURT_CHECK_BOUNDS");
   if (plan.inDialect) unit.headers.push_back({AssertHeader, Assert});

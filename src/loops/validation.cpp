@@ -1,6 +1,7 @@
 #include "loops/validation.hpp"
 
 #include <cinttypes>
+#include <gpurt/detail/portable/team_grid.hpp>
 
 #include "base/error.hpp"
 #include "memory/pointers.hpp"
@@ -32,6 +33,17 @@ __attribute__((noinline)) void checkArrays(const gpurt_abi_loop& loop) {
 __attribute__((noinline)) void checkReductionTarget(const gpurt_abi_loop& loop) {
   if (const std::optional<Allocation> holder = findAllocation(loop.out))
     requireInside(*holder, "result", loop.out, loop.value_bytes);
+}
+
+__attribute__((noinline)) void checkTeams(const gpurt_abi_loop& loop) {
+  if (!detail::isTeamSize(loop.team_size)) refuseMalformedLoop();
+  if (loop.team_scratch_bytes > detail::LargestScratch) {
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "a team asks for %" PRIu64
+         " bytes of scratch, and the limit on every back end is %u; work in smaller pieces, or give each team "
+         "its part of a Buffer",
+         loop.team_scratch_bytes, detail::LargestScratch);
+  }
 }
 
 // A newer header's request must never be dropped in silence.
@@ -71,6 +83,7 @@ void validateLoop(const gpurt_abi_loop& loop) {
          "n is %" PRIu64 ", above the limit of %" PRIu64 " for this BlockSize; is the count negative?",
          loop.count, limit);
   }
+  if (loop.run_teams != nullptr) checkTeams(loop);
   if (loop.in_element_bytes != 0) checkArrays(loop);
   if (loop.reduce_range != nullptr && loop.result_bytes == 0) checkReductionTarget(loop);
 }

@@ -96,6 +96,151 @@ TEST(Sort, RefusesArraysThatDifferInSizeOrOverlap) {
   EXPECT_REFUSED(gpurt::sortByKey(keys, keys), "overlap");
 }
 
+TEST(Sort, SortsKeysAloneAndIntoAnOrderForSeveralArrays) {
+  const gpurt::Stream stream;
+  for (const std::size_t n : {0U, 1U, 33U, 5000U, 100001U}) {
+    std::vector<std::uint32_t> keys = test::randomValues<std::uint32_t>(n), expected(n);
+    for (std::uint32_t& key : keys) key &= 0xf000000f;
+    std::iota(expected.begin(), expected.end(), 0U);
+    std::stable_sort(expected.begin(), expected.end(), [&](std::uint32_t a, std::uint32_t b) { return keys[a] < keys[b]; });
+    const auto maps = test::randomMaps(n);
+    std::vector<AffineMap> movedMaps(n);
+    for (std::size_t i = 0; i < n; ++i) movedMaps[i] = maps[expected[i]];
+
+    gpurt::Buffer<std::uint32_t> keyBuffer(keys), order(n), gathered(n);
+    gpurt::Buffer<AffineMap> mapBuffer(maps);
+    gpurt::sortIndices(keyBuffer, order, stream);
+    gpurt::gather(order, keyBuffer, gathered, stream);
+    gpurt::permute(order, mapBuffer, stream);
+    ASSERT_TRUE(test::sameBits(keyBuffer.download(), keys));
+    gpurt::Batch().run([&] { gpurt::sort(keyBuffer); });
+    std::sort(keys.begin(), keys.end());
+    ASSERT_TRUE(test::sameBits(order.download(), expected));
+    ASSERT_TRUE(test::sameBits(mapBuffer.download(), movedMaps));
+    ASSERT_TRUE(test::sameBits(gathered.download(), keys));
+    ASSERT_TRUE(test::sameBits(keyBuffer.download(), keys));
+  }
+}
+
+// It counts the keys that were never in the array, which a comparator may well use as indices.
+struct HigherInTable {
+  const std::int8_t* table;
+  std::uint32_t size;
+  int* strays;
+
+  GPURT_HOST_DEVICE bool operator()(std::uint32_t a, std::uint32_t b) const {
+    if (a - 1 < size && b - 1 < size) return table[a - 1] > table[b - 1];
+    gpurt::atomicAdd(strays, 1);
+    return false;
+  }
+};
+
+TEST(Sort, IsStableWithAComparatorAndShowsItOnlyTheKeys) {
+  gpurt::Buffer<int> strays(std::vector<int>{0});
+  for (const std::uint32_t n : {0U, 1U, 33U, 5000U, 100001U}) {
+    const auto table = test::randomValues<std::int8_t>(n);
+    std::vector<std::uint32_t> keys(n);
+    std::iota(keys.begin(), keys.end(), 1U);
+    const gpurt::Buffer<std::int8_t> tableBuffer(table);
+    const HigherInTable higher{tableBuffer.data(), n, strays.data()};
+    gpurt::Buffer<std::uint32_t> alone(keys), paired(keys), values(keys), order(n);
+    gpurt::sortIndices(alone, order, higher);
+    gpurt::sort(alone, higher, gpurt::Stream());
+    gpurt::sortByKey(paired, values, higher);
+    std::stable_sort(keys.begin(), keys.end(), HigherInTable{table.data(), n, nullptr});
+    ASSERT_TRUE(test::sameBits(alone.download(), keys));
+    ASSERT_TRUE(test::sameBits(paired.download(), keys));
+    ASSERT_TRUE(test::sameBits(values.download(), keys));
+    for (std::uint32_t& key : keys) --key;
+    ASSERT_TRUE(test::sameBits(order.download(), keys));
+  }
+  EXPECT_EQ(strays.download()[0], 0);
+}
+
+TEST(Sort, RefusesAnOrderThatDoesNotFit) {
+  gpurt::Buffer<std::uint32_t> order(std::vector<std::uint32_t>{1, 2}), two(std::vector<std::uint32_t>{5, 6}), three(3);
+  EXPECT_REFUSED(gpurt::sortIndices(three, order), "same size");
+  EXPECT_REFUSED(gpurt::permute(order, three), "the order has 2 entries and the array to write 3");
+  EXPECT_REFUSED(gpurt::gather(order, two, two), "use permute()");
+  EXPECT_REFUSED(gpurt::permute(order, order), "overlap");
+  if (gpurt::deviceAvailable()) return;
+  EXPECT_REFUSED(gpurt::permute(order, two), "entry 1 of the order is 2, and the array has 2 elements");
+  EXPECT_EQ(two.download(), (std::vector<std::uint32_t>{5, 6}));
+}
+
+template <class T>
+struct ElementOf {
+  const T* elements;
+  GPURT_HOST_DEVICE T operator()(std::size_t i) const { return elements[i]; }
+};
+
+TEST(Bins, GroupIndicesInTheirOrderAndPutStraysLast) {
+  for (const auto& [n, cells] : {std::pair{0U, 3}, {10U, 0}, {1000U, 1}, {100000U, 256}, {5000U, 70000}}) {
+    std::vector<int> cellOf = test::randomValues<int>(n);
+    std::vector<std::vector<std::uint32_t>> bins(std::size_t(cells) + 1);
+    for (std::uint32_t i = 0; i < n; ++i) {
+      cellOf[i] = (cellOf[i] & INT32_MAX) % (cells + 3) - 1;
+      bins[std::size_t(cellOf[i] < 0 ? cells : std::min(cellOf[i], cells))].push_back(i);
+    }
+    std::vector<std::uint32_t> expected, expectedStarts;
+    for (const auto& bin : bins) {
+      expectedStarts.push_back(static_cast<std::uint32_t>(expected.size()));
+      expected.insert(expected.end(), bin.begin(), bin.end());
+    }
+    const gpurt::Buffer<int> cellBuffer(cellOf);
+    gpurt::Buffer<std::uint32_t> order(n), starts(bins.size());
+    gpurt::Batch().run([&] { gpurt::binByCell(ElementOf<int>{cellBuffer.data()}, order, starts); });
+    ASSERT_TRUE(test::sameBits(order.download(), expected));
+    ASSERT_TRUE(test::sameBits(starts.download(), expectedStarts));
+  }
+  gpurt::Buffer<std::uint32_t> order(4), none;
+  EXPECT_REFUSED(gpurt::binByCell(ElementOf<int>{}, order, none), "one more than there are cells");
+  EXPECT_REFUSED(gpurt::binByCell(ElementOf<int>{}, order, order), "overlap");
+}
+
+// It adds, so that a second call for an index would show.
+template <class T>
+struct AddOffset {
+  T* offsets;
+  GPURT_HOST_DEVICE void operator()(std::size_t i, T offset) const { offsets[i] += offset; }
+};
+
+TEST(FunctorScan, WidensIntegersAndReturnsTheTotal) {
+  const gpurt::Stream stream;
+  gpurt::Buffer<std::int64_t> onDevice(1);
+  for (const std::size_t n : test::sizesAroundPowersOfTwo(18)) {
+    std::vector<int> counts = test::randomValues<int>(n);
+    for (int& count : counts) count = count / 2 + (1 << 29);
+    std::vector<std::int64_t> twice(n);
+    std::int64_t total = 0;
+    for (std::size_t i = 0; i < n; ++i) twice[i] = 2 * std::exchange(total, total + counts[i]);
+    const gpurt::Buffer<int> in(counts);
+    gpurt::Buffer<std::int64_t> offsets{std::vector<std::int64_t>(n)};
+    const AddOffset<std::int64_t> add{offsets.data()};
+    onDevice.fill(-1);
+    gpurt::parallelScanInto(onDevice.data(), n, ElementOf<int>{in.data()}, add, stream);
+    ASSERT_EQ(gpurt::parallelScan(n, ElementOf<int>{in.data()}, add), total);
+    ASSERT_EQ(onDevice.download()[0], total);
+    ASSERT_TRUE(test::sameBits(offsets.download(), twice));
+  }
+}
+
+TEST(FunctorScan, AddsFloatsInTheOrderOfItsPieces) {
+  for (const auto& [n, length] : {std::pair{1U, 256U}, {700U, 256U}, {300001U, 1024U}}) {
+    std::vector<float> values = test::randomValues<float>(n);
+    gpurt::Buffer<float> inPlace(values);
+    float start = 0;
+    for (std::size_t first = 0; first < n; first += length) {
+      float inPiece = 0;
+      for (std::size_t i = first; i < std::min<std::size_t>(n, first + length); ++i)
+        values[i] = values[i] + (start + std::exchange(inPiece, inPiece + values[i]));
+      start += inPiece;
+    }
+    EXPECT_EQ(gpurt::parallelScan(n, ElementOf<float>{inPlace.data()}, AddOffset<float>{inPlace.data()}), start);
+    EXPECT_TRUE(test::sameBits(inPlace.download(), values));
+  }
+}
+
 struct ShiftBelow {
   std::uint32_t bound;
   GPURT_HOST_DEVICE bool operator()(const AffineMap& map) const { return map.shift < bound; }

@@ -39,7 +39,7 @@ gpurt_error launchScripted(const gpurt_abi_launch& part, std::size_t n, const F&
         hipLaunchKernel(&kernel, blocks, 1, addresses, 0, static_cast<hipStream_t>(part.native_stream)),
         "the launch");
   }
-  const gpurt_abi_kernel_call call{&kernel, nullptr, 1, 0, {blocks, 1, 1}, 1, 1, addresses, bytes};
+  const gpurt_abi_kernel_call call{&kernel, nullptr, 1, 0, {blocks, 1, 1}, 1, 0, 1, addresses, bytes};
   return gpurt_abi_hold_kernel(&part, &call);
 }
 

@@ -45,11 +45,15 @@ constexpr size_t bytesOf(size_t count, size_t elementSize) noexcept {
 
 }  // namespace gpurt::detail
 
-// Reports bad input, described by a format and its arguments. In a kernel it traps.
 #if defined(__CUDA_ARCH__) && defined(__NVCC__)
-#define GPURT_DETAIL_REFUSE(call, caller, ...) (static_cast<void>(caller), __trap())
-#elif defined(GPURT_DEVICE_PASS)
-#define GPURT_DETAIL_REFUSE(call, caller, ...) (static_cast<void>(caller), __builtin_trap())
+#define GPURT_DETAIL_STOP_KERNEL __trap
+#else
+#define GPURT_DETAIL_STOP_KERNEL __builtin_trap
+#endif
+
+// Reports bad input, described by a format and its arguments. In a kernel it traps.
+#ifdef GPURT_DEVICE_PASS
+#define GPURT_DETAIL_REFUSE(call, caller, ...) (static_cast<void>(caller), GPURT_DETAIL_STOP_KERNEL())
 #else
 #define GPURT_DETAIL_REFUSE(call, caller, ...)                                                     \
   gpurt_abi_fail(gpurt_abi_set_error(GPURT_ERROR_INVALID_VALUE, __VA_ARGS__), call, (caller).file, \

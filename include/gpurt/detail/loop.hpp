@@ -232,7 +232,8 @@ inline gpurt_abi_loop loopOver(uint64_t count, uint32_t flags = 0) noexcept {
   gpurt_abi_loop loop;
   __builtin_memset(&loop, 0, Part);
   __builtin_memset(reinterpret_cast<char*>(&loop) + Part, 0, Part);
-  __builtin_memset(reinterpret_cast<char*>(&loop) + 2 * Part, 0, sizeof loop - 2 * Part);
+  __builtin_memset(reinterpret_cast<char*>(&loop) + 2 * Part, 0, Part);
+  __builtin_memset(reinterpret_cast<char*>(&loop) + 3 * Part, 0, sizeof loop - 3 * Part);
   loop.count = count;
   loop.flags = flags;
   return loop;

@@ -67,6 +67,12 @@ void runVendorAlgorithm(gpurt_abi_loop loop, const Algorithm& algorithm, const c
                                                                               call, options);
 }
 
+// Anything but a loop's options. nvcc 12 cannot be asked what converts to LoopOptions itself.
+template <class Operation>
+constexpr bool IsOperation =
+    !std::is_same_v<Operation, LoopOptions> && !std::is_convertible_v<const Operation&, const char*> &&
+    !std::is_convertible_v<const Operation&, gpurt_stream*>;
+
 template <class In, class Out>
 constexpr bool checkSameElements() {
   static_assert(!std::is_const_v<Out>, "gpurt: the output is const; pass a writable span or buffer");

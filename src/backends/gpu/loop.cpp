@@ -53,9 +53,9 @@ class GpuLoop {
   Progress run() const {
     inspectOnce();
     // A reduction has a light and a heavy kernel, in which the compiler may have fused its functor's
-    // arithmetic differently. Its bits must not depend on a clock, so it learns nothing.
+    // arithmetic differently. Its bits must not depend on a clock, so it learns nothing. Teams have no choice.
     const bool learns = target_.waits && !has(GPURT_ABI_LOOP_HOST_ARRAYS) &&
-                        described_.reduce_range == nullptr && waves(described_.count) >= 2;
+                        described_.reduce_range == nullptr && described_.team_size == 0 && waves(described_.count) >= 2;
     // A long wait says nothing about this loop unless its predecessors had finished.
     const bool timedAlone = learns && site_.slowCallsUntilTimed.load(Relaxed) <= 0;
     if (timedAlone) gpu_.streams.synchronize(target_.stream);
@@ -150,12 +150,15 @@ class GpuLoop {
     part.done = flag;
     part.scratch_owner = target_.scratchOwner;
     const std::uint64_t mostItems = part.light != 0 ? std::max(1U, variant_.items_per_thread) : 1;
+    const std::uint64_t threadsEach = std::max<std::uint64_t>(1, described_.team_size);
     if (target_.holder != nullptr) {
-      const std::uint64_t threads = described_.count / (described_.reduce_range != nullptr ? mostItems : 1);
+      const std::uint64_t threads = described_.count * threadsEach / (described_.reduce_range != nullptr ? mostItems : 1);
       part.holder = target_.holder;
       part.trail = target_.trail | (isSmall(threads) ? detail::TrailAdmitsNext : 0);
     }
-    const std::uint64_t step = has(GPURT_ABI_LOOP_WHOLE) ? described_.count : LargestLaunch;
+    // A team of one may have a block to itself, and a grid has fewer than 2^31 blocks.
+    const std::uint64_t largest = described_.team_size != 0 ? LargestLaunch / 2 / threadsEach : LargestLaunch;
+    const std::uint64_t step = has(GPURT_ABI_LOOP_WHOLE) ? described_.count : largest;
     for (; part.first < described_.count; part.first += step) {
       part.count = std::min(step, described_.count - part.first);
       part.in = static_cast<const char*>(described_.in) + part.first * described_.in_element_bytes;

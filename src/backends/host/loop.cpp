@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <gpurt/detail/portable/team_grid.hpp>
 #include <utility>
 
 #include "backends/host/reduction.hpp"
@@ -50,14 +51,30 @@ __attribute__((noinline)) void reduce(const gpurt_abi_loop& loop, void* result, 
                callSite(loop, loop.reduce_range, 0).onHost);
 }
 
+__attribute__((noinline)) void runTeams(const gpurt_abi_loop& loop, Schedule schedule, Crew crew) {
+  const auto runRange = [&](std::uint64_t begin, std::uint64_t end) {
+    return crew(loop, [&](gpurt_abi_member& member) { return call(loop, loop.run_teams, begin, end, &member); });
+  };
+  schedule(callSite(loop, loop.run_teams, 0).onHost, {loop.count, 1, runRange});
+}
+
 }  // namespace
+
+bool playAlone(const gpurt_abi_loop& loop, FunctionRef<bool(gpurt_abi_member& member)> play) {
+  constexpr std::size_t CacheLineBits = 512;
+  void* const scratch = __builtin_alloca_with_align(
+      detail::roomFor(static_cast<unsigned>(loop.team_scratch_bytes)) + 1, CacheLineBits);
+  gpurt_abi_member member{sizeof member, 0, 1, 0, static_cast<unsigned char*>(scratch), nullptr, nullptr};
+  return play(member);
+}
 
 const gpurt_abi_loop* loopOnThisThread() noexcept { return runningLoop; }
 
-void runOnHost(const Loop& loop, Schedule schedule) {
+void runOnHost(const Loop& loop, Schedule schedule, Crew crew) {
   const gpurt_abi_loop& described = *loop.described;
   if (described.reduce_range != nullptr)
     return reduce(described, described.result_bytes != 0 ? loop.result : described.out, schedule);
+  if (described.run_teams != nullptr) return runTeams(described, schedule, crew);
   if (described.run_range == nullptr) fail(GPURT_ERROR_INVALID_VALUE, "the loop has no code for the CPU");
   const auto runRange = [&](std::uint64_t begin, std::uint64_t end) {
     return call(described, described.run_range, begin, end);

@@ -10,6 +10,7 @@ namespace gpurt::core {
 struct Grid {
   unsigned x, y, z;
   unsigned threads;
+  unsigned sharedBytes = 0;
 };
 
 // Code compiled at run time, on the current device. On the host back end a function is a plain address.

@@ -40,8 +40,6 @@ template <class T> struct Passed { static constexpr Parameter Described{TypeOf<T
 template <class T> struct Passed<T*> { static constexpr Parameter Described{TypeOf<T>::Code, 1, 0, 0, sizeof(T*), 0}; };
 template <class T, int Rank> struct Passed<View<T, Rank> > { static constexpr Parameter Described{TypeOf<T>::Code, 0, Rank, sizeof(T), sizeof(View<T, Rank>), 0}; };
 template <class T> struct Passed<T&> { static_assert(sizeof(T) == 0, "gpurt: a kernel cannot take a reference; take a value or a pointer"); };
-template <bool Condition, class A, class B> struct Either { using Type = A; };
-template <class A, class B> struct Either<false, A, B> { using Type = B; };
 template <unsigned... Place> struct Places {};
 template <unsigned Count, unsigned... Place> struct CountUp : CountUp<Count - 1, Count - 1, Place...> {};
 template <unsigned... Place> struct CountUp<0, Place...> { using Type = Places<Place...>; };
@@ -110,7 +108,7 @@ struct Kernel<Result (*)(P...)> {
                         sizeof...(P),
                         0,
                         offsetOf(sizeof...(P)),
-                        {Passed<P>::Described...}};
+                        {Passed<P>::Described...}, 0};
     for (unsigned place = 0; place < sizeof...(P); ++place) {
       Parameter& parameter = signature.parameters[place];
       parameter.offset = offsetOf(place);

@@ -62,6 +62,7 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   using Called = Kernel<typename Chosen::gpurt_pointer>;
   using typename Called::Arguments;
   using typename Called::Value;
+  using Named = Chosen;
 
   // The ranks at which one entry point serves every box, and every loop of more than three indices.
   static constexpr int EveryRank = Called::describe().indices != 0 ? Called::describe().indices : 1;

@@ -11,6 +11,19 @@ class View : public detail::Strided<T, Rank> {
     this->takeShape(other);
   }
 
+  // For a team's scratch.
+  GPURT_HOST_DEVICE View(T* first, const detail::Bounds<Rank>& box) {
+    uint64_t step = 1;
+    for (int axis = 0; axis < Rank; ++axis) {
+      this->begin_[axis] = box.begin[axis];
+      this->end_[axis] = detail::indexAt(box.begin[axis], box.size[axis]);
+      this->stride_[axis] = step;
+      step *= box.size[axis];
+    }
+    this->data_ = first;
+    this->findOrigin();
+  }
+
   GPURT_HOST_DEVICE auto slice(int axis, int64_t index) const {
 #ifdef GPURT_CHECK_BOUNDS
     int64_t at[Rank];

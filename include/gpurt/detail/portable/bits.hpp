@@ -3,6 +3,12 @@
 
 #include <gpurt/config.hpp>
 
+#ifdef GPURT_DEVICE_PASS
+#define GPURT_DETAIL_MATHS(name) ::name
+#else
+#define GPURT_DETAIL_MATHS(name) __builtin_##name
+#endif
+
 namespace gpurt::detail {
 
 template <class To, class From>

@@ -4,15 +4,8 @@
 // that defines its own for Complex then has the more specialized one, which wins without an ambiguity.
 #pragma once
 
-#include <gpurt/config.hpp>
-
-/// \cond
-#ifdef GPURT_DEVICE_PASS
-#define GPURT_DETAIL_MATHS(name) ::name
-#else
-#define GPURT_DETAIL_MATHS(name) __builtin_##name
-#endif
-/// \endcond
+#include <gpurt/detail/portable/bits.hpp>
+#include <gpurt/detail/portable/traits.hpp>
 
 namespace gpurt {
 
@@ -23,8 +16,6 @@ struct Complex;
 namespace detail {
 
 // clang-format off
-template <class A, class B> struct SameTypes {};
-template <class A> struct SameTypes<A, A> { using Yes = int; };
 template <class Z> struct ComplexParts {};
 template <class T> struct ComplexParts<Complex<T>> { using Type = T; };
 template <class T> struct Floating {};
@@ -36,12 +27,8 @@ template <class Other, class T, class = void> struct Foreign {};
 template <class Other> struct Foreign<Other, typename Other::value_type, decltype(void(Other().imag()))> { using Yes = int; };
 template <class Z> inline constexpr bool IsComplex = false;
 template <class T> inline constexpr bool IsComplex<Complex<T>> = true;
-template <class T, class = void> inline constexpr bool IsInteger = false;
-template <class T> inline constexpr bool IsInteger<T, decltype(void(T() % 2))> = true;
 // clang-format on
 
-template <class A, class B>
-using IfSame = typename SameTypes<A, B>::Yes;
 template <class Z>
 using PartOf = typename ComplexParts<Z>::Type;
 template <class Z, class T>

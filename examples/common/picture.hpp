@@ -4,7 +4,7 @@
 #include <gpurt/view.hpp>
 #include <string>
 
-namespace flow {
+namespace example {
 
 // Throws if `path` cannot be written, so that a long run does not fail at its end. An earlier picture stays.
 void checkWritable(const std::string& path);
@@ -12,4 +12,4 @@ void checkWritable(const std::string& path);
 // Draws a pixel for each cell of a field in host memory, from dark blue for its least value to pale yellow.
 void writePicture(const std::string& path, const gpurt::View<const double, 2>& field);
 
-}  // namespace flow
+}  // namespace example

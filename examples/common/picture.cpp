@@ -12,7 +12,7 @@
 #include <stdexcept>
 #include <vector>
 
-namespace flow {
+namespace example {
 namespace {
 
 using Colour = std::array<unsigned char, 3>;
@@ -68,4 +68,4 @@ void writePicture(const std::string& path, const gpurt::View<const double, 2>& f
   if (encoded == 0 || !file) refuse(path);
 }
 
-}  // namespace flow
+}  // namespace example

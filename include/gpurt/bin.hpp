@@ -1,0 +1,144 @@
+/// \file
+/// Grouping indices by their cell, as for particles on a grid.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <gpurt/sort.hpp>
+#include <utility>
+#include <vector>
+
+/// \cond
+namespace gpurt::detail {
+inline namespace GPURT_DETAIL_COMPILER {
+
+// Whatever is in no cell gets the number after the last.
+template <class CellOf>
+struct BinOf {
+  GPURT_HOST_DEVICE std::uint32_t operator()(std::size_t i) const {
+    const auto cell = static_cast<std::uint64_t>(GPURT_DETAIL_CALL_HERE(cellOf, i));
+    return cell < cells ? static_cast<std::uint32_t>(cell) : cells;
+  }
+
+  CellOf cellOf;
+  std::uint32_t cells;
+};
+
+template <class CellOf, class Index>
+struct NoteBin {
+  GPURT_HOST_DEVICE void operator()(std::size_t i) const {
+    bins[i] = binOf(i);
+    places[i] = static_cast<Index>(i);
+  }
+
+  BinOf<CellOf> binOf;
+  std::uint32_t* bins;
+  Index* places;
+};
+
+template <class Index>
+struct FindStart {
+  GPURT_HOST_DEVICE void operator()(std::size_t bin) const {
+    std::size_t low = 0;
+    for (std::size_t high = count; low < high;) {
+      const std::size_t middle = low + (high - low) / 2;
+      if (sortedBins[middle] < bin) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    starts[bin] = static_cast<Index>(low);
+  }
+
+  const std::uint32_t* sortedBins;
+  std::size_t count;
+  Index* starts;
+};
+
+template <class CellOf, class Index>
+struct Binning {
+  BinOf<CellOf> binOf;
+  PODSpan<Index> order;
+  PODSpan<Index> starts;
+
+  // A counting sort, in which each share of the indices has its own counts.
+  void runOnHost(const char* call, const LoopOptions& options) const {
+    const std::size_t count = order.size();
+    const std::size_t binCount = starts.size();
+    const auto threads = static_cast<std::size_t>(gpurt_abi_host_threads());
+    const std::size_t shares = std::clamp<std::size_t>(count / binCount, 1, threads);
+    const std::size_t each = (count + shares - 1) / shares;
+    const Scratch<std::uint32_t> bins(count, call, options);
+    std::vector<std::vector<Index>> next(shares, std::vector<Index>(binCount));
+    const auto forEachInShares = [&](const auto& visit) {
+      runEachOnHost(shares, call, options, [&](std::size_t share) {
+        for (std::size_t i = share * each; i < (std::min)(count, (share + 1) * each); ++i) visit(i, next[share][bins[i]]);
+      });
+    };
+    runEachOnHost(count, call, options, [&](std::size_t i) { bins[i] = binOf(i); });
+    forEachInShares([](std::size_t /*i*/, Index& counted) { ++counted; });
+    runEachOnHost(1, call, options, [&](std::size_t /*only*/) {
+      Index total = 0;
+      for (std::size_t bin = 0; bin < binCount; ++bin) {
+        starts[bin] = total;
+        for (std::vector<Index>& own : next) total += std::exchange(own[bin], total);
+      }
+    });
+    forEachInShares([&](std::size_t i, Index& place) { order[static_cast<std::size_t>(place++)] = static_cast<Index>(i); });
+  }
+
+  void runOnGpu(const char* call, const LoopOptions& options) const {
+    const std::size_t count = order.size();
+    const Scratch<std::uint32_t> bins(count, call, options);
+    const Scratch<std::uint32_t> sorted(count, call, options);
+    const Scratch<Index> places(count, call, options);
+    runIndices(count, NoteBin<CellOf, Index>{binOf, bins.data(), places.data()}, call, options);
+    const auto bits = static_cast<unsigned>(32 - __builtin_clz(binOf.cells | 1));
+    runVendorAlgorithm(loopOver(count), SortApart<std::uint32_t, Index>{bins.data(), places.data(), sorted.data(), order.data(), count, bits},
+                       call, options);
+    runIndices(starts.size(), FindStart<Index>{sorted.data(), count, starts.data()}, call, options);
+  }
+};
+
+}  // namespace GPURT_DETAIL_COMPILER
+}  // namespace gpurt::detail
+/// \endcond
+
+namespace gpurt {
+inline namespace GPURT_DETAIL_COMPILER {
+
+/// Groups the indices below `order.size()` by the integer `cellOf(i)`. Those of cell `c` are then `order[starts[c]]`
+/// up to but not including `order[starts[c + 1]]`, ascending. So `starts` has one element more than there are
+/// cells. Indices whose cell is negative or beyond the last come at the end of `order`, from the last of `starts`.
+///
+/// The two are PODSpans or Buffers of one type of 32- or 64-bit integer. `cellOf` is called once for each index.
+/// Waits unless given a stream. Thread-safe.
+template <class CellOf, class Indices, class Starts>
+void binByCell(const CellOf& cellOf, Indices&& order, Starts&& starts, const LoopOptions& options = {}) {
+  using Index = detail::ElementOf<Indices>;
+  static_assert(std::is_same_v<Index, detail::ElementOf<Starts>> && !std::is_const_v<Index>,
+                "gpurt: the order and the starts must be writable, and have one element type");
+  if constexpr (detail::checkOrderType<Index>() && detail::checkLoopFunctor<CellOf, std::size_t>()) {
+    static_assert(std::is_integral_v<detail::ResultOf<CellOf, std::size_t>>, "gpurt: the functor must return its cell as an integer");
+    constexpr const char* Call = "binByCell";
+    const PODSpan<Index> places = detail::loopSpan(order, Call, options.caller);
+    const PODSpan<Index> edges = detail::loopSpan(starts, Call, options.caller);
+    if (edges.empty() || edges.size() > UINT32_MAX) {
+      GPURT_DETAIL_REFUSE(Call, options.caller, "`starts` has %zu elements; it needs one more than there are cells, and fewer than 2^32",
+                          edges.size());
+    }
+    if (detail::overlap(places, edges))
+      GPURT_DETAIL_REFUSE(Call, options.caller, "`order` and `starts` overlap; use separate arrays");
+    detail::checkOrderHolds<Index>(places.size(), Call, options.caller);
+    detail::checkInput(places, Call, options);
+    detail::checkInput(edges, Call, options);
+    detail::examineFunctor(cellOf, options);
+    const detail::Binning<CellOf, Index> work{{cellOf, static_cast<std::uint32_t>(edges.size() - 1)}, places, edges};
+    detail::runsOnHost() ? detail::queueStepsOnHost(work, Call, options) : work.runOnGpu(Call, options);
+  }
+}
+
+}  // namespace GPURT_DETAIL_COMPILER
+}  // namespace gpurt

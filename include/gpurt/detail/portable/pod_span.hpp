@@ -1,0 +1,52 @@
+// The contents of <gpurt/pod_span.hpp>.
+#pragma once
+
+#include <gpurt/detail/portable/index_check.hpp>
+#include <gpurt/detail/portable/traits.hpp>
+
+namespace gpurt {
+
+/// A pointer and a count. It owns nothing, and checks its indices only under #GPURT_CHECK_BOUNDS.
+template <class T>
+class PODSpan {
+ public:
+  /// An empty span.
+  PODSpan() = default;
+  /// `count` elements from `pointer`.
+  GPURT_HOST_DEVICE constexpr PODSpan(T* pointer, size_t count) noexcept
+      : pointer_(pointer), count_(count) {}
+  /// The read-only view of a writable span.
+  template <class Writable, detail::IfSame<const Writable, T> = 0>
+  GPURT_HOST_DEVICE constexpr PODSpan(PODSpan<Writable> other) noexcept
+      : pointer_(other.data()), count_(other.size()) {}
+
+  /// Element `index`.
+#if !defined(GPURT_CHECK_BOUNDS) || defined(GPURT_DETAIL_DOXYGEN)
+  GPURT_HOST_DEVICE constexpr T& operator[](size_t index) const noexcept { return pointer_[index]; }
+#else
+  GPURT_DETAIL_INDEXING constexpr T& operator[](size_t index) const {
+    if (index >= count_) detail::refuseIndex(pointer_, index, count_);
+    return pointer_[index];
+  }
+#endif
+  /// The first element's address.
+  GPURT_HOST_DEVICE constexpr T* data() const noexcept { return pointer_; }
+  /// The number of elements.
+  GPURT_HOST_DEVICE constexpr size_t size() const noexcept { return count_; }
+  /// Whether there are none.
+  GPURT_HOST_DEVICE constexpr bool empty() const noexcept { return count_ == 0; }
+  /// The `count` elements from `first`.
+  GPURT_HOST_DEVICE constexpr PODSpan subspan(size_t first, size_t count) const noexcept {
+    return {pointer_ + first, count};
+  }
+  /// The same as data().
+  GPURT_HOST_DEVICE constexpr T* begin() const noexcept { return pointer_; }
+  /// One past the last element.
+  GPURT_HOST_DEVICE constexpr T* end() const noexcept { return pointer_ + count_; }
+
+ private:
+  T* pointer_ = nullptr;
+  size_t count_ = 0;
+};
+
+}  // namespace gpurt

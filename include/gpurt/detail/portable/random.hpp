@@ -1,0 +1,133 @@
+// The class of <gpurt/random.hpp>.
+#pragma once
+
+#include <gpurt/detail/portable/bits.hpp>
+#include <gpurt/detail/portable/traits.hpp>
+
+namespace gpurt {
+
+/// Random numbers that depend only on a seed, an index and a step. Make one inside a functor: it is a plain
+/// value that owns nothing, never blocks and shares no state. A copy repeats the original's numbers.
+///
+/// It is Philox4x32-10. Its key is the seed, and its counter is the index, the step and the number of earlier
+/// blocks of four words, each with its low word first. All results but those of normal() are the same on every
+/// back end and in every release.
+class Random {
+ public:
+  /// The start of one sequence. It has 2^34 words, and then repeats.
+  GPURT_HOST_DEVICE Random(uint64_t seed, uint64_t index, uint32_t step = 0) noexcept
+      : seed_(seed), index_(index), step_(step) {}
+
+  /// The next 32 bits.
+  GPURT_HOST_DEVICE uint32_t bits() noexcept {
+    if (unused_ == 0) nextBlock();
+    --unused_;
+    // The words move up, since an index that changes would put them in a GPU's memory.
+    const uint32_t word = words_[0];
+    for (int place = 0; place < 3; ++place) words_[place] = words_[place + 1];
+    return word;
+  }
+
+  /// A number in [0, 1). A double is the top 53 bits of two words, of which the first is the high one. A float
+  /// is the top 24 bits of one.
+  template <class Real = double>
+  GPURT_HOST_DEVICE Real uniform() noexcept {
+    static_assert(detail::IsReal<Real>, "gpurt: uniform() gives a float or a double; for integers use below()");
+    if constexpr (sizeof(Real) == 4) {
+      return static_cast<float>(bits() >> 8) * 0x1p-24F;
+    } else {
+      return static_cast<double>(static_cast<int64_t>(twoWords() >> 11)) * 0x1p-53;
+    }
+  }
+
+  /// An integer from 0 to `bound - 1`, each equally likely. It does not depend on the bound's type. A bound
+  /// below 1 goes to the failure handler, and on a GPU stops the kernel.
+  template <class Integer>
+  GPURT_HOST_DEVICE Integer below(Integer bound, detail::Caller caller = {}) {
+    static_assert(detail::IsBuiltInInteger<Integer> && sizeof(Integer) <= 8,
+                  "gpurt: below() takes an integer; for a real number, multiply uniform()");
+    if (bound < 1) {
+      GPURT_DETAIL_REFUSE("Random::below", caller, "the bound is %lld; it must be at least 1",
+                          static_cast<long long>(bound));
+    }
+    const auto wide = static_cast<uint64_t>(bound);
+    if (wide >> 32 == 0) return static_cast<Integer>(belowOneWord(static_cast<uint32_t>(wide)));
+    const uint64_t mask = ~uint64_t{0} >> leadingZeros(wide - 1);
+    for (;;) {
+      const uint64_t drawn = twoWords() & mask;
+      if (drawn < wide) return static_cast<Integer>(drawn);
+    }
+  }
+
+  /// A normally distributed number with mean 0 and variance 1, by Box and Muller's method from two of
+  /// uniform(). Its last bits can differ between back ends, whose logarithms and cosines round differently.
+  template <class Real = double>
+  GPURT_HOST_DEVICE Real normal() noexcept {
+    const Real aboveZero = 1 - uniform<Real>();
+    const Real angle = static_cast<Real>(6.283185307179586477) * uniform<Real>();
+    if constexpr (sizeof(Real) == 4) {
+      return GPURT_DETAIL_MATHS(sqrtf)(-2 * GPURT_DETAIL_MATHS(logf)(aboveZero)) * GPURT_DETAIL_MATHS(cosf)(angle);
+    } else {
+      return GPURT_DETAIL_MATHS(sqrt)(-2 * GPURT_DETAIL_MATHS(log)(aboveZero)) * GPURT_DETAIL_MATHS(cos)(angle);
+    }
+  }
+
+ private:
+  GPURT_HOST_DEVICE static uint32_t low(uint64_t both) noexcept { return static_cast<uint32_t>(both); }
+  GPURT_HOST_DEVICE static uint32_t high(uint64_t both) noexcept { return static_cast<uint32_t>(both >> 32); }
+
+  GPURT_HOST_DEVICE static int leadingZeros(uint64_t number) noexcept {
+#ifdef GPURT_DEVICE_PASS
+    return __clzll(static_cast<long long>(number));
+#else
+    return __builtin_clzll(number);
+#endif
+  }
+
+  GPURT_HOST_DEVICE uint64_t twoWords() noexcept {
+    const uint64_t first = bits();
+    return first << 32 | bits();
+  }
+
+  // Lemire's method: the high word of a product, unless its low word is among the few that would favour it.
+  GPURT_HOST_DEVICE uint32_t belowOneWord(uint32_t bound) noexcept {
+    for (;;) {
+      const uint64_t product = uint64_t{bits()} * bound;
+      if (low(product) >= bound || low(product) >= (0 - bound) % bound) return high(product);
+    }
+  }
+
+  GPURT_HOST_DEVICE void nextBlock() noexcept {
+    uint32_t a = low(index_), b = high(index_), c = step_, d = blocks_++;
+    uint32_t lowKey = low(seed_), highKey = high(seed_);
+#if defined(GPURT_DEVICE_PASS) || defined(__clang__)
+#pragma unroll
+#elif !defined(__NVCC__)
+#pragma GCC unroll 10
+#endif
+    for (int round = 0; round < 10; ++round) {
+      const uint64_t first = uint64_t{0xD2511F53} * a;
+      const uint64_t second = uint64_t{0xCD9E8D57} * c;
+      a = high(second) ^ b ^ lowKey;
+      b = low(second);
+      c = high(first) ^ d ^ highKey;
+      d = low(first);
+      lowKey += 0x9E3779B9;
+      highKey += 0xBB67AE85;
+    }
+    words_[0] = a;
+    words_[1] = b;
+    words_[2] = c;
+    words_[3] = d;
+    unused_ = 4;
+  }
+
+  uint64_t seed_;
+  uint64_t index_;
+  uint32_t step_;
+  uint32_t blocks_ = 0;
+  uint32_t words_[4] = {};
+  uint32_t unused_ = 0;
+};
+
+}  // namespace gpurt

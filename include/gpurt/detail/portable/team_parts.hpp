@@ -1,0 +1,129 @@
+// What a team's steps are made of on both the CPU and a GPU.
+#pragma once
+
+#include <gpurt/detail/portable/boxes.hpp>
+#include <gpurt/detail/portable/operations.hpp>
+#include <gpurt/detail/portable/reduce_tree.hpp>
+
+namespace gpurt::detail {
+
+// A step's points are counted in 32 bits.
+constexpr uint64_t MostPointsOfStep = uint64_t{1} << 31;
+
+// Calls f(i, at[1], at[2] and so on).
+template <int Rank, class F, class... Indices>
+GPURT_HOST_DEVICE __attribute__((always_inline)) inline auto callAt(const F& f, const int64_t* at,
+                                                                    Indices... indices) {
+  if constexpr (sizeof...(Indices) == Rank) {
+    return f(indices...);
+  } else {
+    return detail::callAt<Rank>(f, at, indices..., at[sizeof...(Indices)]);
+  }
+}
+
+// A functor over a box of 0 to MostPointsOfStep points. `First` is the type of its first index.
+template <int Rank, class First, class F>
+struct Step {
+  GPURT_HOST_DEVICE auto operator()(unsigned number) const {
+    int64_t at[Rank];
+    for (int axis = 0; axis + 1 < Rank; ++axis) {
+      const auto size = static_cast<unsigned>(box.size[axis]);
+      at[axis] = box.begin[axis] + number % size;
+      number /= size;
+    }
+    at[Rank - 1] = box.begin[Rank - 1] + number;
+    return detail::callAt<Rank>(f, at, static_cast<First>(at[0]));
+  }
+
+#ifndef GPURT_DEVICE_PASS
+  // Calls the functor for some offsets on an axis, and for all on the axes before it.
+  template <int Axis>
+  GPURT_DETAIL_IN_ROWS void visit(int64_t* at, uint64_t first, uint64_t end) const {
+    if constexpr (Axis == 0) {
+      const int64_t begin = box.begin[0];
+      forEachInRun(static_cast<int64_t>(first), static_cast<int64_t>(end),
+                   [&](int64_t offset) { detail::callAt<Rank>(f, at, static_cast<First>(begin + offset)); });
+    } else {
+      for (; first < end; ++first) {
+        at[Axis] = indexAt(box.begin[Axis], first);
+        visit<Axis - 1>(at, 0, box.size[Axis - 1]);
+      }
+    }
+  }
+
+  // Gives use(call) a function for each of `count` points in their order, with no division for each.
+  template <class Use>
+  GPURT_DETAIL_IN_ROWS void walk(unsigned first, unsigned count, const Use& use) const {
+    const auto visit = [&](int64_t i, const int64_t* at) {
+      use([&] { return detail::callAt<Rank>(f, at, static_cast<First>(i)); });
+    };
+    if constexpr (Rank == 1) {
+      const int64_t begin = box.begin[0] + first;
+      forEachInRun(int64_t{0}, int64_t{count}, [&](int64_t offset) { visit(begin + offset, nullptr); });
+    } else {
+      if (count != 0) forEachPoint<false>(RowCursor<Rank>(box, uint64_t{first}), count, visit);
+    }
+  }
+#endif
+
+  Bounds<Rank> box;
+  unsigned points;
+  const F& f;
+};
+
+// Room for values that need no default constructor.
+template <class T, unsigned Count>
+union Uninitialized {
+  GPURT_HOST_DEVICE Uninitialized() {}  // NOLINT(modernize-use-equals-default): T may have none
+  T each[Count];
+};
+
+// Builds the tree of reduce_tree.hpp from subtrees of one size, which come in their order. It holds one for
+// each bit of their count.
+template <class T>
+class Subtrees {
+ public:
+  template <class Join>
+  GPURT_HOST_DEVICE void add(unsigned number, T sum, const Join& join) {
+    unsigned level = 0;
+    for (; (number & 1) != 0; number >>= 1) sum = join(open_.each[level++], sum);
+    open_.each[level] = sum;
+  }
+
+  // The whole tree. The last subtree may be smaller.
+  template <class Join>
+  GPURT_HOST_DEVICE T withLast(unsigned number, T sum, const Join& join) const {
+    for (unsigned level = 0; number != 0; number >>= 1, ++level) {
+      if ((number & 1) != 0) sum = join(open_.each[level], sum);
+    }
+    return sum;
+  }
+
+ private:
+  Uninitialized<T, 30> open_;
+};
+
+// Whether combining holds no multiplication that a compiler could fuse.
+template <class T, class Combine>
+constexpr bool IsPlainRule = (IsBuiltInInteger<T> || IsReal<T>) &&
+                             (IsSame<Combine, Plus> || IsSame<Combine, Min> || IsSame<Combine, Max>);
+
+// How a team sums a T. <gpurt/team.hpp> adds the types that are summed element by element.
+template <class T, class = int>
+struct Summing {
+  using Operation = Plus;
+};
+
+template <class T, bool Largest>
+GPURT_HOST_DEVICE T extremeOf() {
+  static_assert(IsBuiltInInteger<T> || IsReal<T>, "gpurt: this type has no known extreme; use reduce()");
+  if constexpr (IsReal<T>) {
+    const T infinity = sameBits<T>(static_cast<typename FloatBits<T>::Signed>(FloatBits<T>::Infinity));
+    return Largest ? infinity : -infinity;
+  } else {
+    constexpr uint64_t Most = ~uint64_t{0} >> (64 - 8 * sizeof(T) + (IsSigned<T> ? 1 : 0));
+    return static_cast<T>(Largest ? Most : IsSigned<T> ? ~Most : 0);
+  }
+}
+
+}  // namespace gpurt::detail

@@ -1,0 +1,158 @@
+// What one thread does with each value of a scatter-add.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gpurt/detail/scatter_sums.hpp>
+
+namespace gpurt::detail {
+
+enum class ScatterPass {
+  Measure,  // only finds the largest value
+  Nearby,   // adds to sums of a block's own, or on the CPU of a thread's own
+  Direct    // adds to the sums that all share
+};
+
+inline namespace GPURT_DETAIL_COMPILER {
+
+#ifdef GPURT_DEVICE_PASS
+
+class Depositor {
+ public:
+  // `own` has two words for each of the cells.
+  __device__ __forceinline__ Depositor(unsigned* own, unsigned cells) : lower_(own), upper_(own + cells) {}
+
+  __device__ __forceinline__ void notice(std::size_t /*cell*/, std::uint64_t /*magnitude*/) {}
+
+  // In halves, since NVIDIA's shared memory has no 64-bit addition.
+  template <class Sums>
+  __device__ __forceinline__ void addNearby(const Sums& sums, std::size_t cell, std::int64_t amount) {
+    const auto place = static_cast<unsigned>(cell);
+    const auto lower = static_cast<unsigned>(amount);
+    const unsigned carry = ::atomicAdd(lower_ + place, lower) + lower < lower ? 1 : 0;
+    const unsigned upper = static_cast<unsigned>(amount >> 32) + carry;
+    if (upper == 0) return;
+    sums.addOverflow(cell, overflowOf(static_cast<int>(::atomicAdd(upper_ + place, upper)), static_cast<int>(upper)));
+  }
+
+  template <class Sums>
+  __device__ __forceinline__ void addDirectly(const Sums& sums, std::size_t cell, std::int64_t amount) {
+    sums.addAtomically(cell, amount);
+  }
+
+  __device__ __forceinline__ std::int64_t nearbySum(unsigned cell) const {
+    return static_cast<std::int64_t>(std::uint64_t{upper_[cell]} << 32 | lower_[cell]);
+  }
+
+ private:
+  unsigned* lower_;
+  unsigned* upper_;
+};
+
+#else
+
+// Atomic additions wait in a ring while their cells are fetched. One that missed the cache would otherwise
+// hold up the processor.
+struct PendingAdditions {
+  static constexpr std::size_t Count = 16;
+  std::size_t cells[Count];
+  std::int64_t amounts[Count];
+};
+
+class Depositor {
+ public:
+  Depositor(std::int64_t* own, PendingAdditions& pending) noexcept : own_(own), pending_(pending) {}
+
+  // The digest shows whether two passes were given the same values.
+  void notice(std::size_t cell, std::uint64_t magnitude) noexcept { digest_ += magnitude ^ cell; }
+  std::uint64_t digest() const noexcept { return digest_; }
+
+  template <class Sums>
+  GPURT_DETAIL_IN_ROWS void addNearby(const Sums& sums, std::size_t cell, std::int64_t amount) {
+    if (__builtin_expect(__builtin_add_overflow(own_[cell], amount, own_ + cell), 0))
+      sums.addOverflow(cell, amount < 0 ? -OneOverflow : OneOverflow);
+  }
+
+  template <class Sums>
+  GPURT_DETAIL_IN_ROWS void addDirectly(const Sums& sums, std::size_t cell, std::int64_t amount) {
+    __builtin_prefetch(sums.low + cell, 1);
+    const std::size_t oldest = next_++ % PendingAdditions::Count;
+    if (pending_.amounts[oldest] != 0) sums.addAtomically(pending_.cells[oldest], pending_.amounts[oldest]);
+    pending_.cells[oldest] = cell;
+    pending_.amounts[oldest] = amount;
+  }
+
+  template <class Sums>
+  void finish(const Sums& sums) const {
+    for (std::size_t place = 0; place < PendingAdditions::Count; ++place) {
+      if (pending_.amounts[place] != 0) sums.addAtomically(pending_.cells[place], pending_.amounts[place]);
+    }
+  }
+
+ private:
+  std::int64_t* own_;
+  PendingAdditions& pending_;
+  std::size_t next_ = 0;
+  std::uint64_t digest_ = 0;
+};
+
+#endif
+
+template <class T, int Rank>
+class ScatterAdder {
+  using Sums = ScatterSums<T, Rank>;
+  using Findings = typename Sums::Findings;
+
+ public:
+  GPURT_DETAIL_INDEXING ScatterAdder(const Sums& sums, ScatterPass pass, const Depositor& where)
+      : depositor(where),
+        sums_(sums),
+        pass_(pass),
+        unit_(pass == ScatterPass::Measure ? ScatterUnit(0) : sums.unit()),
+        largest_(pass == ScatterPass::Measure ? InfiniteMagnitude - 1 : sums.largestMagnitude()) {}
+
+  GPURT_DETAIL_INDEXING void add(const std::int64_t (&at)[Rank], T value) {
+    std::size_t cell = 0;
+    bool isInside = true;
+    for (int axis = Rank - 1; axis >= 0; --axis) {
+      const auto extent = static_cast<std::size_t>(sums_.target.extent(axis));
+      const std::size_t offset = static_cast<std::size_t>(at[axis]) - static_cast<std::size_t>(sums_.target.begin(axis));
+      isInside = isInside && offset < extent;
+      cell = cell * extent + offset;
+    }
+    if (__builtin_expect(!isInside, 0)) return sums_.noteFault(Findings::CellOutside, at, 0);
+    if constexpr (Sums::IsExact) {
+      deposit(cell, static_cast<std::int64_t>(value));
+    } else {
+      addReal(cell, at, static_cast<double>(value));
+    }
+  }
+
+  Depositor depositor;
+  unsigned largestExponent = 0;
+
+ private:
+  GPURT_DETAIL_INDEXING void addReal(std::size_t cell, const std::int64_t* at, double value) {
+    const std::uint64_t magnitude = magnitudeOf(value);
+    if (__builtin_expect(magnitude > largest_, 0)) {
+      const bool reachesCell = magnitude >= InfiniteMagnitude + (sums_.isBounded() ? 1 : 0);
+      return reachesCell ? sums_.markNotFinite(cell, value) : sums_.noteFault(Findings::ValueTooLarge, at, value);
+    }
+    depositor.notice(cell, magnitude);
+    if (pass_ != ScatterPass::Measure) return deposit(cell, unit_.count(value));
+    if (exponentOf(magnitude) > largestExponent) largestExponent = exponentOf(magnitude);
+  }
+
+  GPURT_DETAIL_INDEXING void deposit(std::size_t cell, std::int64_t amount) {
+    pass_ == ScatterPass::Nearby ? depositor.addNearby(sums_, cell, amount)
+                                 : depositor.addDirectly(sums_, cell, amount);
+  }
+
+  const Sums& sums_;
+  ScatterPass pass_;
+  ScatterUnit unit_;
+  std::uint64_t largest_;
+};
+
+}  // namespace GPURT_DETAIL_COMPILER
+}  // namespace gpurt::detail
