@@ -44,7 +44,8 @@ void multiplyWithOpenMp(RowTimesVector product, std::size_t rows) {
 #pragma omp parallel for firstprivate(product)
   for (std::size_t row = 0; row < rows; ++row) {
     double sum = 0;
-    for (int k = product.starts[row]; k < product.starts[row + 1]; ++k) sum += product.values[k] * product.x[product.columns[k]];
+    for (int k = product.starts[row]; k < product.starts[row + 1]; ++k)
+      sum += product.values[k] * product.x[product.columns[k]];
     product.y[row] = sum;
   }
 }
@@ -54,7 +55,8 @@ void multiplyWithSimd(RowTimesVector product, std::size_t rows) {
   for (std::size_t row = 0; row < rows; ++row) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (int k = product.starts[row]; k < product.starts[row + 1]; ++k) sum += product.values[k] * product.x[product.columns[k]];
+    for (int k = product.starts[row]; k < product.starts[row + 1]; ++k)
+      sum += product.values[k] * product.x[product.columns[k]];
     product.y[row] = sum;
   }
 }
@@ -116,7 +118,8 @@ void scatterWithOpenMp(const std::uint32_t* cellOf, const double* values, double
 void raceScatter(Race& race, std::size_t cells) {
   Deposits deposits(cells);
   deposits.addTo(race);
-  race.add("atomics", [&] { scatterWithOpenMp(deposits.cellOf.data(), deposits.values.data(), deposits.sums.data()); });
+  race.add("atomics",
+           [&] { scatterWithOpenMp(deposits.cellOf.data(), deposits.values.data(), deposits.sums.data()); });
   race.warmUps(1).target("no bound", {"atomics"}, 1).target("bound", {"atomics"}, 1).run();
 }
 

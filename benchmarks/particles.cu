@@ -17,6 +17,17 @@ struct DrawOne {
   GPURT_HOST_DEVICE void operator()(std::size_t i) const { out[i] = gpurt::Random(1, i).uniform(); }
 };
 
+// It uses all four words of a block, as cuRAND's own generator does.
+struct DrawTwo {
+  double* out;
+  std::size_t half;
+  GPURT_HOST_DEVICE void operator()(std::size_t i) const {
+    gpurt::Random random(1, i);
+    out[i] = random.uniform();
+    out[half + i] = random.uniform();
+  }
+};
+
 struct DrawOneByCurand {
   double* out;
   __device__ void operator()(std::size_t i) const {
@@ -33,7 +44,8 @@ struct Moments {
 };
 
 void ok(curandStatus_t status) {
-  if (status != CURAND_STATUS_SUCCESS) throw std::runtime_error("cuRAND failed with " + std::to_string(status));
+  if (status != CURAND_STATUS_SUCCESS)
+    throw std::runtime_error("cuRAND failed with " + std::to_string(status));
 }
 
 void raceUniform(Race& race) {
@@ -43,14 +55,18 @@ void raceUniform(Race& race) {
   ok(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
   ok(curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_DYNAMIC));
   ok(curandGenerateSeeds(generator));
-  race.add("gpurt", [&] { gpurt::parallelFor(N, DrawOne{out.data()}); });
+  race.add("one an index", [&] { gpurt::parallelFor(N, DrawOne{out.data()}); });
+  race.add("two an index", [&] { gpurt::parallelFor(N / 2, DrawTwo{out.data(), N / 2}); });
   race.add("curand", [&] {
     ok(curandGenerateUniformDouble(generator, out.data(), N));
     wait();
   });
   race.add("curand in a kernel", [&] { plainFor(N, DrawOneByCurand{out.data()}); });
   race.check([&] { out.fill(-5); }, [&] { return gpurt::parallelSum(N, Moments{out.data()}) / N; }, 1e-3);
-  race.bytes(8.0 * N).target("gpurt", {"curand"}, 1.3).target("gpurt", {"curand in a kernel"}, 0).run();
+  race.bytes(8.0 * N)
+      .target("one an index", {"curand", "curand in a kernel"}, 1.3)
+      .target("two an index", {"curand"}, 1.3)
+      .run();
   ok(curandDestroyGenerator(generator));
 }
 

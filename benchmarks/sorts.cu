@@ -1,8 +1,9 @@
-// Sorts, binning and the scan of a functor, against CUB called directly with all its memory allocated beforehand.
-#include <cub/thread/thread_search.cuh>
+// Sorts, binning and the scan of a functor, against CUB called directly with its memory allocated beforehand.
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
+#include <cub/device/device_transform.cuh>
+#include <cub/thread/thread_search.cuh>
 #include <gpurt/algorithm.hpp>
 
 #include "cuda_peers.hpp"
@@ -22,7 +23,8 @@ void raceAgainstCub(Race& race, Race::Action ours, const Race::Action& queueCubs
 }
 
 void checkSortedInPlace(Race& race, gpurt::Buffer<Word>& keys) {
-  race.check([&] { randomize(keys, 1); }, [&] { return digestOfDevice(keys.data(), sizeof(Word) * N); }).resetEveryRun();
+  race.check([&] { randomize(keys, 1); }, [&] { return digestOfDevice(keys.data(), sizeof(Word) * N); })
+      .resetEveryRun();
 }
 
 void raceKeys(Race& race) {
@@ -48,64 +50,75 @@ void raceComparator(Race& race) {
   raceAgainstCub(race, [&] { gpurt::sort(keys, HasHigherTop{}); }, cubSort);
 }
 
-struct Number {
-  Word* places;
-  __device__ void operator()(std::size_t i) const { places[i] = static_cast<Word>(i); }
+struct Same {
+  __device__ Word operator()(std::size_t i) const { return static_cast<Word>(i); }
 };
 
-void raceIndices(Race& race) {
-  const auto keys = randomBuffer<Word>(N);
-  gpurt::Buffer<Word> order(N), places(N), sorted(N);
+template <class F>
+void queueTable(Word* table, int n, const F& f) {
+  ok(cub::DeviceTransform::Transform(thrust::counting_iterator<std::size_t>(0), table, n, f));
+}
+
+void raceIndices(Race& race, int n) {
+  const auto count = static_cast<std::size_t>(n);
+  const auto keys = randomBuffer<Word>(count);
+  gpurt::Buffer<Word> order(count), places(count), sorted(count);
   const auto cubSort = withScratch([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys.data(), sorted.data(), places.data(), order.data(), N);
+    return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys.data(), sorted.data(), places.data(),
+                                           order.data(), n);
   });
-  // The peer may keep its numbers from one sort to the next.
-  plainFor(N, Number{places.data()});
   checkOutput(race, order);
-  raceAgainstCub(race, [&] { gpurt::sortIndices(keys, order); }, cubSort);
+  raceAgainstCub(
+      race, [&] { gpurt::sortIndices(keys, order); },
+      [&] {
+        queueTable(places.data(), n, Same{});
+        cubSort();
+      });
 }
 
 constexpr int CellBits = 18;
 
 struct CellOf {
   const float* places;
-  GPURT_HOST_DEVICE Word operator()(std::size_t i) const { return static_cast<Word>(places[i] * ((1 << CellBits) - 1)); }
-};
-
-struct NoteCell {
-  CellOf cellOf;
-  Word* cells;
-  __device__ void operator()(std::size_t i) const { cells[i] = cellOf(i); }
+  GPURT_HOST_DEVICE Word operator()(std::size_t i) const {
+    return static_cast<Word>(places[i] * ((1 << CellBits) - 1));
+  }
 };
 
 struct FindStart {
   const Word* sorted;
+  int n;
   Word* starts;
   __device__ void operator()(std::size_t cell) const {
-    starts[cell] = static_cast<Word>(cub::LowerBound(sorted, N, static_cast<Word>(cell)));
+    starts[cell] = static_cast<Word>(cub::LowerBound(sorted, n, static_cast<Word>(cell)));
   }
 };
 
-void raceBins(Race& race) {
-  const auto particles = randomBuffer<float>(N);
+void raceBins(Race& race, int n) {
+  const auto count = static_cast<std::size_t>(n);
+  const auto particles = randomBuffer<float>(count);
   const CellOf cellOf{particles.data()};
-  gpurt::Buffer<Word> order(N), starts((1 << CellBits) + 1), cells(N), places(N), sorted(N);
+  gpurt::Buffer<Word> order(count), starts((1 << CellBits) + 1), cells(count), places(count), sorted(count);
   const auto cubSort = withScratch([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortPairs(scratch, bytes, cells.data(), sorted.data(), places.data(), order.data(), N, 0, CellBits);
+    return cub::DeviceRadixSort::SortPairs(scratch, bytes, cells.data(), sorted.data(), places.data(),
+                                           order.data(), n, 0, CellBits);
   });
-  plainFor(N, Number{places.data()});
   const auto reset = [&] {
     spoil(order);
     spoil(starts);
   };
   race.check(reset, [&] {
-    return digestOfDevice(order.data(), sizeof(Word) * N) + digestOfDevice(starts.data(), sizeof(Word) * starts.size());
+    return digestOfDevice(order.data(), sizeof(Word) * count) +
+           digestOfDevice(starts.data(), sizeof(Word) * starts.size());
   });
-  raceAgainstCub(race, [&] { gpurt::binByCell(cellOf, order, starts); }, [&] {
-    queuePlain(N, NoteCell{cellOf, cells.data()});
-    cubSort();
-    queuePlain(starts.size(), FindStart{sorted.data(), starts.data()});
-  });
+  raceAgainstCub(
+      race, [&] { gpurt::binByCell(cellOf, order, starts); },
+      [&] {
+        queueTable(cells.data(), n, cellOf);
+        queueTable(places.data(), n, Same{});
+        cubSort();
+        queuePlain(starts.size(), FindStart{sorted.data(), n, starts.data()});
+      });
 }
 
 template <class Total>
@@ -120,7 +133,7 @@ struct StoreOffset {
   GPURT_HOST_DEVICE void operator()(std::size_t i, Total offset) const { offsets[i] = offset; }
 };
 
-// CUB is spared the total.
+// CUB is spared the total. The sums are exact in doubles too, so that its other order gives the same.
 template <class Total>
 void raceFunctorScan(Race& race) {
   constexpr int Count = 1 << 28;
@@ -132,17 +145,19 @@ void raceFunctorScan(Race& race) {
     return cub::DeviceScan::ExclusiveSum(scratch, bytes, counts, offsets.data(), Count);
   });
   checkOutput(race, offsets);
-  raceAgainstCub(race, [&] { gpurt::parallelScan<Total>(Count, countOf, StoreOffset<Total>{offsets.data()}); }, cubScan);
+  raceAgainstCub(
+      race, [&] { gpurt::parallelScan<Total>(Count, countOf, StoreOffset<Total>{offsets.data()}); }, cubScan);
 }
-
-// Its sums are small enough to be exact, so that CUB's other order gives the same.
-void raceScanOfDoubles(Race& race) { raceFunctorScan<double>(race); }
 
 [[maybe_unused]] const bool registered =
     addRace("sort/keys", 15, raceKeys) && addRace("sort/comparator", 15, raceComparator) &&
-    addRace("sort/indices", 15, raceIndices) && addRace("sort/bins", 15, raceBins) &&
+    // At the larger size its temporary arrays exceed the cache's default bound.
+    addRace("sort/indices-2^25", 15, [](Race& race) { raceIndices(race, N / 2); }) &&
+    addRace("sort/indices-2^26", 15, [](Race& race) { raceIndices(race, N); }) &&
+    addRace("sort/bins", 15, [](Race& race) { raceBins(race, N); }) &&
     addRace("scan/functor-i32", 31, raceFunctorScan<std::int32_t>) &&
-    addRace("scan/functor-i64", 31, raceFunctorScan<std::int64_t>) && addRace("scan/functor-f64", 15, raceScanOfDoubles);
+    addRace("scan/functor-i64", 31, raceFunctorScan<std::int64_t>) &&
+    addRace("scan/functor-f64", 15, raceFunctorScan<double>);
 
 }  // namespace
 }  // namespace bench

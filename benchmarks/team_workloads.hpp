@@ -38,7 +38,8 @@ struct RowTimesVector {
 
   GPURT_HOST_DEVICE void operator()(const gpurt::Team& team) const {
     const std::size_t row = team.index();
-    const double sum = team.sum({starts[row], starts[row + 1]}, [&](std::int64_t k) { return values[k] * x[columns[k]]; });
+    const double sum =
+        team.sum({starts[row], starts[row + 1]}, [&](std::int64_t k) { return values[k] * x[columns[k]]; });
     team.once([&] { y[row] = sum; });
   }
 };
@@ -85,7 +86,9 @@ struct Deposits {
   struct Choose {
     std::uint32_t* cellOf;
     std::size_t cells;
-    GPURT_HOST_DEVICE void operator()(std::size_t i) const { cellOf[i] = static_cast<std::uint32_t>(scramble(i) % cells); }
+    GPURT_HOST_DEVICE void operator()(std::size_t i) const {
+      cellOf[i] = static_cast<std::uint32_t>(scramble(i) % cells);
+    }
   };
 
   static constexpr std::size_t Count = std::size_t{1} << 26;

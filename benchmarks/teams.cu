@@ -16,10 +16,6 @@ struct TransposeByElement {
   __device__ void operator()(std::size_t i) const { out[i] = in[i % side * side + i / side]; }
 };
 
-template <int Tile, unsigned Size> void addT(Race& race, const double* in, double* out) {//TRY
-  const Transpose<Tile> t{in, out, 8192};//TRY
-  race.add("t" + std::to_string(Tile) + "/" + std::to_string(Size), [=] { gpurt::parallelForTeams<Size>(t.tiles(), t.ScratchBytes, t); });//TRY
-}//TRY
 void raceTranspose(Race& race) {
   constexpr std::size_t Side = 8192;
   const auto in = randomBuffer<double>(Side * Side);
@@ -27,7 +23,6 @@ void raceTranspose(Race& race) {
   plainFor(in.size(), TransposeByElement{in.data(), expected.data(), Side});
   const Transpose<32> transpose{in.data(), out.data(), Side};
   race.add("gpurt", [&] { gpurt::parallelForTeams(transpose.tiles(), transpose.ScratchBytes, transpose); });
-  addT<32,256>(race, in.data(), out.data()); addT<32,64>(race, in.data(), out.data()); addT<64,256>(race, in.data(), out.data()); addT<64,512>(race, in.data(), out.data());//TRY
   // It moves as many bytes, from a matrix that is transposed already.
   race.add("copy", [&] {
     ok(cudaMemcpyAsync(out.data(), expected.data(), out.size() * sizeof(double), cudaMemcpyDeviceToDevice));
@@ -45,11 +40,12 @@ void ok(cusparseStatus_t status) {
 class CusparseProduct {
  public:
   CusparseProduct(SparseProduct& product, cusparseSpMVAlg_t algorithm) : algorithm_(algorithm) {
-    const auto rows = static_cast<std::int64_t>(product.rows), columns = static_cast<std::int64_t>(product.x.size());
+    const auto rows = static_cast<std::int64_t>(product.rows),
+               columns = static_cast<std::int64_t>(product.x.size());
     ok(cusparseCreate(&handle_));
-    ok(cusparseCreateCsr(&matrix_, rows, columns, static_cast<std::int64_t>(product.values.size()), product.starts.data(),
-                         product.columns.data(), product.values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                         CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+    ok(cusparseCreateCsr(&matrix_, rows, columns, static_cast<std::int64_t>(product.values.size()),
+                         product.starts.data(), product.columns.data(), product.values.data(),
+                         CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
     ok(cusparseCreateDnVec(&x_, columns, product.x.data(), CUDA_R_64F));
     ok(cusparseCreateDnVec(&y_, rows, product.y.data(), CUDA_R_64F));
     std::size_t bytes = 0;
@@ -75,7 +71,8 @@ class CusparseProduct {
   template <class Function, class Last>
   void call(Function* function, Last* last) {
     const double one = 1, zero = 0;
-    ok(function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_, x_, &zero, y_, CUDA_R_64F, algorithm_, last));
+    ok(function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_, x_, &zero, y_, CUDA_R_64F,
+                algorithm_, last));
   }
 
   cusparseSpMVAlg_t algorithm_;
@@ -85,15 +82,11 @@ class CusparseProduct {
   gpurt::Buffer<char> buffer_;
 };
 
-template <unsigned... Size> void addS(Race& race, SparseProduct& p) {//TRY
-  (race.add("s" + std::to_string(Size), [&p] { gpurt::parallelForTeams<Size>(p.rows, 0, p.functor()); }), ...);//TRY
-}//TRY
 template <unsigned TeamSize>
 void raceSparseProduct(Race& race, std::size_t perRow) {
   SparseProduct product(std::size_t{1} << 26, perRow);
   CusparseProduct first(product, CUSPARSE_SPMV_CSR_ALG1), second(product, CUSPARSE_SPMV_CSR_ALG2);
   race.add("gpurt", [&] { gpurt::parallelForTeams<TeamSize>(product.rows, 0, product.functor()); });
-  addS<4,8,16,32,64,128,256>(race, product);//TRY
   race.add("cusparse 1", [&] { first.run(); }).add("cusparse 2", [&] { second.run(); });
   race.check([&] { product.y.fill(-1); }, [&] { return weightedSquares(product.y); }, RoundingTolerance);
   race.target("gpurt", {"cusparse 1", "cusparse 2"}, 1).run();
@@ -103,7 +96,7 @@ void raceSparseProduct(Race& race, std::size_t perRow) {
     addRace("teams/transpose", 31, raceTranspose) &&
     addRace("teams/sparse-27", 31, [](Race& race) { raceSparseProduct<8>(race, 27); }) &&
     addRace("teams/sparse-200", 31, [](Race& race) { raceSparseProduct<32>(race, 200); }) &&
-    addRace("teams/sparse-4096", 31, [](Race& race) { raceSparseProduct<128>(race, 4096); });
+    addRace("teams/sparse-4096", 31, [](Race& race) { raceSparseProduct<512>(race, 4096); });
 
 }  // namespace
 }  // namespace bench

@@ -54,8 +54,8 @@ gpurt_error gpurt_kernel_launch_box(gpurt_kernel* kernel, int rank, const int64_
 gpurt_error gpurt_kernel_launch_teams(gpurt_kernel* kernel, size_t teams, unsigned team_size,
                                       size_t scratch_bytes, const gpurt_arg* args, size_t count,
                                       gpurt_stream* stream) {
-  return atBoundary(__func__,
-                    [&] { launchTeams({kernel, args, count, stream, true}, teams, team_size, scratch_bytes); });
+  return atBoundary(
+      __func__, [&] { launchTeams({kernel, args, count, stream, true}, teams, team_size, scratch_bytes); });
 }
 
 gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,

@@ -56,7 +56,8 @@ void run(const Options& options) {
     for (std::size_t step = 0; step < options.steps; ++step) plasma.step();
   });
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  std::printf("%zu steps in %.3f s\nchecksum %016" PRIx64 "\n", options.steps, elapsed.count(), plasma.checksum());
+  std::printf("%zu steps in %.3f s\nchecksum %016" PRIx64 "\n", options.steps, elapsed.count(),
+              plasma.checksum());
 
   draw(plasma, options.picture);
   checkGrowth(plasma.energies());

@@ -24,11 +24,13 @@ constexpr const char* Usage =
   std::exit(2);
 }
 
-std::uint64_t parseWhole(const std::string& what, const std::string& text, std::uint64_t least, std::uint64_t most) {
+std::uint64_t parseWhole(const std::string& what, const std::string& text, std::uint64_t least,
+                         std::uint64_t most) {
   std::uint64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || *end != '\0' || number < least || number > most) {
-    refuse(what + " is \"" + text + "\"; it must be a whole number from " + std::to_string(least) + " to " + std::to_string(most));
+    refuse(what + " is \"" + text + "\"; it must be a whole number from " + std::to_string(least) + " to " +
+           std::to_string(most));
   }
   return number;
 }
@@ -36,9 +38,10 @@ std::uint64_t parseWhole(const std::string& what, const std::string& text, std::
 }  // namespace
 
 Options parseOptions(int argc, char** argv) {
-  const option known[] = {{"per-cell", required_argument, nullptr, 'n'}, {"steps", required_argument, nullptr, 't'},
-                          {"seed", required_argument, nullptr, 's'},     {"output", required_argument, nullptr, 'o'},
-                          {"help", no_argument, nullptr, 'h'},           {}};
+  const option known[] = {
+      {"per-cell", required_argument, nullptr, 'n'}, {"steps", required_argument, nullptr, 't'},
+      {"seed", required_argument, nullptr, 's'},     {"output", required_argument, nullptr, 'o'},
+      {"help", no_argument, nullptr, 'h'},           {}};
   Options options;
   for (int found = 0; (found = getopt_long(argc, argv, "n:t:s:o:h", known, nullptr)) != -1;) {
     if (found == 'n') {
@@ -57,7 +60,8 @@ Options parseOptions(int argc, char** argv) {
     }
   }
   if (optind < argc) refuse(std::string("\"") + argv[optind] + "\" is no option");
-  if (options.perCell % 2 != 0) refuse("the number of particles in a cell is odd; each of the two beams needs half");
+  if (options.perCell % 2 != 0)
+    refuse("the number of particles in a cell is odd; each of the two beams needs half");
   if (options.picture.empty()) refuse("the picture's name is empty");
   return options;
 }

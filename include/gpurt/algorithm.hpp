@@ -1,5 +1,6 @@
 /// \file
-/// The algorithms on flat arrays. Under a GPU compiler this reads CUB or rocPRIM; <gpurt/reduce.hpp> does not.
+/// The algorithms on flat arrays. Under a GPU compiler this reads CUB or rocPRIM; <gpurt/reduce.hpp> does
+/// not.
 #pragma once
 
 #include <gpurt/bin.hpp>

@@ -74,7 +74,8 @@ struct Binning {
     std::vector<std::vector<Index>> next(shares, std::vector<Index>(binCount));
     const auto forEachInShares = [&](const auto& visit) {
       runEachOnHost(shares, call, options, [&](std::size_t share) {
-        for (std::size_t i = share * each; i < (std::min)(count, (share + 1) * each); ++i) visit(i, next[share][bins[i]]);
+        for (std::size_t i = share * each; i < (std::min)(count, (share + 1) * each); ++i)
+          visit(i, next[share][bins[i]]);
       });
     };
     runEachOnHost(count, call, options, [&](std::size_t i) { bins[i] = binOf(i); });
@@ -86,18 +87,23 @@ struct Binning {
         for (std::vector<Index>& own : next) total += std::exchange(own[bin], total);
       }
     });
-    forEachInShares([&](std::size_t i, Index& place) { order[static_cast<std::size_t>(place++)] = static_cast<Index>(i); });
+    forEachInShares([&](std::size_t i, Index& place) {
+      order[static_cast<std::size_t>(place++)] = static_cast<Index>(i);
+    });
   }
 
   void runOnGpu(const char* call, const LoopOptions& options) const {
     const std::size_t count = order.size();
-    const Scratch<std::uint32_t> bins(count, call, options);
     const Scratch<std::uint32_t> sorted(count, call, options);
-    const Scratch<Index> places(count, call, options);
-    runIndices(count, NoteBin<CellOf, Index>{binOf, bins.data(), places.data()}, call, options);
+    const Scratch<std::uint32_t> spareBins(count, call, options);
+    const Scratch<Index> sparePlaces(count, call, options);
     const auto bits = static_cast<unsigned>(32 - __builtin_clz(binOf.cells | 1));
-    runVendorAlgorithm(loopOver(count), SortApart<std::uint32_t, Index>{bins.data(), places.data(), sorted.data(), order.data(), count, bits},
-                       call, options);
+    // A large sort takes 8 bits in a pass. From this start it then ends without a copy.
+    const unsigned start = (bits + 7) / 8 % 2;
+    const SortByTurns<std::uint32_t, Index> sort{
+        {sorted.data(), spareBins.data()}, {order.data(), sparePlaces.data()}, start, count, bits};
+    runIndices(count, NoteBin<CellOf, Index>{binOf, sort.keys[start], sort.values[start]}, call, options);
+    runVendorAlgorithm(loopOver(count), sort, call, options);
     runIndices(starts.size(), FindStart<Index>{sorted.data(), count, starts.data()}, call, options);
   }
 };
@@ -109,25 +115,29 @@ struct Binning {
 namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Groups the indices below `order.size()` by the integer `cellOf(i)`. Those of cell `c` are then `order[starts[c]]`
-/// up to but not including `order[starts[c + 1]]`, ascending. So `starts` has one element more than there are
-/// cells. Indices whose cell is negative or beyond the last come at the end of `order`, from the last of `starts`.
+/// Groups the indices below `order.size()` by the integer `cellOf(i)`. Those of cell `c` are then
+/// `order[starts[c]]` up to but not including `order[starts[c + 1]]`, ascending. So `starts` has one element
+/// more than there are cells. Indices whose cell is negative or beyond the last come at the end of `order`,
+/// from the last of `starts`.
 ///
-/// The two are PODSpans or Buffers of one type of 32- or 64-bit integer. `cellOf` is called once for each index.
-/// Waits unless given a stream. Thread-safe.
+/// The two are PODSpans or Buffers of one type of 32- or 64-bit integer. `cellOf` is called once for each
+/// index. Waits unless given a stream. Thread-safe.
 template <class CellOf, class Indices, class Starts>
 void binByCell(const CellOf& cellOf, Indices&& order, Starts&& starts, const LoopOptions& options = {}) {
   using Index = detail::ElementOf<Indices>;
   static_assert(std::is_same_v<Index, detail::ElementOf<Starts>> && !std::is_const_v<Index>,
                 "gpurt: the order and the starts must be writable, and have one element type");
   if constexpr (detail::checkOrderType<Index>() && detail::checkLoopFunctor<CellOf, std::size_t>()) {
-    static_assert(std::is_integral_v<detail::ResultOf<CellOf, std::size_t>>, "gpurt: the functor must return its cell as an integer");
+    static_assert(std::is_integral_v<detail::ResultOf<CellOf, std::size_t>>,
+                  "gpurt: the functor must return its cell as an integer");
     constexpr const char* Call = "binByCell";
     const PODSpan<Index> places = detail::loopSpan(order, Call, options.caller);
     const PODSpan<Index> edges = detail::loopSpan(starts, Call, options.caller);
     if (edges.empty() || edges.size() > UINT32_MAX) {
-      GPURT_DETAIL_REFUSE(Call, options.caller, "`starts` has %zu elements; it needs one more than there are cells, and fewer than 2^32",
-                          edges.size());
+      GPURT_DETAIL_REFUSE(
+          Call, options.caller,
+          "`starts` has %zu elements; it needs one more than there are cells, and fewer than 2^32",
+          edges.size());
     }
     if (detail::overlap(places, edges))
       GPURT_DETAIL_REFUSE(Call, options.caller, "`order` and `starts` overlap; use separate arrays");
@@ -135,7 +145,8 @@ void binByCell(const CellOf& cellOf, Indices&& order, Starts&& starts, const Loo
     detail::checkInput(places, Call, options);
     detail::checkInput(edges, Call, options);
     detail::examineFunctor(cellOf, options);
-    const detail::Binning<CellOf, Index> work{{cellOf, static_cast<std::uint32_t>(edges.size() - 1)}, places, edges};
+    const detail::Binning<CellOf, Index> work{
+        {cellOf, static_cast<std::uint32_t>(edges.size() - 1)}, places, edges};
     detail::runsOnHost() ? detail::queueStepsOnHost(work, Call, options) : work.runOnGpu(Call, options);
   }
 }

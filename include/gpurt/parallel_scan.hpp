@@ -27,21 +27,18 @@ struct FunctorScan {
   Value value;
   Use use;
   std::size_t count;
-  T* total;  // may be null
+  T* total;
 };
 
 #ifdef GPURT_GPU_COMPILE
-// A vendor's scan reads the values through one of these and writes the offsets through another. The total is
-// the offset of one more index.
+// A vendor's scan reads the values through one of these and writes the offsets through another.
 template <class T, class Scan, bool IsOutput>
 struct ScanIterator {
   struct Slot {
-    __host__ __device__ void operator=(const T& offset) const {  // NOLINT(misc-unconventional-assign-operator)
-      if (index < scan.count) {
-        scan.useAt(index, offset);
-      } else if (scan.total != nullptr) {
-        *scan.total = offset;
-      }
+    __host__ __device__ void operator=(
+        const T& offset) const {  // NOLINT(misc-unconventional-assign-operator)
+      if (index + 1 == scan.count) *scan.total = offset + scan.valueAt(index);
+      scan.useAt(index, offset);
     }
     const Scan& scan;
     std::size_t index;
@@ -59,7 +56,7 @@ struct ScanIterator {
     if constexpr (IsOutput) {
       return {scan, at};
     } else {
-      return at < scan.count ? scan.valueAt(at) : T{};
+      return scan.valueAt(at);
     }
   }
   __host__ __device__ reference operator*() const { return (*this)[0]; }
@@ -88,35 +85,73 @@ struct ScanByVendor {
     ScanIterator<T, Scan, true> offsets{scan, 0};
     if (result != nullptr) offsets.scan.total = static_cast<T*>(result);
 #if defined(__HIP__)
-    return rocprim::exclusive_scan(temporary, bytes, values, offsets, T{}, scan.count + 1, rocprim::plus<T>(), stream);
+    return rocprim::exclusive_scan(temporary, bytes, values, offsets, T{}, scan.count, rocprim::plus<T>(),
+                                   stream);
 #else
 #if CUB_VERSION < 200800
-    if (scan.count >= INT32_MAX) return cudaErrorNotSupported;
+    if (scan.count > INT32_MAX) return cudaErrorNotSupported;
 #endif
-    return cub::DeviceScan::ExclusiveScan(temporary, bytes, values, offsets, ::cuda::std::plus<>{}, T{}, scan.count + 1, stream);
+    return cub::DeviceScan::ExclusiveScan(temporary, bytes, values, offsets, ::cuda::std::plus<>{}, T{},
+                                          scan.count, stream);
 #endif
   }
 #endif
 };
 
-// The order of a floating-point scan, and the CPU's way with any: each piece is summed from its left, and so are
-// the pieces' totals. An offset is the sum of its piece's start and its place in the piece.
+// The order of a floating-point scan. Values form runs, runs form chunks, and chunks form pieces. Each of
+// them is summed from its left, so an offset is never below the one before it unless a value is negative.
+constexpr std::size_t ScanRun = 16;
+constexpr std::size_t ScanChunk = Lanes * ScanRun;
+// A gap after each run holds its start, and keeps the runs in different banks of shared memory.
+constexpr std::size_t RoomOfChunk = ScanChunk + Lanes;
+
+// One of two passes over a piece. The first leaves its total in `starts`, and the second finds its start
+// there.
 template <class T, class Scan>
 struct ScanOfPiece {
-  GPURT_HOST_DEVICE void operator()(const Team& team) const {
+  GPURT_DETAIL_IN_TEAM void operator()(const Team& team) const {
     const std::size_t piece = (team.index)();
     const std::size_t first = piece * length;
     const std::size_t count = scan.count - first < length ? scan.count - first : length;
-    const auto value = [&](std::size_t place) { return scan.valueAt(first + place); };
-    if (onlyTotal) {
-      const auto total = team.scan(count, value, [](std::size_t /*place*/, const auto& /*offset*/) {});
-      team.once([&] { starts[piece] = static_cast<T>(total); });
+    const T start = onlyTotal ? T{} : starts[piece];
+    T total{};
+    if constexpr (std::is_integral_v<T>) {
+      total = static_cast<T>(team.scan(
+          count, [&](std::size_t place) { return scan.valueAt(first + place); },
+          [&](std::size_t place, auto offset) {
+            if (!onlyTotal) scan.useAt(first + place, start + static_cast<T>(offset));
+          }));
     } else {
-      const T start = starts[piece];
-      team.scan(count, value, [&](std::size_t place, const auto& offset) {
-        scan.useAt(first + place, Plus{}(start, static_cast<T>(offset)));
-      });
+      T* const room = team.scratch<T>(RoomOfChunk).data();
+      for (std::size_t done = 0; done < count; done += ScanChunk)
+        total += scanChunk(team, room, first + done, count - done < ScanChunk ? count - done : ScanChunk,
+                           start, total);
     }
+    if (onlyTotal) team.once([&] { starts[piece] = total; });
+  }
+
+  // Gives its total.
+  GPURT_DETAIL_IN_TEAM T scanChunk(const Team& team, T* room, std::size_t first, std::size_t count, T ofPiece,
+                                   T ofChunk) const {
+    team.forEach(count,
+                 [&](std::size_t place) { room[place + place / ScanRun] = scan.valueAt(first + place); });
+    const auto scanRun = [&](std::size_t run) {
+      T sum{};
+      for (std::size_t place = 0; place < ScanRun && run * ScanRun + place < count; ++place) {
+        const T value = room[run * (ScanRun + 1) + place];
+        room[run * (ScanRun + 1) + place] = sum;
+        sum = Plus{}(sum, value);
+      }
+      return sum;
+    };
+    const T total = team.scan((count + ScanRun - 1) / ScanRun, scanRun,
+                              [&](std::size_t run, T ofRun) { room[run * (ScanRun + 1) + ScanRun] = ofRun; });
+    if (onlyTotal) return total;
+    team.forEach(count, [&](std::size_t place) {
+      const T* const run = room + place / ScanRun * (ScanRun + 1);
+      scan.useAt(first + place, ofPiece + (ofChunk + (run[ScanRun] + run[place % ScanRun])));
+    });
+    return total;
   }
 
   Scan scan;
@@ -131,7 +166,7 @@ struct ScanOfTotals {
     const auto sum = team.scan(
         pieces, [&](std::size_t piece) { return starts[piece]; },
         [&](std::size_t piece, const auto& offset) { starts[piece] = static_cast<T>(offset); });
-    if (total != nullptr) team.once([&] { *total = static_cast<T>(sum); });
+    team.once([&] { *total = static_cast<T>(sum); });
   }
 
   T* starts;
@@ -141,17 +176,20 @@ struct ScanOfTotals {
 
 // Gives the total if it is asked for.
 template <class T, class Value, class Use>
-T scanInPieces(const FunctorScan<T, Value, Use>& scan, bool givesTotal, const char* call, const LoopOptions& options) {
-  // Both levels are then about as long.
-  std::size_t length = 256;
-  while (length < scan.count / length) length *= 2;
+T scanInPieces(const FunctorScan<T, Value, Use>& scan, bool givesTotal, const char* call,
+               const LoopOptions& options) {
+  // One team scans the pieces' totals, which limits their number.
+  constexpr std::size_t MostPieces = 8192;
+  std::size_t length = ScanChunk;
+  while (length * MostPieces < scan.count) length *= 2;
   const std::size_t pieces = (scan.count + length - 1) / length;
   const Scratch<T> starts(pieces + 1, call, options);
   T* const total = givesTotal ? starts.data() + pieces : scan.total;
+  constexpr std::size_t Bytes = std::is_integral_v<T> ? 0 : RoomOfChunk * sizeof(T);
   using OfPiece = ScanOfPiece<T, FunctorScan<T, Value, Use>>;
-  runTeams<Lanes>(pieces, 0, OfPiece{scan, starts.data(), length, true}, call, options);
+  runTeams<Lanes>(pieces, Bytes, OfPiece{scan, starts.data(), length, true}, call, options);
   runTeams<Lanes>(1, 0, ScanOfTotals<T>{starts.data(), pieces, total}, call, options);
-  runTeams<Lanes>(pieces, 0, OfPiece{scan, starts.data(), length, false}, call, options);
+  runTeams<Lanes>(pieces, Bytes, OfPiece{scan, starts.data(), length, false}, call, options);
   return givesTotal ? fetch(total, options.stream, options.caller) : T{};
 }
 
@@ -160,12 +198,16 @@ constexpr bool checkScan() {
   if constexpr (checkFunctor<Value>() && checkFunctor<Use>()) {
     using Result = ResultOf<Value, std::size_t>;
     constexpr bool IsNumber = (IsBuiltInInteger<T> && sizeof(T) >= 4 && sizeof(T) <= 8) || IsReal<T>;
-    static_assert(std::is_arithmetic_v<Result>, "gpurt: a scan's first functor must take an index and return a number");
-    static_assert(IsNumber || !std::is_arithmetic_v<Result>, "gpurt: a scan's total must be a 32- or 64-bit integer, a float or a double");
+    static_assert(std::is_arithmetic_v<Result>,
+                  "gpurt: a scan's first functor must take an index and return a number");
+    static_assert(IsNumber || !std::is_arithmetic_v<Result>,
+                  "gpurt: a scan's total must be a 32- or 64-bit integer, a float or a double");
     static_assert(checkResultType<T, Result>());
-    static_assert(IsCallable<Use, std::size_t, T>, "gpurt: a scan's second functor must take an index and its offset");
-    static_assert(sizeof(Value) + sizeof(Use) <= 1920,
-                  "gpurt: a scan's two functors are limited to 1,920 bytes together; put their data in a Buffer");
+    static_assert(IsCallable<Use, std::size_t, T>,
+                  "gpurt: a scan's second functor must take an index and its offset");
+    static_assert(
+        sizeof(Value) + sizeof(Use) <= 1920,
+        "gpurt: a scan's two functors are limited to 1,920 bytes together; put their data in a Buffer");
     return std::is_arithmetic_v<Result> && IsNumber && IsCallable<Use, std::size_t, T>;
   } else {
     return false;
@@ -173,8 +215,8 @@ constexpr bool checkScan() {
 }
 
 template <class T, class Value, class Use>
-T scanFunctor(std::size_t n, const Value& value, const Use& use, T* onDevice, bool givesTotal, const char* call,
-              const LoopOptions& options) {
+T scanFunctor(std::size_t n, const Value& value, const Use& use, T* onDevice, bool givesTotal,
+              const char* call, const LoopOptions& options) {
   T total{};
   if constexpr (checkScan<T, Value, Use>()) {
     examineFunctor(value, options);
@@ -207,22 +249,24 @@ using TotalOf = std::conditional_t<std::is_void_v<Total>, typename Widened<Value
 namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Calls `use(i, offset)` once for each `i` below `n`, where `offset` is the sum of `value(0)` to `value(i - 1)`,
-/// and returns the sum of all. Integers are summed in 64 bits, unless `Total` names another type. Floats and
-/// doubles have the same bits on every back end.
+/// Calls `use(i, offset)` once for each `i` below `n`, where `offset` is the sum of `value(0)` to `value(i -
+/// 1)`, and returns the sum of all. Integers are summed in 64 bits, unless `Total` names another type. Floats
+/// and doubles have the same bits on every back end.
 ///
 /// `value` may be called more than once for an index, and must change nothing. `use` may change what `value`
 /// reads for its own index, and for no other. Waits, with a stream for that stream. Thread-safe.
 template <class Total = void, class Value, class Use>
 detail::TotalOf<Total, Value> parallelScan(std::size_t n, const Value& value, const Use& use,
                                            const LoopOptions& options = {}) {
-  return detail::scanFunctor<detail::TotalOf<Total, Value>>(n, value, use, nullptr, true, "parallelScan", options);
+  return detail::scanFunctor<detail::TotalOf<Total, Value>>(n, value, use, nullptr, true, "parallelScan",
+                                                            options);
 }
 
-/// The same, with the total in memory that loops can reach, and in that memory's type. With a stream, or inside a
-/// batch, it does not wait.
+/// The same, with the total in memory that loops can reach, and in that memory's type. With a stream, or
+/// inside a batch, it does not wait.
 template <class Total, class Value, class Use>
-void parallelScanInto(Total* total, std::size_t n, const Value& value, const Use& use, const LoopOptions& options = {}) {
+void parallelScanInto(Total* total, std::size_t n, const Value& value, const Use& use,
+                      const LoopOptions& options = {}) {
   constexpr const char* Call = "parallelScanInto";
   if (total == nullptr) GPURT_DETAIL_REFUSE(Call, options.caller, "`total` is null");
   detail::scanFunctor(n, value, use, total, false, Call, options);

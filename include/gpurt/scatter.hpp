@@ -61,7 +61,8 @@ auto scatterTarget(Target& target, const char* call, Caller caller) {
     return target;
   } else {
     if (!target.resource().isDeviceAccessible())
-      GPURT_DETAIL_REFUSE(call, caller, "the array is not device-accessible; allocate it from memoryResource()");
+      GPURT_DETAIL_REFUSE(call, caller,
+                          "the array is not device-accessible; allocate it from memoryResource()");
     return target.view();
   }
 }
@@ -100,11 +101,13 @@ struct ScatterAtPoints<Handle, F, std::integer_sequence<int, Axis...>> {
 template <class T, int Rank, class Source>
 void scatterFrom(std::size_t count, const ScatterSums<T, Rank>& sums, const Source& source, const char* call,
                  const LoopOptions& options) {
-  static_assert(Source::Fits,
-                "gpurt: the functor must take the indices and then a const gpurt::Scatter<T, Rank>&, with the "
-                "target's element type and rank");
-  static_assert(sizeof(ScatterWork<T, Rank, Source>) <= LargestFunctor,
-                "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
+  static_assert(
+      Source::Fits,
+      "gpurt: the functor must take the indices and then a const gpurt::Scatter<T, Rank>&, with the "
+      "target's element type and rank");
+  static_assert(
+      sizeof(ScatterWork<T, Rank, Source>) <= LargestFunctor,
+      "gpurt: the functor is too large for a launch (4,096 bytes of arguments); put its data in a Buffer");
   if constexpr (Source::Fits) {
     examineFunctor(source.f, options);
     runScatter(ScatterWork<T, Rank, Source>{source, sums, count}, call, options);
@@ -113,22 +116,28 @@ void scatterFrom(std::size_t count, const ScatterSums<T, Rank>& sums, const Sour
 
 // `bound` may be null.
 template <class Domain, class T, int Rank, class F>
-void scatter(const Domain& domain, const View<T, Rank>& target, const double* bound, const F& f, const char* call,
-             const LoopOptions& options) {
-  constexpr bool IsNumber = IsReal<T> || (std::is_integral_v<T> && !std::is_const_v<T> && (sizeof(T) == 4 || sizeof(T) == 8));
-  static_assert(IsNumber, "gpurt: a scatter-add needs a writable target of floats, doubles, or 32- or 64-bit integers");
-  static_assert(RankOf<Domain> != 0 || std::is_integral_v<Domain>, "gpurt: a scatter-add runs over a count or a box");
+void scatter(const Domain& domain, const View<T, Rank>& target, const double* bound, const F& f,
+             const char* call, const LoopOptions& options) {
+  constexpr bool IsNumber =
+      IsReal<T> || (std::is_integral_v<T> && !std::is_const_v<T> && (sizeof(T) == 4 || sizeof(T) == 8));
+  static_assert(IsNumber,
+                "gpurt: a scatter-add needs a writable target of floats, doubles, or 32- or 64-bit integers");
+  static_assert(RankOf<Domain> != 0 || std::is_integral_v<Domain>,
+                "gpurt: a scatter-add runs over a count or a box");
   if constexpr (IsNumber && checkFunctor<F>()) {
     ScatterSums<T, Rank> sums{target, ScatterSums<T, Rank>::NoBound};
     if (bound != nullptr) {
       if (rankOf(*bound) < 0 || magnitudeOf(*bound) >= InfiniteMagnitude)
-        GPURT_DETAIL_REFUSE(call, options.caller, "the bound is %g; it must be finite and not negative", *bound);
+        GPURT_DETAIL_REFUSE(call, options.caller, "the bound is %g; it must be finite and not negative",
+                            *bound);
       // A value that is given as the bound itself must pass, also where a float rounds it up.
       const std::uint64_t rounded = magnitudeOf(static_cast<double>(static_cast<T>(*bound)));
-      sums.bound = rounded > magnitudeOf(*bound) && rounded < InfiniteMagnitude ? rounded : magnitudeOf(*bound);
+      sums.bound =
+          rounded > magnitudeOf(*bound) && rounded < InfiniteMagnitude ? rounded : magnitudeOf(*bound);
     }
     if constexpr (RankOf<Domain> == 0) {
-      scatterFrom(static_cast<std::size_t>(domain), sums, ScatterAtIndices<Scatter<T, Rank>, F>{f}, call, options);
+      scatterFrom(static_cast<std::size_t>(domain), sums, ScatterAtIndices<Scatter<T, Rank>, F>{f}, call,
+                  options);
     } else {
       using Source = ScatterAtPoints<Scatter<T, Rank>, F, std::make_integer_sequence<int, RankOf<Domain>>>;
       const auto points = DomainTraits<Domain>::pointsIn(domain, options.caller);
@@ -144,24 +153,24 @@ void scatter(const Domain& domain, const View<T, Rank>& target, const double* bo
 inline namespace GPURT_DETAIL_COMPILER {
 
 /// Calls `f(i, cells)` for each index, which adds any number of values to `cells`, a Scatter. Their sums are
-/// then added to `target`: an Array, View, Buffer or PODSpan of floats, doubles or integers. `range` is a count,
-/// or a box, whose indices all come before `cells`.
+/// then added to `target`: an Array, View, Buffer or PODSpan of floats, doubles or integers. `range` is a
+/// count, or a box, whose indices all come before `cells`.
 ///
-/// Integers are exact. Other values are first cut to a multiple of a unit, which is at most 2^-57 of the largest.
-/// To find that, **`f` is called twice for each index, and must do nothing but add the same values**. NaN and
-/// infinities reach their cells.
+/// Integers are exact. Other values are first cut to a multiple of a unit, which is at most 2^-57 of the
+/// largest. To find that, **`f` is called twice for each index, and must do nothing but add the same
+/// values**. NaN and infinities reach their cells.
 ///
-/// It waits unless given a stream. A cell outside the target goes to the failure handler and leaves the target
-/// unchanged, but on a GPU with a stream or in a batch it stops the kernel. Thread-safe.
+/// It waits unless given a stream. A cell outside the target goes to the failure handler and leaves the
+/// target unchanged, but on a GPU with a stream or in a batch it stops the kernel. Thread-safe.
 template <class Domain, class Target, class F, std::enable_if_t<!std::is_arithmetic_v<F>, int> = 0>
 void parallelScatterAdd(const Domain& range, Target&& target, const F& f, const LoopOptions& options = {}) {
   constexpr const char* Call = "parallelScatterAdd";
   detail::scatter(range, detail::scatterTarget(target, Call, options.caller), nullptr, f, Call, options);
 }
 
-/// The same for floats or doubles whose magnitudes are at most `bound`. `f` is called once for each index, and
-/// the unit is at most 2^-57 of the bound. A larger value goes to the failure handler and leaves the target
-/// unchanged. So this form always waits, with a stream for that stream.
+/// The same for floats or doubles whose magnitudes are at most `bound`. `f` is called once for each index,
+/// and the unit is at most 2^-57 of the bound. A larger value goes to the failure handler and leaves the
+/// target unchanged. So this form always waits, with a stream for that stream.
 template <class Domain, class Target, class F>
 void parallelScatterAdd(const Domain& range, Target&& target, double bound, const F& f,
                         const LoopOptions& options = {}) {

@@ -1,8 +1,8 @@
 /// \file
 /// Stable sorts of a PODSpan or Buffer, and moving arrays into the order that a sort has found.
 ///
-/// Without a comparator the keys are integers, floats or doubles, and go in ascending order. The two zeros are
-/// equal. A NaN goes beyond the infinity of its sign, and further the larger its payload is. A comparator
+/// Without a comparator the keys are integers, floats or doubles, and go in ascending order. The two zeros
+/// are equal. A NaN goes beyond the infinity of its sign, and further the larger its payload is. A comparator
 /// `less(a, b)` is a functor that says whether `a` goes before `b`, as for `std::sort`, and takes keys of any
 /// plain type. Equal keys keep their order. All wait unless given a stream, and are thread-safe.
 #pragma once
@@ -42,14 +42,16 @@ namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
 /// Sorts the keys in place, by a comparator.
-template <class Keys, class Less, detail::IfArray<Keys> = 0, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
+template <class Keys, class Less, detail::IfArray<Keys> = 0,
+          std::enable_if_t<detail::IsOperation<Less>, int> = 0>
 void sort(Keys&& keys, const Less& less, const LoopOptions& options = {}) {
   if constexpr (detail::checkKeys<detail::ElementOf<Keys>, Less>()) {
     constexpr const char* Call = "sort";
     const auto sorted = detail::loopSpan(keys, Call, options.caller);
     detail::examineFunctor(less, options);
     detail::checkInput(sorted, Call, options);
-    if (!sorted.empty()) detail::sortInPlace(sorted, static_cast<detail::NoValue*>(nullptr), less, Call, options);
+    if (!sorted.empty())
+      detail::sortInPlace(sorted, static_cast<detail::NoValue*>(nullptr), less, Call, options);
   }
 }
 
@@ -63,7 +65,8 @@ void sort(Keys&& keys, const LoopOptions& options = {}) {
 template <class Keys, class Values, class Less, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
 void sortByKey(Keys&& keys, Values&& values, const Less& less, const LoopOptions& options = {}) {
   using Value = detail::ElementOf<Values>;
-  if constexpr (detail::checkKeys<detail::ElementOf<Keys>, Less>() && detail::checkSameElements<Value, Value>()) {
+  if constexpr (detail::checkKeys<detail::ElementOf<Keys>, Less>() &&
+                detail::checkSameElements<Value, Value>()) {
     constexpr const char* Call = "sortByKey";
     const auto sorted = detail::loopSpan(keys, Call, options.caller);
     const auto moved = detail::loopSpan(values, Call, options.caller);
@@ -79,13 +82,14 @@ void sortByKey(Keys&& keys, Values&& values, const LoopOptions& options = {}) {
   gpurt::sortByKey(keys, values, detail::Ascending{}, options);
 }
 
-/// Fills `order` with the keys' indices, so that `keys[order[0]]` is the first by a comparator. The keys stay as
-/// they are. `order` has as many elements, which are 32- or 64-bit integers.
+/// Fills `order` with the keys' indices, so that `keys[order[0]]` is the first by a comparator. The keys stay
+/// as they are. `order` has as many elements, which are 32- or 64-bit integers.
 template <class Keys, class Indices, class Less, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
 void sortIndices(const Keys& keys, Indices&& order, const Less& less, const LoopOptions& options = {}) {
   using Key = std::remove_const_t<detail::ElementOf<const Keys>>;
   using Index = detail::ElementOf<Indices>;
-  if constexpr (detail::checkKeys<Key, Less>() && detail::checkSameElements<Index, Index>() && detail::checkOrderType<Index>()) {
+  if constexpr (detail::checkKeys<Key, Less>() && detail::checkSameElements<Index, Index>() &&
+                detail::checkOrderType<Index>()) {
     constexpr const char* Call = "sortIndices";
     const PODSpan<const Key> source = detail::loopSpan(keys, Call, options.caller);
     const PODSpan<Index> places = detail::loopSpan(order, Call, options.caller);
@@ -102,13 +106,14 @@ void sortIndices(const Keys& keys, Indices&& order, const LoopOptions& options =
   gpurt::sortIndices(keys, order, detail::Ascending{}, options);
 }
 
-/// Sets `out[i]` to `in[order[i]]`. `out` has the size of `order`, and lies apart from both. An entry outside `in`
-/// goes to the failure handler, and on a GPU stops the kernel.
+/// Sets `out[i]` to `in[order[i]]`. `out` has the size of `order`, and lies apart from both. An entry outside
+/// `in` goes to the failure handler, and on a GPU stops the kernel.
 template <class Indices, class Input, class Output, detail::IfArray<const Indices> = 0>
 void gather(const Indices& order, const Input& in, Output&& out, const LoopOptions& options = {}) {
   using T = detail::ElementOf<Output>;
   using Index = std::remove_const_t<detail::ElementOf<const Indices>>;
-  if constexpr (detail::checkSameElements<detail::ElementOf<const Input>, T>() && detail::checkOrderType<Index>()) {
+  if constexpr (detail::checkSameElements<detail::ElementOf<const Input>, T>() &&
+                detail::checkOrderType<Index>()) {
     constexpr const char* Call = "gather";
     const PODSpan<const Index> places = detail::loopSpan(order, Call, options.caller);
     const PODSpan<const T> source = detail::loopSpan(in, Call, options.caller);
@@ -116,7 +121,8 @@ void gather(const Indices& order, const Input& in, Output&& out, const LoopOptio
     detail::checkOrderFits(places, target, Call, options);
     detail::checkInput(source, Call, options);
     if (detail::overlap(source, target))
-      GPURT_DETAIL_REFUSE(Call, options.caller, "the input and the output overlap; use permute() to work in place");
+      GPURT_DETAIL_REFUSE(Call, options.caller,
+                          "the input and the output overlap; use permute() to work in place");
     if (!places.empty()) detail::gatherElements(source, places, target.data(), Call, options);
   }
 }

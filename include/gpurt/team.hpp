@@ -52,7 +52,7 @@ struct TeamBody {
                                              [[maybe_unused]] gpurt_abi_member* member) noexcept {
     return keepingException(loop, [&] {
 #ifndef GPURT_DEVICE_PASS
-      const F f = functorOf<F>(loop);
+      F f = functorOf<F>(loop);
       playOnHost(*member, static_cast<unsigned>(loop->team_scratch_bytes), begin, end,
                  [&](const Team& team) { callOnHost(f, team); });
 #endif
@@ -94,10 +94,11 @@ inline namespace GPURT_DETAIL_COMPILER {
 /// Calls `f(team)` for each of `teams` teams, in no order, and waits unless given a stream. Each has
 /// `scratchBytes` of memory to itself, up to #MaxScratchBytes.
 ///
-/// On a GPU a team has `TeamSize` members, a power of two up to 1,024. Results do not depend on it. On the CPU
-/// one thread is the whole team. The rules for `f` are those of parallelFor(). Thread-safe.
+/// On a GPU a team has `TeamSize` members, a power of two up to 1,024. Results do not depend on it. On the
+/// CPU one thread is the whole team. The rules for `f` are those of parallelFor(). Thread-safe.
 template <unsigned TeamSize = DefaultTeamSize, class F>
-void parallelForTeams(std::size_t teams, std::size_t scratchBytes, const F& f, const LoopOptions& options = {}) {
+void parallelForTeams(std::size_t teams, std::size_t scratchBytes, const F& f,
+                      const LoopOptions& options = {}) {
   static_assert(detail::isTeamSize(TeamSize), "gpurt: TeamSize must be a power of two from 1 to 1024");
   if constexpr (detail::isTeamSize(TeamSize) && detail::checkFunctor<F>()) {
     constexpr bool Fits = detail::IsCallable<F, Team>;

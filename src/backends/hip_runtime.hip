@@ -273,7 +273,8 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
 
   Status launch(const KernelLaunch& call, Stream stream) const {
     if (call.is_stub != 0)
-      return launchStub_(call.function, gridOf(call), call.threads, call.arguments, call.shared_bytes, stream);
+      return launchStub_(call.function, gridOf(call), call.threads, call.arguments, call.shared_bytes,
+                         stream);
     return launch_(static_cast<Function>(call.function), call.grid[0], call.grid[1], call.grid[2],
                    call.threads, 1, 1, call.shared_bytes, stream, call.arguments, nullptr);
   }

@@ -89,7 +89,7 @@ GraphNode Stretch::nodeAt(std::size_t index, Addresses& addresses) const {
                       {low(words[0]), low(words[0] >> 32), low(words[1])},
                       low(words[1] >> 32),
                       low(words[2]),
- node.argumentCount,
+                      node.argumentCount,
                       addresses.data(),
                       nullptr};
 }

@@ -51,7 +51,8 @@ class Stretch {
     void* function;
     bool isStub;
     bool overlaps;
-    // Its words. For a kernel the first three are the grid and its shared memory, and each argument then starts a word.
+    // Its words. For a kernel the first three are the grid and its shared memory, and each argument then
+    // starts a word.
     std::size_t begin;
     std::size_t end;
     std::uint32_t argumentCount;

@@ -47,8 +47,10 @@ struct Stage {
 class MappedStage {
  public:
   MappedStage()
-      : pages_(mmap(nullptr, Bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
-    if (pages_ == MAP_FAILED) stopWith("there is no memory for the stacks of a team's members; use fewer threads");
+      : pages_(mmap(nullptr, Bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+                    0)) {
+    if (pages_ == MAP_FAILED)
+      stopWith("there is no memory for the stacks of a team's members; use fewer threads");
     void* start = pages_;
     std::size_t room = Bytes;
     stage_ = new (std::align(alignof(Stage), sizeof(Stage), start, room)) Stage;
@@ -87,7 +89,8 @@ class Performance {
       std::memcpy(stage_.scratchAfterStep, stage_.scratch, watched_);
       if (!giveEachATurn()) return false;
       if (std::memcmp(stage_.scratchAfterStep, stage_.scratch, watched_) != 0) {
-        stop("a team writes to its scratch between steps", "every member runs that code, so put it in once() or forEach()");
+        stop("a team writes to its scratch between steps",
+             "every member runs that code, so put it in once() or forEach()");
       }
       if (haveEnded()) return true;
       if (!giveEachATurn()) return false;
@@ -98,7 +101,8 @@ class Performance {
  private:
   void prepare(unsigned number) {
     Stage::Member& member = stage_.members[number];
-    member.described = {sizeof member.described, number, MemberCount, 0, stage_.scratch, stage_.exchange, yield};
+    member.described = {sizeof member.described, number,          MemberCount, 0,
+                        stage_.scratch,          stage_.exchange, yield};
     member.hasEnded = false;
     getcontext(&member.context);
     member.context.uc_stack = {member.stack, 0, StackBytes};
@@ -138,7 +142,8 @@ class Performance {
     const unsigned char* const taken = stage_.scratch + stage_.members[0].described.scratch_taken;
     const unsigned char* const end = stage_.scratch + watched_;
     if (std::any_of(taken, end, [](unsigned char byte) { return byte != Unwritten; }))
-      stop("write out of bounds: a team writes past its last piece of scratch", "check the step's range against the piece's size");
+      stop("write out of bounds: a team writes past its last piece of scratch",
+           "check the step's range against the piece's size");
   }
 
   [[noreturn]] void stop(const char* finding, const char* remedy) const {

@@ -60,11 +60,13 @@ std::string spell(const detail::Parameter& parameter) {
 void checkTeam(const char* kernel, const detail::Signature& signature, bool byTeams) {
   if (byTeams && signature.takesTeam == 0) {
     fail(GPURT_ERROR_INVALID_VALUE,
-         "%s takes an index; to be launched by teams, its first parameter must be a const gpurt::Team&", kernel);
+         "%s takes an index; to be launched by teams, its first parameter must be a const gpurt::Team&",
+         kernel);
   }
   if (!byTeams && signature.takesTeam != 0) {
     fail(GPURT_ERROR_INVALID_VALUE,
-         "%s takes a team; launch it with gpurt_kernel_launch_teams, or from Fortran gpurt_launch_teams", kernel);
+         "%s takes a team; launch it with gpurt_kernel_launch_teams, or from Fortran gpurt_launch_teams",
+         kernel);
   }
 }
 
@@ -168,7 +170,11 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
   if (count != signature.count - indices) {
     const bool fitsOtherRank = count < signature.count && signature.count - count <= signature.indices;
     fail(GPURT_ERROR_INVALID_VALUE, "%s takes %u arguments after its %s, but %zu were given%s",
-         kernel.c_str(), signature.count - indices, call.byTeams ? "team" : rank == 1 ? "index" : "indices", count,
+         kernel.c_str(), signature.count - indices,
+         call.byTeams ? "team"
+         : rank == 1  ? "index"
+                      : "indices",
+         count,
          fitsOtherRank ? format("; those fit a range of rank %zu", signature.count - count).c_str() : "");
   }
   // An observer would take what was on the stack for pointers, and a batch for a changed argument.

@@ -33,7 +33,7 @@ class ArgumentBlock {
   static constexpr unsigned SpareBytes = 8;
 
   ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature, int rank,
- const AnyBounds& box, const KernelCall& call);
+                const AnyBounds& box, const KernelCall& call);
   const void* data() const noexcept { return bytes_; }
 
  private:

@@ -16,7 +16,9 @@ struct Header {
 
 // What one compilation reads.
 struct Unit {
-  std::string wholeText() const { return std::string(preamble[0]).append(preamble[1]).append(preamble[2]) + text; }
+  std::string wholeText() const {
+    return std::string(preamble[0]).append(preamble[1]).append(preamble[2]) + text;
+  }
 
   std::array<std::string_view, 3> preamble;  // gpurt's own text, which is long and never changes
   std::size_t preambleHash;

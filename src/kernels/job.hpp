@@ -58,7 +58,7 @@ struct Job {
                              launch.overlap,
                              {grid.x, grid.y, grid.z},
                              grid.threads,
- grid.sharedBytes,
+                             grid.sharedBytes,
                              sizeof...(Values),
                              addresses,
                              bytes},

@@ -94,8 +94,9 @@ void launchKernel(const KernelCall& call, int rank, const AnyBounds& box) {
 void launchTeams(const KernelCall& call, std::size_t teams, unsigned size, std::size_t scratchBytes) {
   if (size == 0) size = detail::UsualTeamSize;
   if (!detail::isTeamSize(size)) {
-    fail(GPURT_ERROR_INVALID_VALUE, "the team's size is %u; give a power of two up to %u, or 0 for the default",
-         size, detail::LargestTeam);
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "the team's size is %u; give a power of two up to %u, or 0 for the default", size,
+         detail::LargestTeam);
   }
   Job job(functionOf(call.kernel), call, 1, rangeOf(teams));
   gpurt_abi_loop loop{};
@@ -103,7 +104,8 @@ void launchTeams(const KernelCall& call, std::size_t teams, unsigned size, std::
   loop.team_size = size;
   loop.team_scratch_bytes = scratchBytes;
   // The CPU's code does not depend on the size, and need not be compiled for each.
-  job.run(teamsOfSize(job.running.work.usesLaunchSettings() ? size : detail::UsualTeamSize), loop, 1, queueTeams);
+  job.run(teamsOfSize(job.running.work.usesLaunchSettings() ? size : detail::UsualTeamSize), loop, 1,
+          queueTeams);
 }
 
 }  // namespace gpurt::core

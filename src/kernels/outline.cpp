@@ -234,14 +234,15 @@ class Outliner {
 
     const std::string name(open[-1]);
     const bool takesTeam = has(parameters[0], "Team");
-    const bool plain = has(head, "GPURT_KERNEL") && !has(head, "template operator") && !conditional &&
-                       std::count(open, statement_.cend(), "&") == (takesTeam && has(parameters[0], "&") ? 1 : 0);
+    const bool plain =
+        has(head, "GPURT_KERNEL") && !has(head, "template operator") && !conditional &&
+        std::count(open, statement_.cend(), "&") == (takesTeam && has(parameters[0], "&") ? 1 : 0);
     const bool takesIndex = !parameters[0].empty() && !has(parameters[0], "* [ < void float double");
     // What the source itself calls may be only a helper.
     const bool standsAlone =
         mentions_[name] == 1 || (result == Result::Void && has(parameters[0], WideIntegers));
-    outline_.functions.push_back(
-        {scopes_.back() + name, result, likelyRankOf(parameters), plain && takesIndex && standsAlone, takesTeam});
+    outline_.functions.push_back({scopes_.back() + name, result, likelyRankOf(parameters),
+                                  plain && takesIndex && standsAlone, takesTeam});
     ++declarations_[outline_.functions.back().name];
   }
 

@@ -13,7 +13,8 @@
 namespace gpurt::core {
 
 // A way to run a function: as a loop of some rank, as a reduction over a range, as one over a box of some
-// rank, or by teams of some size. A reduction's `operation` is a gpurt_reduction, or over a box also MixedReductions.
+// rank, or by teams of some size. A reduction's `operation` is a gpurt_reduction, or over a box also
+// MixedReductions.
 using Use = unsigned;
 constexpr unsigned MixedReductions = 3;
 constexpr Use FirstReduction = GPURT_MAX_RANK;
@@ -26,7 +27,9 @@ constexpr Use reductionOverRange(unsigned operation) noexcept { return FirstRedu
 constexpr Use reductionOverBox(unsigned rank, unsigned operation) noexcept {
   return FirstOverBox + 4 * (rank - 1) + operation;
 }
-constexpr Use teamsOfSize(unsigned size) noexcept { return FirstOverTeams + static_cast<unsigned>(__builtin_ctz(size)); }
+constexpr Use teamsOfSize(unsigned size) noexcept {
+  return FirstOverTeams + static_cast<unsigned>(__builtin_ctz(size));
+}
 
 constexpr bool isOverTeams(Use use) noexcept { return use >= FirstOverTeams; }
 constexpr unsigned teamSizeOf(Use use) noexcept { return 1U << (use - FirstOverTeams); }

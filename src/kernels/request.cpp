@@ -19,7 +19,8 @@ Request Request::of(const char* source, const char* name, const char* options, b
   Source files(text, parsed);
   Outline outline(files);
   files.makeConstexprOnGpus(outline.constantsInInitializers);
-  const bool hasViews = files.namesView || files.namesTeam || contains(parsed.directives, "View") || contains(function, "View");
+  const bool hasViews =
+      files.namesView || files.namesTeam || contains(parsed.directives, "View") || contains(function, "View");
   const bool checks = hasViews && (checkBounds || contains(parsed.directives, "#define GPURT_CHECK_BOUNDS "));
   const bool needsMore = files.namesTeam || files.namesRandom || contains(function, "Random");
   files.code = {};  // a kernel keeps its request, and has no more use for these

@@ -138,7 +138,10 @@ Unit unitFor(const Request& request, const Plan& plan, bool onHost) {
   static const std::size_t hash =
       std::hash<std::string>()(std::string(Prelude).append(OnRequest).append(InDialect).append(Native));
   // Outside the dialect the compiler reads the files itself, and the copies only serve the cache's key.
-  Unit unit{{Prelude, request.namesTeamOrRandom ? OnRequest : "", plan.inDialect ? InDialect : Native}, hash, textOf(request, plan, onHost), request.source.headers,
+  Unit unit{{Prelude, request.namesTeamOrRandom ? OnRequest : "", plan.inDialect ? InDialect : Native},
+            hash,
+            textOf(request, plan, onHost),
+            request.source.headers,
             request.options.flags};
   if (request.checksBounds) unit.flags.emplace_back("-DGPURT_CHECK_BOUNDS");
   if (plan.inDialect) unit.headers.push_back({AssertHeader, Assert});

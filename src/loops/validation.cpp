@@ -38,11 +38,12 @@ __attribute__((noinline)) void checkReductionTarget(const gpurt_abi_loop& loop) 
 __attribute__((noinline)) void checkTeams(const gpurt_abi_loop& loop) {
   if (!detail::isTeamSize(loop.team_size)) refuseMalformedLoop();
   if (loop.team_scratch_bytes > detail::LargestScratch) {
-    fail(GPURT_ERROR_INVALID_VALUE,
-         "a team asks for %" PRIu64
-         " bytes of scratch, and the limit on every back end is %u; work in smaller pieces, or give each team "
-         "its part of a Buffer",
-         loop.team_scratch_bytes, detail::LargestScratch);
+    fail(
+        GPURT_ERROR_INVALID_VALUE,
+        "a team asks for %" PRIu64
+        " bytes of scratch, and the limit on every back end is %u; work in smaller pieces, or give each team "
+        "its part of a Buffer",
+        loop.team_scratch_bytes, detail::LargestScratch);
   }
 }
 

@@ -22,6 +22,9 @@ if get_option('b_sanitize') == 'none'
   test('bounds checks', find_program('bounds.sh'), args: bounds_programs, env: test_env, protocol: 'tap', timeout: 300,
     suite: 'checked')
 
+  test('mistakes in teams', find_program('teams.sh'), env: test_env, protocol: 'tap', timeout: 300, suite: 'checked',
+    args: executable('team_mistakes', 'teams.cpp', dependencies: gpurt_dep, override_options: unoptimized))
+
   missing_waits = executable('missing_waits', 'missing_waits.cpp', dependencies: gpurt_dep, override_options: unoptimized)
   tsan = '-fsanitize=thread'
   race = not cpp.links('int main() {}', args: tsan) ? '' : executable('race', 'race.cpp', dependencies: gpurt_dep,

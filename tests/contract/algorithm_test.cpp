@@ -102,7 +102,8 @@ TEST(Sort, SortsKeysAloneAndIntoAnOrderForSeveralArrays) {
     std::vector<std::uint32_t> keys = test::randomValues<std::uint32_t>(n), expected(n);
     for (std::uint32_t& key : keys) key &= 0xf000000f;
     std::iota(expected.begin(), expected.end(), 0U);
-    std::stable_sort(expected.begin(), expected.end(), [&](std::uint32_t a, std::uint32_t b) { return keys[a] < keys[b]; });
+    std::stable_sort(expected.begin(), expected.end(),
+                     [&](std::uint32_t a, std::uint32_t b) { return keys[a] < keys[b]; });
     const auto maps = test::randomMaps(n);
     std::vector<AffineMap> movedMaps(n);
     for (std::size_t i = 0; i < n; ++i) movedMaps[i] = maps[expected[i]];
@@ -158,7 +159,8 @@ TEST(Sort, IsStableWithAComparatorAndShowsItOnlyTheKeys) {
 }
 
 TEST(Sort, RefusesAnOrderThatDoesNotFit) {
-  gpurt::Buffer<std::uint32_t> order(std::vector<std::uint32_t>{1, 2}), two(std::vector<std::uint32_t>{5, 6}), three(3);
+  gpurt::Buffer<std::uint32_t> order(std::vector<std::uint32_t>{1, 2}), two(std::vector<std::uint32_t>{5, 6}),
+      three(3);
   EXPECT_REFUSED(gpurt::sortIndices(three, order), "same size");
   EXPECT_REFUSED(gpurt::permute(order, three), "the order has 2 entries and the array to write 3");
   EXPECT_REFUSED(gpurt::gather(order, two, two), "use permute()");
@@ -225,18 +227,32 @@ TEST(FunctorScan, WidensIntegersAndReturnsTheTotal) {
   }
 }
 
-TEST(FunctorScan, AddsFloatsInTheOrderOfItsPieces) {
-  for (const auto& [n, length] : {std::pair{1U, 256U}, {700U, 256U}, {300001U, 1024U}}) {
+// The documented order, for `count` values that are summed in parts of the sizes from `sizes` on. Gives their
+// total.
+float scanInParts(float* values, std::size_t count, const std::size_t* sizes) {
+  float total = 0;
+  for (std::size_t first = 0; first < count; first += *sizes) {
+    const std::size_t length = std::min(*sizes, count - first);
+    const float ofPart =
+        *sizes == 1 ? std::exchange(values[first], 0.0F) : scanInParts(values + first, length, sizes + 1);
+    for (std::size_t i = first; i < first + length; ++i) values[i] += total;
+    total += ofPart;
+  }
+  return total;
+}
+
+TEST(FunctorScan, AddsFloatsInOneOrderWhoseOffsetsNeverFall) {
+  for (const auto& [n, piece] : {std::pair{1U, 512U}, {700U, 512U}, {4200001U, 1024U}}) {
     std::vector<float> values = test::randomValues<float>(n);
+    for (float& value : values) value = std::abs(value * value * value);
     gpurt::Buffer<float> inPlace(values);
-    float start = 0;
-    for (std::size_t first = 0; first < n; first += length) {
-      float inPiece = 0;
-      for (std::size_t i = first; i < std::min<std::size_t>(n, first + length); ++i)
-        values[i] = values[i] + (start + std::exchange(inPiece, inPiece + values[i]));
-      start += inPiece;
-    }
-    EXPECT_EQ(gpurt::parallelScan(n, ElementOf<float>{inPlace.data()}, AddOffset<float>{inPlace.data()}), start);
+    std::vector<float> offsets = values;
+    const std::size_t sizes[] = {piece, 512, 16, 1};
+    const float total = scanInParts(offsets.data(), n, sizes);
+    ASSERT_TRUE(std::is_sorted(offsets.begin(), offsets.end()));
+    for (std::size_t i = 0; i < n; ++i) values[i] += offsets[i];
+    EXPECT_EQ(gpurt::parallelScan(n, ElementOf<float>{inPlace.data()}, AddOffset<float>{inPlace.data()}),
+              total);
     EXPECT_TRUE(test::sameBits(inPlace.download(), values));
   }
 }

@@ -27,14 +27,16 @@ TEST(Random, IsPhiloxWithItsPublishedValues) {
   // The known answers of Random123. The last two would take Random billions of draws to reach.
   const Words ofZeros{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8};
   ASSERT_EQ(philox({}, {}), ofZeros);
-  ASSERT_EQ(philox({~0U, ~0U, ~0U, ~0U}, {~0U, ~0U}), (Words{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}));
+  ASSERT_EQ(philox({~0U, ~0U, ~0U, ~0U}, {~0U, ~0U}),
+            (Words{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}));
   ASSERT_EQ(philox({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, {0xa4093822, 0x299f31d0}),
             (Words{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}));
 
   Random zeros(0, 0), digits(0x299f31d0a4093822, 0x85a308d3243f6a88, 0x13198a2e);
   EXPECT_EQ(nextWords(zeros), ofZeros);
   for (std::uint32_t block = 0; block < 5; ++block)
-    EXPECT_EQ(nextWords(digits), philox({0x243f6a88, 0x85a308d3, 0x13198a2e, block}, {0xa4093822, 0x299f31d0}));
+    EXPECT_EQ(nextWords(digits),
+              philox({0x243f6a88, 0x85a308d3, 0x13198a2e, block}, {0xa4093822, 0x299f31d0}));
 }
 
 TEST(Random, MakesItsNumbersFromThoseWordsForGood) {
@@ -50,7 +52,8 @@ TEST(Random, MakesItsNumbersFromThoseWordsForGood) {
 
 constexpr std::uint32_t Draws = 1 << 17;
 
-// How many standard deviations Pearson's statistic lies from its mean, for bins that should be equally likely.
+// How many standard deviations Pearson's statistic lies from its mean, for bins that should be equally
+// likely.
 double chiSquareScore(std::size_t bins, const std::function<std::size_t(std::uint32_t)>& binOf) {
   std::vector<double> counts(bins);
   for (std::uint32_t draw = 0; draw < Draws; ++draw) ++counts.at(binOf(draw));
@@ -60,7 +63,9 @@ double chiSquareScore(std::size_t bins, const std::function<std::size_t(std::uin
   return std::abs(statistic - freedom) / std::sqrt(2 * freedom);
 }
 
-std::size_t pairBin(Random a, Random b) { return std::size_t(a.uniform() * 32) * 32 + std::size_t(b.uniform() * 32); }
+std::size_t pairBin(Random a, Random b) {
+  return std::size_t(a.uniform() * 32) * 32 + std::size_t(b.uniform() * 32);
+}
 
 TEST(Random, ShowsNoTieBetweenNeighbouringIndicesStepsSeedsOrDraws) {
   EXPECT_LT(chiSquareScore(1024, [](auto n) { return pairBin({1, 2 * n}, {1, 2 * n + 1}); }), 4);
@@ -74,7 +79,8 @@ TEST(Random, ShowsNoTieBetweenNeighbouringIndicesStepsSeedsOrDraws) {
     return first * 32 + random.bits() % 32;
   };
   EXPECT_LT(chiSquareScore(1024, lowBits), 4);
-  EXPECT_LT(chiSquareScore(1024, [](auto n) { return std::size_t(Random(1, n).uniform<float>() * 1024); }), 4);
+  EXPECT_LT(chiSquareScore(1024, [](auto n) { return std::size_t(Random(1, n).uniform<float>() * 1024); }),
+            4);
 }
 
 TEST(Random, FavoursNoIntegerBelowAnAwkwardBound) {

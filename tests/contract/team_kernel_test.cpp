@@ -57,8 +57,10 @@ TEST(KernelTeams, GiveThePlainLoopsBitsAtEverySize) {
     const Kernel kernel = compile(source.c_str(), "survey");
     for (unsigned size = 0; size <= 1024; size = std::max(1U, 2 * size)) {
       gpurt::Buffer<float> out{std::vector<float>(expected.size())};
-      const gpurt_arg args[] = {gpurt_arg_ptr_f32(in.data()), gpurt_arg_ptr_f32(out.data()), gpurt_arg_i32(Widest)};
-      ASSERT_OK(gpurt_kernel_launch_teams(kernel.get(), Teams, size, Widest * sizeof(float), args, 3, nullptr));
+      const gpurt_arg args[] = {gpurt_arg_ptr_f32(in.data()), gpurt_arg_ptr_f32(out.data()),
+                                gpurt_arg_i32(Widest)};
+      ASSERT_OK(
+          gpurt_kernel_launch_teams(kernel.get(), Teams, size, Widest * sizeof(float), args, 3, nullptr));
       EXPECT_TRUE(test::sameBits(out.download(), expected)) << size;
     }
   }
@@ -67,11 +69,14 @@ TEST(KernelTeams, GiveThePlainLoopsBitsAtEverySize) {
 TEST(KernelTeams, RefuseWhatDoesNotFit) {
   const Kernel survey = compile(Source, "survey"), draw = compile(Source, "draw");
   const gpurt_arg args[] = {gpurt_arg_ptr(nullptr), gpurt_arg_ptr(nullptr), gpurt_arg_i32(1)};
-  EXPECT_INVALID(gpurt_kernel_launch(survey.get(), 1, args, 3, nullptr), "survey takes a team; launch it with");
+  EXPECT_INVALID(gpurt_kernel_launch(survey.get(), 1, args, 3, nullptr),
+                 "survey takes a team; launch it with");
   EXPECT_INVALID(gpurt_kernel_launch_teams(draw.get(), 1, 0, 0, args, 1, nullptr), "draw takes an index");
-  EXPECT_INVALID(gpurt_kernel_launch_teams(survey.get(), 1, 0, 4, args, 2, nullptr), "takes 3 arguments after its team");
+  EXPECT_INVALID(gpurt_kernel_launch_teams(survey.get(), 1, 0, 4, args, 2, nullptr),
+                 "takes 3 arguments after its team");
   EXPECT_INVALID(gpurt_kernel_launch_teams(survey.get(), 1, 48, 4, args, 3, nullptr), "give a power of two");
-  EXPECT_INVALID(gpurt_kernel_launch_teams(survey.get(), 1, 0, 1 << 16, args, 3, nullptr), "every back end is 48128");
+  EXPECT_INVALID(gpurt_kernel_launch_teams(survey.get(), 1, 0, 1 << 16, args, 3, nullptr),
+                 "every back end is 48128");
 }
 
 TEST(KernelRandom, DrawsWhatTheProgramDoes) {

@@ -39,7 +39,8 @@ struct SurveyRow {
     const auto value = [&](std::int64_t i) { return values[i]; };
     const RowResults own{
         team.sum(row, [&](std::int64_t i) { return values[i] * values[i]; }),
-        team.scan(row, value, [&](std::int64_t i, double offset) { offsets[i] = offset; }), team.min(row, value),
+        team.scan(row, value, [&](std::int64_t i, double offset) { offsets[i] = offset; }),
+        team.min(row, value),
         team.scan(
             row, [&](std::int64_t i) { return values[i] < 0 ? INT32_MAX : 0; },
             [&](std::int64_t i, std::int64_t offset) { oddBefore[i] = offset; }),
@@ -82,8 +83,8 @@ void expectThePlainLoopsResults() {
   gpurt::Buffer<double> offsetBuffer(count);
   gpurt::Buffer<std::int64_t> oddBuffer(count);
   gpurt::parallelForTeams<TeamSize>(rows, 0,
-                                    SurveyRow{startBuffer.data(), valueBuffer.data(), mapBuffer.data(), results.data(),
-                                              offsetBuffer.data(), oddBuffer.data()});
+                                    SurveyRow{startBuffer.data(), valueBuffer.data(), mapBuffer.data(),
+                                              results.data(), offsetBuffer.data(), oddBuffer.data()});
   EXPECT_TRUE(test::sameBits(results.download(), expected));
   EXPECT_TRUE(test::sameBits(offsetBuffer.download(), offsets));
   EXPECT_TRUE(test::sameBits(oddBuffer.download(), oddBefore));
@@ -111,14 +112,16 @@ struct Reverse {
 };
 
 std::vector<double> reversed(std::vector<double> rows, std::size_t width) {
-  for (double* row = rows.data(); row != rows.data() + rows.size(); row += width) std::reverse(row, row + width);
+  for (double* row = rows.data(); row != rows.data() + rows.size(); row += width)
+    std::reverse(row, row + width);
   for (double& value : rows) value += 2;
   return rows;
 }
 
 TEST(Teams, HaveScratchOfTheirOwnUpToTheLimit) {
   const gpurt::Stream stream;
-  for (const std::size_t width : {std::size_t{1}, std::size_t{37}, std::size_t{1500}, gpurt::MaxScratchBytes / 8 - 1}) {
+  for (const std::size_t width :
+       {std::size_t{1}, std::size_t{37}, std::size_t{1500}, gpurt::MaxScratchBytes / 8 - 1}) {
     constexpr std::size_t Rows = 53;
     const auto values = test::randomValues<double>(Rows * width);
     gpurt::Buffer<double> rows(values);
@@ -159,7 +162,8 @@ TEST(Teams, RefusePiecesBeyondWhatTheyAskedFor) {
                  "10 elements of 8 bytes do not fit, since 79 of the team's 82 bytes are left");
 }
 
-// A tile with a halo, whose rows are summed by steps inside a step. Then it is scaled by one of its own elements.
+// A tile with a halo, whose rows are summed by steps inside a step. Then it is scaled by one of its own
+// elements.
 struct WorkOnTile {
   gpurt::View<double, 2> rowSums;
   double* totals;
@@ -175,7 +179,8 @@ struct WorkOnTile {
     team.forEach(box.j, [&](std::int64_t j) {
       rowSums(j, ticket) = team.sum(box.i, [&](std::int64_t i) { return tile(i, j); });
     });
-    const auto both = team.sum(box, [&](std::int64_t i, std::int64_t j) { return gpurt::Values{tile(i, j), 1}; });
+    const auto both =
+        team.sum(box, [&](std::int64_t i, std::int64_t j) { return gpurt::Values{tile(i, j), 1}; });
     team.once([&] { totals[team.index()] += both.get<0>() / both.get<1>(); });
   }
 };

@@ -11,5 +11,7 @@
 
 #include <gpurt/algorithm.hpp>
 #include <gpurt/complex.hpp>
+#include <gpurt/random.hpp>
+#include <gpurt/scatter.hpp>
 
 static_assert(Success == GPURT_SUCCESS && Min(1, 2) == 1, "the application keeps its macros");

@@ -1,5 +1,5 @@
-// Moves elements to the places that an order gives. For bulky elements, an algorithm works on their places, and
-// then moves each element once.
+// Moves elements to the places that an order gives. For bulky elements, an algorithm works on their places,
+// and then moves each element once.
 #pragma once
 
 #include <cstddef>
@@ -68,11 +68,14 @@ struct Gather {
     });
   }
 
-  GPURT_HOST_DEVICE const WordOf<T>* sourceOf(std::size_t i, [[maybe_unused]] const char* call, Caller caller) const {
+  GPURT_HOST_DEVICE const WordOf<T>* sourceOf(std::size_t i, [[maybe_unused]] const char* call,
+                                              Caller caller) const {
     const auto place = static_cast<std::size_t>(places.data()[i]);
     if (place >= available) {
-      GPURT_DETAIL_REFUSE(call, caller, "entry %zu of the order is %lld, and the array has %zu elements; use an order that was made for it",
-                          i, static_cast<long long>(place), available);
+      GPURT_DETAIL_REFUSE(
+          call, caller,
+          "entry %zu of the order is %lld, and the array has %zu elements; use an order that was made for it",
+          i, static_cast<long long>(place), available);
     }
     return in + place * WordsIn<T>;
   }
@@ -87,18 +90,21 @@ struct Gather {
 template <class T, class Index>
 void gatherElements(PODSpan<const T> in, PODSpan<const Index> places, void* out, const char* call,
                     const LoopOptions& options) {
-  const Gather<T, Index> work{reinterpret_cast<const WordOf<T>*>(in.data()), in.size(), places, static_cast<WordOf<T>*>(out)};
+  const Gather<T, Index> work{reinterpret_cast<const WordOf<T>*>(in.data()), in.size(), places,
+                              static_cast<WordOf<T>*>(out)};
   if (runsOnHost()) return queueStepsOnHost(work, call, options);
   runIndices(places.size() * WordsIn<T>, work, call, options);
 }
 
 template <class T>
 void copyElements(T* to, const void* from, std::size_t count, const char* call, const LoopOptions& options) {
-  check(gpurt_memcpy_async(to, from, count * sizeof(T), GPURT_MEMCPY_DEFAULT, options.stream), call, options.caller);
+  check(gpurt_memcpy_async(to, from, count * sizeof(T), GPURT_MEMCPY_DEFAULT, options.stream), call,
+        options.caller);
 }
 
 template <class T, class Index>
-void permuteElements(PODSpan<T> array, PODSpan<const Index> places, const char* call, const LoopOptions& options) {
+void permuteElements(PODSpan<T> array, PODSpan<const Index> places, const char* call,
+                     const LoopOptions& options) {
   const Scratch<WordOf<T>> moved(array.size() * WordsIn<T>, call, options);
   gatherElements<T>(array, places, moved.data(), call, options);
   copyElements(array.data(), moved.data(), array.size(), call, options);
@@ -115,14 +121,18 @@ gpurt_abi_loop loopOverPair(PODSpan<In> in, PODSpan<Out> out) noexcept {
 template <class A, class B>
 bool overlap(PODSpan<A> a, PODSpan<B> b) noexcept {
   const auto address = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
-  return !a.empty() && !b.empty() && address(a.begin()) < address(b.end()) && address(b.begin()) < address(a.end());
+  return !a.empty() && !b.empty() && address(a.begin()) < address(b.end()) &&
+         address(b.begin()) < address(a.end());
 }
 
 template <class Index, class T>
-void checkOrderFits(PODSpan<const Index> order, PODSpan<T> target, const char* call, const LoopOptions& options) {
+void checkOrderFits(PODSpan<const Index> order, PODSpan<T> target, const char* call,
+                    const LoopOptions& options) {
   if (order.size() != target.size()) {
-    GPURT_DETAIL_REFUSE(call, options.caller, "the order has %zu entries and the array to write %zu elements; give them the same size",
-                        order.size(), target.size());
+    GPURT_DETAIL_REFUSE(
+        call, options.caller,
+        "the order has %zu entries and the array to write %zu elements; give them the same size",
+        order.size(), target.size());
   }
   checkLoop(loopOverPair(order, target), call, options);
 }

@@ -118,7 +118,8 @@ struct BlockShape {
 
 // The launch's own status is the one that counts: the vendor's last error may be someone else's.
 template <class... Parameters>
-gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, BlockShape block, const gpurt_abi_launch& launch,
+gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, BlockShape block,
+                         const gpurt_abi_launch& launch,
                          const typename Exactly<Parameters>::Type&... arguments) {
   void* addresses[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(arguments)))...};
   // What the library remembers may be of an unloaded plugin that had this address.
@@ -127,19 +128,27 @@ gpurt_error launchKernel(void (*kernel)(Parameters...), dim3 grid, BlockShape bl
   const uint32_t overlaps = MayWait ? launch.overlap : 0;
   if (launch.holder != nullptr) {
     const uint32_t bytes[] = {sizeof(Parameters)...};
-    const gpurt_abi_kernel_call call{
-        reinterpret_cast<void*>(kernel), findFunction, 1,    overlaps, {grid.x, grid.y, grid.z}, block.threads, block.sharedBytes,
-        sizeof...(Parameters),           addresses,    bytes};
+    const gpurt_abi_kernel_call call{reinterpret_cast<void*>(kernel),
+                                     findFunction,
+                                     1,
+                                     overlaps,
+                                     {grid.x, grid.y, grid.z},
+                                     block.threads,
+                                     block.sharedBytes,
+                                     sizeof...(Parameters),
+                                     addresses,
+                                     bytes};
     return gpurt_abi_hold_kernel(&launch, &call);
   }
 #ifdef GPURT_DETAIL_HIP_COMPILE
-  const int status = hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block.threads, addresses, block.sharedBytes,
-                                     nativeStreamOf(launch));
+  const int status = hipLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block.threads, addresses,
+                                     block.sharedBytes, nativeStreamOf(launch));
 #else
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid, block.threads, block.sharedBytes, nativeStreamOf(launch), &overlap, overlaps};
+  const cudaLaunchConfig_t config{grid,     block.threads, block.sharedBytes, nativeStreamOf(launch),
+                                  &overlap, overlaps};
   const int status = cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), addresses);
 #endif
   return status == 0 ? GPURT_SUCCESS : gpurt_abi_vendor_error(status, "the launch");

@@ -32,7 +32,8 @@ class Depositor {
     const unsigned carry = ::atomicAdd(lower_ + place, lower) + lower < lower ? 1 : 0;
     const unsigned upper = static_cast<unsigned>(amount >> 32) + carry;
     if (upper == 0) return;
-    sums.addOverflow(cell, overflowOf(static_cast<int>(::atomicAdd(upper_ + place, upper)), static_cast<int>(upper)));
+    sums.addOverflow(
+        cell, overflowOf(static_cast<int>(::atomicAdd(upper_ + place, upper)), static_cast<int>(upper)));
   }
 
   template <class Sums>
@@ -116,7 +117,8 @@ class ScatterAdder {
     bool isInside = true;
     for (int axis = Rank - 1; axis >= 0; --axis) {
       const auto extent = static_cast<std::size_t>(sums_.target.extent(axis));
-      const std::size_t offset = static_cast<std::size_t>(at[axis]) - static_cast<std::size_t>(sums_.target.begin(axis));
+      const std::size_t offset =
+          static_cast<std::size_t>(at[axis]) - static_cast<std::size_t>(sums_.target.begin(axis));
       isInside = isInside && offset < extent;
       cell = cell * extent + offset;
     }
@@ -136,7 +138,8 @@ class ScatterAdder {
     const std::uint64_t magnitude = magnitudeOf(value);
     if (__builtin_expect(magnitude > largest_, 0)) {
       const bool reachesCell = magnitude >= InfiniteMagnitude + (sums_.isBounded() ? 1 : 0);
-      return reachesCell ? sums_.markNotFinite(cell, value) : sums_.noteFault(Findings::ValueTooLarge, at, value);
+      return reachesCell ? sums_.markNotFinite(cell, value)
+                         : sums_.noteFault(Findings::ValueTooLarge, at, value);
     }
     depositor.notice(cell, magnitude);
     if (pass_ != ScatterPass::Measure) return deposit(cell, unit_.count(value));

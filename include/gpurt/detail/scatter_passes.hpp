@@ -22,9 +22,10 @@ struct ScatterWork {
 
 template <class Call>
 void refuseChangedValues([[maybe_unused]] Call call, Caller caller) {
-  GPURT_DETAIL_REFUSE(call, caller,
-                      "the functor is called twice for each index, and added other values the second time; let it "
-                      "change nothing else, or give a bound, with which it is called once");
+  GPURT_DETAIL_REFUSE(
+      call, caller,
+      "the functor is called twice for each index, and added other values the second time; let it "
+      "change nothing else, or give a bound, with which it is called once");
 }
 
 template <class T, int Rank>
@@ -37,11 +38,15 @@ void refuseFault(const ScatterSums<T, Rank>& sums, const ScatterFindings<Rank>& 
                                axis == 0 ? "" : ", ", static_cast<long long>(found.cell[axis]));
   }
   if (found.fault == ScatterFindings<Rank>::CellOutside) {
-    GPURT_DETAIL_REFUSE(call, caller, "cell (%s) is outside %s, the box of the target%s; nothing was added. Check the functor's indices",
-                        cell.text, textOf(sums.target.box()).text, quotedLabelAt(sums.target.data()).text);
+    GPURT_DETAIL_REFUSE(
+        call, caller,
+        "cell (%s) is outside %s, the box of the target%s; nothing was added. Check the functor's indices",
+        cell.text, textOf(sums.target.box()).text, quotedLabelAt(sums.target.data()).text);
   }
   if (!sums.isBounded()) refuseChangedValues(call, caller);
-  GPURT_DETAIL_REFUSE(call, caller, "the value %.17g for cell (%s) is beyond the bound of %.17g; nothing was added. Raise the bound, or leave it out",
+  GPURT_DETAIL_REFUSE(call, caller,
+                      "the value %.17g for cell (%s) is beyond the bound of %.17g; nothing was added. Raise "
+                      "the bound, or leave it out",
                       found.value, cell.text, sameBits<double>(sums.bound));
 }
 
@@ -71,7 +76,7 @@ struct ScatterOnHost {
     Sums sums = work.sums;
     sums.findings = &findings;
     sums.copies = isNearby && threads > 1 ? (std::min)(paying, 2 * threads) : 1;
-    sums.stride = cells + Padding;
+    sums.stride = sums.copies > 1 ? cells + Padding : cells;
     const Scratch<std::int64_t> words((sums.copies + 1) * sums.stride, call, options);
     sums.high = words.data();
     sums.low = words.data() + sums.stride;
@@ -80,8 +85,10 @@ struct ScatterOnHost {
       if (!isNearby) std::fill(sums.low + begin, sums.low + end, 0);
     });
 
-    const std::uint64_t measured = sums.needsMeasuring() ? runPass(sums, ScatterPass::Measure, call, options) : 0;
-    const std::uint64_t added = runPass(sums, isNearby ? ScatterPass::Nearby : ScatterPass::Direct, call, options);
+    const std::uint64_t measured =
+        sums.needsMeasuring() ? runPass(sums, ScatterPass::Measure, call, options) : 0;
+    const std::uint64_t added =
+        runPass(sums, isNearby ? ScatterPass::Nearby : ScatterPass::Direct, call, options);
     refuseFault(sums, findings, call, options.caller);
     if (sums.needsMeasuring() && added != measured) refuseChangedValues(call, options.caller);
 
@@ -90,13 +97,15 @@ struct ScatterOnHost {
       RowCursor<Rank>(boundsOf(own.target.box()), std::uint64_t{cell})
           .byRows(end - cell, [&](std::int64_t rowEnd, const std::int64_t* at) {
             T* const row = &elementAt(own.target, at);
-            for (std::int64_t step = 0; step < rowEnd - at[0]; ++step) own.settle(row[step * own.target.stride(0)], cell++);
+            for (std::int64_t step = 0; step < rowEnd - at[0]; ++step)
+              own.settle(row[step * own.target.stride(0)], cell++);
           });
     });
   }
 
   // Gives the digest of the values.
-  std::uint64_t runPass(const Sums& sums, ScatterPass pass, const char* call, const LoopOptions& options) const {
+  std::uint64_t runPass(const Sums& sums, ScatterPass pass, const char* call,
+                        const LoopOptions& options) const {
     std::uint64_t digest = 0;
     if (pass == ScatterPass::Nearby) {
       const std::size_t each = (work.count + sums.copies - 1) / sums.copies;
@@ -106,16 +115,20 @@ struct ScatterOnHost {
         runRange(sums, pass, own, copy * each, (std::min)((copy + 1) * each, work.count), digest);
       });
     } else {
-      runRangesOnHost(work.count, call, options,
-                      [&](std::size_t begin, std::size_t end) { runRange(sums, pass, nullptr, begin, end, digest); });
+      runRangesOnHost(work.count, call, options, [&](std::size_t begin, std::size_t end) {
+        runRange(sums, pass, nullptr, begin, end, digest);
+      });
     }
     return digest;
   }
 
   // One copy of the functor's code serves every pass, so that they round alike.
-  __attribute__((noinline, flatten)) void runRange([[maybe_unused]] const Sums& shared, [[maybe_unused]] ScatterPass pass,
-                                          [[maybe_unused]] std::int64_t* own, [[maybe_unused]] std::size_t begin,
-                                          [[maybe_unused]] std::size_t end, [[maybe_unused]] std::uint64_t& digest) const {
+  __attribute__((noinline, flatten)) void runRange([[maybe_unused]] const Sums& shared,
+                                                   [[maybe_unused]] ScatterPass pass,
+                                                   [[maybe_unused]] std::int64_t* own,
+                                                   [[maybe_unused]] std::size_t begin,
+                                                   [[maybe_unused]] std::size_t end,
+                                                   [[maybe_unused]] std::uint64_t& digest) const {
 #ifndef GPURT_DEVICE_PASS
     const Source source = work.source;
     const Sums sums = shared;
@@ -124,7 +137,8 @@ struct ScatterOnHost {
     for (; begin < end; ++begin) source(begin, adder);
     adder.depositor.finish(sums);
     gpurt::atomicAdd(&digest, adder.depositor.digest());
-    if (pass == ScatterPass::Measure) gpurt::atomicMax(&sums.findings->largestExponent, adder.largestExponent);
+    if (pass == ScatterPass::Measure)
+      gpurt::atomicMax(&sums.findings->largestExponent, adder.largestExponent);
 #endif
   }
 
@@ -150,7 +164,8 @@ __global__ void __launch_bounds__(ScatterThreads)
 
   ScatterAdder<T, Rank> adder(work.sums, Pass, Depositor(sharedByScatter, cells));
   const std::size_t stride = std::size_t{gridDim.x} * ScatterThreads;
-  for (std::size_t number = std::size_t{blockIdx.x} * ScatterThreads + threadIdx.x; number < work.count; number += stride)
+  for (std::size_t number = std::size_t{blockIdx.x} * ScatterThreads + threadIdx.x; number < work.count;
+       number += stride)
     work.source(number, adder);
 
   if constexpr (Pass == ScatterPass::Measure) {
@@ -208,19 +223,20 @@ struct ScatterBody {
     const unsigned perBlock = count > (1U << 20) ? 4 * DefaultBlockSize : DefaultBlockSize;
     for (std::size_t first = 0; first < count; first += MostAtOnce) {
       const auto part = static_cast<unsigned>((std::min)(count - first, MostAtOnce));
-      if (const gpurt_error error = launchKernel(indexKernel<DefaultBlockSize, DefaultMinResidentThreads, F>, blocksFor(part, perBlock),
-                                                 DefaultBlockSize, launch, f, first, part, perBlock, launch.trail))
+      if (const gpurt_error error = launchKernel(indexKernel<DefaultBlockSize, DefaultMinResidentThreads, F>,
+                                                 blocksFor(part, perBlock), DefaultBlockSize, launch, f,
+                                                 first, part, perBlock, launch.trail))
         return error;
     }
     return GPURT_SUCCESS;
   }
 
   template <ScatterPass Pass>
-  static gpurt_error queuePass(const Functor& work, std::size_t perBlock, std::size_t mostBlocks, std::size_t sharedBytes,
-                               const gpurt_abi_launch& launch) {
+  static gpurt_error queuePass(const Functor& work, std::size_t perBlock, std::size_t mostBlocks,
+                               std::size_t sharedBytes, const gpurt_abi_launch& launch) {
     const auto blocks = static_cast<unsigned>((std::min)((work.count - 1) / perBlock + 1, mostBlocks));
-    return launchKernel(scatterKernel<Pass, T, Rank, Source>, blocks, {ScatterThreads, static_cast<unsigned>(sharedBytes)},
-                        launch, work, launch.trail);
+    return launchKernel(scatterKernel<Pass, T, Rank, Source>, blocks,
+                        {ScatterThreads, static_cast<unsigned>(sharedBytes)}, launch, work, launch.trail);
   }
 
   template <unsigned, unsigned>
@@ -232,27 +248,31 @@ struct ScatterBody {
     static_assert(sizeof(Findings) <= FindingsWords * sizeof(std::int64_t));
     const std::size_t words = FindingsWords + (work.sums.IsExact ? 1 : 2) * cells;
     void* scratch = nullptr;
-    if (const gpurt_error error = gpurt_abi_scratch(whole, &scratch, bytesOf(words, sizeof(std::int64_t)))) return error;
+    if (const gpurt_error error = gpurt_abi_scratch(whole, &scratch, bytesOf(words, sizeof(std::int64_t))))
+      return error;
     work.sums.findings = static_cast<Findings*>(scratch);
     work.sums.low = static_cast<std::int64_t*>(scratch) + FindingsWords;
     work.sums.high = work.sums.low + cells;
 
-    gpurt_error error = queueForEach(words, ClearWord<std::int64_t>{static_cast<std::int64_t*>(scratch)}, *whole);
+    gpurt_error error =
+        queueForEach(words, ClearWord<std::int64_t>{static_cast<std::int64_t*>(scratch)}, *whole);
     if constexpr (!ScatterSums<T, Rank>::IsExact) {
       if (error == GPURT_SUCCESS && work.sums.needsMeasuring())
-        error = queuePass<ScatterPass::Measure>(work, ScatterThreads, 8 * MostNearbyBlocks, sizeof(unsigned), *whole);
+        error = queuePass<ScatterPass::Measure>(work, ScatterThreads, 8 * MostNearbyBlocks, sizeof(unsigned),
+                                                *whole);
     }
     if (error != GPURT_SUCCESS) return error;
     // A block's own sums pay if it gets about a value for each cell, and there are still many blocks.
     if (cells <= MostNearbyCells && work.count >= 64 * cells) {
-      error = queuePass<ScatterPass::Nearby>(work, (std::max)(cells, std::size_t{ScatterThreads}), MostNearbyBlocks,
-                                             cells * sizeof(std::int64_t), *whole);
+      error = queuePass<ScatterPass::Nearby>(work, (std::max)(cells, std::size_t{ScatterThreads}),
+                                             MostNearbyBlocks, cells * sizeof(std::int64_t), *whole);
     } else {
       error = queuePass<ScatterPass::Direct>(work, ScatterThreads, 64 * MostNearbyBlocks, 0, *whole);
     }
     if (error != GPURT_SUCCESS) return error;
-    const SettleCell<T, Rank> settle{work.sums, pointsOf(boundsOf(work.sums.target.box())),
-                                     loop->result_bytes != 0 ? static_cast<Findings*>(whole->result) : nullptr};
+    const SettleCell<T, Rank> settle{
+        work.sums, pointsOf(boundsOf(work.sums.target.box())),
+        loop->result_bytes != 0 ? static_cast<Findings*>(whole->result) : nullptr};
     return queueForEach((std::max)(cells, std::size_t{1}), settle, *whole);
   }
 
@@ -285,7 +305,8 @@ void runScatter(const ScatterWork<T, Rank, Source>& work, const char* call, cons
     loop.result = &findings;
     loop.result_bytes = sizeof findings;
   }
-  runLoop<DefaultBlockSize, DefaultMinResidentThreads, ScatterBody<T, Rank, Source>>(std::move(loop), work, call, options);
+  runLoop<DefaultBlockSize, DefaultMinResidentThreads, ScatterBody<T, Rank, Source>>(std::move(loop), work,
+                                                                                     call, options);
   refuseFault(work.sums, findings, call, options.caller);
 }
 

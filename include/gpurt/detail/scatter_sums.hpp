@@ -1,5 +1,5 @@
-// The sums of a scatter-add. Each value is cut to a whole number of one small unit, and sums of integers do not
-// depend on their order.
+// The sums of a scatter-add. Each value is cut to a whole number of one small unit, and sums of integers do
+// not depend on their order.
 //
 // A cell's sum has two words. A value has at most 58 bits, so an addition changes only the low word, and the
 // few that make it overflow then correct the high one. So nearly every value costs one atomic operation.
@@ -60,7 +60,8 @@ class ScatterUnit {
   int otherHalf_;
 };
 
-// A high word counts the low word's overflows from its fourth bit up, and below that marks what was not finite.
+// A high word counts the low word's overflows from its fourth bit up, and below that marks what was not
+// finite.
 enum HighWord : std::int64_t { SawNaN = 1, SawInfinity = 2, SawMinusInfinity = 4, OneOverflow = 8 };
 
 // What to add to the high word, after `amount` was added to a low word that held `before`.
@@ -128,7 +129,8 @@ struct ScatterSums {
   }
 
   // Keeps the first.
-  GPURT_HOST_DEVICE void noteFault(typename Findings::Fault fault, const std::int64_t* at, double value) const {
+  GPURT_HOST_DEVICE void noteFault(typename Findings::Fault fault, const std::int64_t* at,
+                                   double value) const {
     if (gpurt::atomicCompareExchange(&findings->fault, Findings::None, fault) != Findings::None) return;
     findings->value = value;
     for (int axis = 0; axis < Rank; ++axis) findings->cell[axis] = at[axis];
@@ -171,10 +173,15 @@ struct ScatterSums {
 
   GPURT_HOST_DEVICE double valueOf(std::int64_t lower, std::int64_t upper) const noexcept {
     switch (upper & (OneOverflow - 1)) {
-      case 0: return unit().worth(static_cast<double>(upper) * (0x1p64 / double{OneOverflow}) + static_cast<double>(lower));
-      case SawInfinity: return sameBits<double>(std::uint64_t{InfiniteMagnitude});
-      case SawMinusInfinity: return sameBits<double>(InfiniteMagnitude | std::uint64_t{1} << 63);
-      default: return static_cast<double>(oneNaN());
+      case 0:
+        return unit().worth(static_cast<double>(upper) * (0x1p64 / double{OneOverflow}) +
+                            static_cast<double>(lower));
+      case SawInfinity:
+        return sameBits<double>(std::uint64_t{InfiniteMagnitude});
+      case SawMinusInfinity:
+        return sameBits<double>(InfiniteMagnitude | std::uint64_t{1} << 63);
+      default:
+        return static_cast<double>(oneNaN());
     }
   }
 };

@@ -61,7 +61,9 @@ template <class Less, class Read, class Write>
 void sortOnHost(std::size_t count, const Less& less, const Read& read, const Write& write, const char* call,
                 const LoopOptions& options) {
   using Item = decltype(read(0));
-  const auto byKey = [&](const Item& a, const Item& b) { return static_cast<bool>(callOnHost(less, a.key, b.key)); };
+  const auto byKey = [&](const Item& a, const Item& b) {
+    return static_cast<bool>(callOnHost(less, a.key, b.key));
+  };
   const Pieces pieces(count);
   const Scratch<Item> storage(2 * count, call, options);
   Item* from = storage.data();
@@ -87,6 +89,52 @@ int withNarrowCount(std::size_t count, const Sort& sort) {
   return count <= INT32_MAX ? sort(static_cast<int>(count)) : sort(count);
 }
 #endif
+
+// For a GPU: a radix sort by the keys' lowest bits, whose passes write to two pairs of arrays by turns. The
+// input is in pair number `start`, and the result in the first.
+template <class Key, class Value>
+struct SortByTurns {
+  static constexpr bool HasValues = !std::is_same_v<Value, NoValue>;
+
+  Key* keys[2];
+  Value* values[2];
+  unsigned start;
+  std::size_t count;
+  unsigned bits;
+
+#ifdef GPURT_GPU_COMPILE
+  int run(void* temporary, std::size_t& bytes, NativeStream stream, void* /*result*/) const {
+    int status = 0;
+#if defined(__HIP__)
+    rocprim::double_buffer<Key> keyPair(keys[start], keys[1 - start]);
+    rocprim::double_buffer<Value> valuePair(values[start], values[1 - start]);
+    if constexpr (HasValues) {
+      status = rocprim::radix_sort_pairs(temporary, bytes, keyPair, valuePair, count, 0, bits, stream);
+    } else {
+      status = rocprim::radix_sort_keys(temporary, bytes, keyPair, count, 0, bits, stream);
+    }
+    const bool isInFirst = keyPair.current() == keys[0];
+#else
+    cub::DoubleBuffer<Key> keyPair(keys[start], keys[1 - start]);
+    cub::DoubleBuffer<Value> valuePair(values[start], values[1 - start]);
+    status = withNarrowCount(count, [&](auto size) {
+      const auto end = static_cast<int>(bits);
+      if constexpr (HasValues) {
+        return cub::DeviceRadixSort::SortPairs(temporary, bytes, keyPair, valuePair, size, 0, end, stream);
+      } else {
+        return cub::DeviceRadixSort::SortKeys(temporary, bytes, keyPair, size, 0, end, stream);
+      }
+    });
+    const bool isInFirst = keyPair.Current() == keys[0];
+#endif
+    if (status != 0 || temporary == nullptr || isInFirst) return status;
+    constexpr auto Direction = GPURT_DETAIL_VENDOR(MemcpyDefault);
+    status = GPURT_DETAIL_VENDOR(MemcpyAsync)(keys[0], keys[1], count * sizeof(Key), Direction, stream);
+    if (status != 0 || !HasValues) return status;
+    return GPURT_DETAIL_VENDOR(MemcpyAsync)(values[0], values[1], count * sizeof(Value), Direction, stream);
+  }
+#endif
+};
 
 template <class Key, class Value, class Less>
 struct SortInPlace {
@@ -140,59 +188,27 @@ struct SortInPlace {
 #endif
   }
 
-  // A radix sort alternates between the arrays and a spare pair, which lies at the front of `temporary`.
+  // The spare pair of arrays lies at the front of `temporary`.
   int sortWithSpares(void* temporary, std::size_t& bytes, NativeStream stream) const {
     const auto padded = [&](std::size_t size) { return (count * size + 255) / 256 * 256; };
     const std::size_t spareBytes = padded(sizeof(Key)) + (HasValues ? padded(sizeof(Value)) : 0);
     const auto at = [&](std::size_t offset) -> void* {
       return temporary ? static_cast<char*>(temporary) + offset : nullptr;
     };
-    Key* sortedKeys = static_cast<Key*>(at(0));
-    Value* sortedValues = static_cast<Value*>(at(padded(sizeof(Key))));
+    const SortByTurns<Key, Value> sort{{keys, static_cast<Key*>(at(0))},
+                                       {values, static_cast<Value*>(at(padded(sizeof(Key))))},
+                                       0,
+                                       count,
+                                       8 * sizeof(Key)};
     std::size_t ownBytes = temporary != nullptr ? bytes - spareBytes : 0;
-    int status = radixSort(at(spareBytes), ownBytes, sortedKeys, sortedValues, stream);
+    const int status = sort.run(at(spareBytes), ownBytes, stream, nullptr);
     bytes = spareBytes + ownBytes;
-    if (status != 0 || temporary == nullptr || sortedKeys == keys) return status;
-    constexpr auto Direction = GPURT_DETAIL_VENDOR(MemcpyDefault);
-    status = GPURT_DETAIL_VENDOR(MemcpyAsync)(keys, sortedKeys, count * sizeof(Key), Direction, stream);
-    if (status != 0 || !HasValues) return status;
-    return GPURT_DETAIL_VENDOR(MemcpyAsync)(values, sortedValues, count * sizeof(Value), Direction, stream);
-  }
-
-  // Takes the spare pair, and leaves there the pair that holds the result.
-  int radixSort(void* temporary, std::size_t& bytes, Key*& otherKeys, Value*& otherValues,
-                NativeStream stream) const {
-    constexpr int Bits = 8 * sizeof(Key);
-    int status = 0;
-#if defined(__HIP__)
-    rocprim::double_buffer<Key> keyPair(keys, otherKeys);
-    rocprim::double_buffer<Value> valuePair(values, otherValues);
-    if constexpr (HasValues) {
-      status = rocprim::radix_sort_pairs(temporary, bytes, keyPair, valuePair, count, 0, Bits, stream);
-    } else {
-      status = rocprim::radix_sort_keys(temporary, bytes, keyPair, count, 0, Bits, stream);
-    }
-    otherKeys = keyPair.current();
-    otherValues = valuePair.current();
-#else
-    cub::DoubleBuffer<Key> keyPair(keys, otherKeys);
-    cub::DoubleBuffer<Value> valuePair(values, otherValues);
-    status = withNarrowCount(count, [&](auto size) {
-      if constexpr (HasValues) {
-        return cub::DeviceRadixSort::SortPairs(temporary, bytes, keyPair, valuePair, size, 0, Bits, stream);
-      } else {
-        return cub::DeviceRadixSort::SortKeys(temporary, bytes, keyPair, size, 0, Bits, stream);
-      }
-    });
-    otherKeys = keyPair.Current();
-    otherValues = valuePair.Current();
-#endif
     return status;
   }
 #endif
 };
 
-// For a GPU: a radix sort by the keys' lowest bits, which leaves its input as it is.
+// For a GPU: a radix sort that leaves its input as it is.
 template <class Key, class Value>
 struct SortApart {
   const Key* keys;
@@ -200,16 +216,17 @@ struct SortApart {
   Key* sortedKeys;
   Value* sortedValues;
   std::size_t count;
-  unsigned bits;
 
 #ifdef GPURT_GPU_COMPILE
   int run(void* temporary, std::size_t& bytes, NativeStream stream, void* /*result*/) const {
+    constexpr int Bits = 8 * sizeof(Key);
 #if defined(__HIP__)
-    return rocprim::radix_sort_pairs(temporary, bytes, keys, sortedKeys, values, sortedValues, count, 0, bits, stream);
+    return rocprim::radix_sort_pairs(temporary, bytes, keys, sortedKeys, values, sortedValues, count, 0, Bits,
+                                     stream);
 #else
     return withNarrowCount(count, [&](auto size) {
-      return cub::DeviceRadixSort::SortPairs(temporary, bytes, keys, sortedKeys, values, sortedValues, size, 0,
-                                             static_cast<int>(bits), stream);
+      return cub::DeviceRadixSort::SortPairs(temporary, bytes, keys, sortedKeys, values, sortedValues, size,
+                                             0, Bits, stream);
     });
 #endif
   }
@@ -242,7 +259,8 @@ struct LessAtPlaces {
 
 // The functions from here on take arrays that have been checked, and are not empty.
 template <class Key, class Value, class Less>
-void sortSlim(PODSpan<Key> keys, Value* values, const Less& less, const char* call, const LoopOptions& options) {
+void sortSlim(PODSpan<Key> keys, Value* values, const Less& less, const char* call,
+              const LoopOptions& options) {
   const SortInPlace<Key, Value, Less> algorithm{keys.data(), values, keys.size(), less};
   if (runsOnHost()) return queueStepsOnHost(algorithm, call, options);
   runVendorAlgorithm(loopOver(keys.size()), algorithm, call, options);
@@ -253,16 +271,18 @@ void findOrder(PODSpan<const Key> keys, PODSpan<Index> order, const Less& less, 
                const LoopOptions& options) {
   if constexpr (IsBulky<Key>) {
     numberPlaces(order, call, options);
-    sortSlim(order, static_cast<NoValue*>(nullptr), LessAtPlaces<Key, Less>{keys.data(), less}, call, options);
+    sortSlim(order, static_cast<NoValue*>(nullptr), LessAtPlaces<Key, Less>{keys.data(), less}, call,
+             options);
   } else if (runsOnHost()) {
     queueStepsOnHost(OrderOnHost<Key, Index, Less>{keys, order.data(), less}, call, options);
   } else if constexpr (std::is_same_v<Less, Ascending>) {
     const Scratch<Key> sorted(keys.size(), call, options);
     const Scratch<Index> places(keys.size(), call, options);
     numberPlaces(places.span(), call, options);
-    runVendorAlgorithm(loopOver(keys.size()),
-                       SortApart<Key, Index>{keys.data(), places.data(), sorted.data(), order.data(), keys.size(), 8 * sizeof(Key)},
-                       call, options);
+    runVendorAlgorithm(
+        loopOver(keys.size()),
+        SortApart<Key, Index>{keys.data(), places.data(), sorted.data(), order.data(), keys.size()}, call,
+        options);
   } else {
     const Scratch<Key> sorted(keys.size(), call, options);
     copyElements(sorted.data(), keys.data(), keys.size(), call, options);
@@ -272,7 +292,8 @@ void findOrder(PODSpan<const Key> keys, PODSpan<Index> order, const Less& less, 
 }
 
 template <class Key, class Value, class Less>
-void sortInPlace(PODSpan<Key> keys, Value* values, const Less& less, const char* call, const LoopOptions& options) {
+void sortInPlace(PODSpan<Key> keys, Value* values, const Less& less, const char* call,
+                 const LoopOptions& options) {
   if constexpr (IsBulky<Key> || IsBulky<Value>) {
     const Scratch<std::size_t> order(keys.size(), call, options);
     findOrder<Key>(keys, order.span(), less, call, options);

@@ -53,9 +53,11 @@ class GpuLoop {
   Progress run() const {
     inspectOnce();
     // A reduction has a light and a heavy kernel, in which the compiler may have fused its functor's
-    // arithmetic differently. Its bits must not depend on a clock, so it learns nothing. Teams have no choice.
+    // arithmetic differently. Its bits must not depend on a clock, so it learns nothing. Teams have no
+    // choice.
     const bool learns = target_.waits && !has(GPURT_ABI_LOOP_HOST_ARRAYS) &&
-                        described_.reduce_range == nullptr && described_.team_size == 0 && waves(described_.count) >= 2;
+                        described_.reduce_range == nullptr && described_.team_size == 0 &&
+                        waves(described_.count) >= 2;
     // A long wait says nothing about this loop unless its predecessors had finished.
     const bool timedAlone = learns && site_.slowCallsUntilTimed.load(Relaxed) <= 0;
     if (timedAlone) gpu_.streams.synchronize(target_.stream);
@@ -152,7 +154,8 @@ class GpuLoop {
     const std::uint64_t mostItems = part.light != 0 ? std::max(1U, variant_.items_per_thread) : 1;
     const std::uint64_t threadsEach = std::max<std::uint64_t>(1, described_.team_size);
     if (target_.holder != nullptr) {
-      const std::uint64_t threads = described_.count * threadsEach / (described_.reduce_range != nullptr ? mostItems : 1);
+      const std::uint64_t threads =
+          described_.count * threadsEach / (described_.reduce_range != nullptr ? mostItems : 1);
       part.holder = target_.holder;
       part.trail = target_.trail | (isSmall(threads) ? detail::TrailAdmitsNext : 0);
     }

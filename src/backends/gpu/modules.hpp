@@ -47,8 +47,9 @@ class GpuModules final : public Modules {
   }
 
   void launch(void* function, const Grid& grid, void** arguments, const gpurt_abi_launch& part) override {
-    const gpurt_abi_kernel_call call{function,     nullptr, 0,         part.overlap, {grid.x, grid.y, grid.z},
-                                     grid.threads, grid.sharedBytes, 0,       arguments, nullptr};
+    const gpurt_abi_kernel_call call{
+        function,     nullptr,          0, part.overlap, {grid.x, grid.y, grid.z},
+        grid.threads, grid.sharedBytes, 0, arguments,    nullptr};
     GPURT_VENDOR_CALL(launch, call, static_cast<typename Vendor::Stream>(part.native_stream));
   }
 

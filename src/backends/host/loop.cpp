@@ -53,7 +53,8 @@ __attribute__((noinline)) void reduce(const gpurt_abi_loop& loop, void* result, 
 
 __attribute__((noinline)) void runTeams(const gpurt_abi_loop& loop, Schedule schedule, Crew crew) {
   const auto runRange = [&](std::uint64_t begin, std::uint64_t end) {
-    return crew(loop, [&](gpurt_abi_member& member) { return call(loop, loop.run_teams, begin, end, &member); });
+    return crew(loop,
+                [&](gpurt_abi_member& member) { return call(loop, loop.run_teams, begin, end, &member); });
   };
   schedule(callSite(loop, loop.run_teams, 0).onHost, {loop.count, 1, runRange});
 }

@@ -108,7 +108,8 @@ struct Kernel<Result (*)(P...)> {
                         sizeof...(P),
                         0,
                         offsetOf(sizeof...(P)),
-                        {Passed<P>::Described...}, 0};
+                        {Passed<P>::Described...},
+                        0};
     for (unsigned place = 0; place < sizeof...(P); ++place) {
       Parameter& parameter = signature.parameters[place];
       parameter.offset = offsetOf(place);

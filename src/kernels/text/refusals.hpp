@@ -1,5 +1,5 @@
-// How teams and random numbers refuse bad input in a run-time kernel, which has no failure handler. It ends as
-// after a failed assertion.
+// How teams and random numbers refuse bad input in a run-time kernel, which has no failure handler. It ends
+// as after a failed assertion.
 namespace gpurt::detail {
 
 struct Caller {};
@@ -29,7 +29,8 @@ template <class... Values>
 #elif defined(GPURT_GPU_COMPILE)
 #define GPURT_DETAIL_REFUSE(call, caller, ...) (static_cast<void>(caller), __builtin_trap())
 #else
-#define GPURT_DETAIL_REFUSE(call, caller, ...) (static_cast<void>(caller), ::gpurt::detail::refuse(call, __VA_ARGS__))
+#define GPURT_DETAIL_REFUSE(call, caller, ...) \
+  (static_cast<void>(caller), ::gpurt::detail::refuse(call, __VA_ARGS__))
 #endif
 
 #define GPURT_DETAIL_DELETE(reason) delete

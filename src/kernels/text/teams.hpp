@@ -4,7 +4,8 @@ namespace gpurt::detail {
 // The team stands where an index would, so its arguments are laid out and checked as any kernel's are.
 template <class Result, class... P>
 struct TeamKernel : Kernel<void (*)(int64_t, P...)> {
-  static_assert(IsSame<Result, void>, "gpurt: a kernel that takes a team returns void; store results with once()");
+  static_assert(IsSame<Result, void>,
+                "gpurt: a kernel that takes a team returns void; store results with once()");
   using Indexed = Kernel<void (*)(int64_t, P...)>;
   using typename Indexed::Arguments;
 
@@ -45,7 +46,8 @@ template <class Function>
 GPURT_DETAIL_OVER_ROWS void playTeams(const void* shared, gpurt_abi_member* member, unsigned scratchBytes,
                                       uint64_t begin, uint64_t end) {
   const auto arguments = *static_cast<const typename Function::Arguments*>(shared);
-  playOnHost(*member, scratchBytes, begin, end, [&](const Team& team) { playTeam<Function>(team, arguments); });
+  playOnHost(*member, scratchBytes, begin, end,
+             [&](const Team& team) { playTeam<Function>(team, arguments); });
 }
 #endif
 

@@ -121,9 +121,8 @@ using IfBox = If<RankOf<Box> != 0>;
 template <class Box>
 GPURT_HOST_DEVICE Range rangeOf(const Box& box, int axis) noexcept {
   Range range{0, 0};
-  GPURT_DETAIL_COPY_BYTES(&range,
-                          reinterpret_cast<const char*>(&box) + static_cast<size_t>(axis) * sizeof range,
-                          sizeof range);
+  GPURT_DETAIL_COPY_BYTES(
+      &range, reinterpret_cast<const char*>(&box) + static_cast<size_t>(axis) * sizeof range, sizeof range);
   return range;
 }
 

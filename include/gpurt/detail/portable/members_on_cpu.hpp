@@ -16,7 +16,7 @@ class TreeOfMember {
 
   template <class Step>
   GPURT_DETAIL_IN_ROWS T reduce(const Step& step) const {
-    const auto join = [this](const T& left, const T& right) { return joined(left, right); };
+    auto join = [this](const T& left, const T& right) { return joined(left, right); };
     Subtrees<T> subtrees;
     Uninitialized<T, Block> block;
     const unsigned last = (step.points - 1) / Block;

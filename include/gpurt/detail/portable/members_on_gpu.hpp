@@ -145,7 +145,8 @@ class TreeOfLanes {
     const Subtree none{absent_, 0};
     Subtree rounds[Rounds] = {none, none, none, none};
 #pragma unroll
-    for (unsigned round = 0; round < Rounds; ++round) rounds[round].first = round * lanes_.count() + lanes_.lane();
+    for (unsigned round = 0; round < Rounds; ++round)
+      rounds[round].first = round * lanes_.count() + lanes_.lane();
     // Without a test for each, the loads of the rounds can overlap.
     if (count >= Rounds * lanes_.count()) {
 #pragma unroll
@@ -224,7 +225,9 @@ class MembersOnGpu {
       if (isLarge() && lanes().lane() == 0) store(group(), sum);
     }
     barrier();
-    return isLarge() ? tree.reduceStored(reinterpret_cast<const T*>(exchange_), ((step.points - 1) >> bits) + 1, working) : sum;
+    return isLarge() ? tree.reduceStored(reinterpret_cast<const T*>(exchange_),
+                                         ((step.points - 1) >> bits) + 1, working)
+                     : sum;
   }
 
   template <class T, class Step, class Use>
@@ -239,8 +242,8 @@ class MembersOnGpu {
       if constexpr (IsBuiltInInteger<T>) {
         offset = scanInAnyOrder(value, total);
       } else {
-        offset = scanInOrder(wordByWord(value, [&](unsigned word) { return word ^ zero_; }), step.points - first,
-                             total);
+        offset = scanInOrder(wordByWord(value, [&](unsigned word) { return word ^ zero_; }),
+                             step.points - first, total);
       }
       if (number < step.points) use(number, offset);
     }
@@ -254,7 +257,9 @@ class MembersOnGpu {
   __device__ __forceinline__ unsigned member() const { return threadIdx.x & (size_ - 1); }
   __device__ __forceinline__ unsigned group() const { return member() / Lanes; }
   __device__ __forceinline__ unsigned groups() const { return isLarge() ? size_ / Lanes : 1; }
-  __device__ __forceinline__ static int bitsFor(unsigned number) { return 32 - __clz(static_cast<int>(number)); }
+  __device__ __forceinline__ static int bitsFor(unsigned number) {
+    return 32 - __clz(static_cast<int>(number));
+  }
 
   template <class T>
   __device__ __forceinline__ void store(unsigned place, const T& value) const {

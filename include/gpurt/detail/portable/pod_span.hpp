@@ -13,8 +13,7 @@ class PODSpan {
   /// An empty span.
   PODSpan() = default;
   /// `count` elements from `pointer`.
-  GPURT_HOST_DEVICE constexpr PODSpan(T* pointer, size_t count) noexcept
-      : pointer_(pointer), count_(count) {}
+  GPURT_HOST_DEVICE constexpr PODSpan(T* pointer, size_t count) noexcept : pointer_(pointer), count_(count) {}
   /// The read-only view of a writable span.
   template <class Writable, detail::IfSame<const Writable, T> = 0>
   GPURT_HOST_DEVICE constexpr PODSpan(PODSpan<Writable> other) noexcept

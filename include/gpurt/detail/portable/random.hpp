@@ -10,8 +10,8 @@ namespace gpurt {
 /// value that owns nothing, never blocks and shares no state. A copy repeats the original's numbers.
 ///
 /// It is Philox4x32-10. Its key is the seed, and its counter is the index, the step and the number of earlier
-/// blocks of four words, each with its low word first. All results but those of normal() are the same on every
-/// back end and in every release.
+/// blocks of four words, each with its low word first. All results but those of normal() are the same on
+/// every back end and in every release.
 class Random {
  public:
   /// The start of one sequence. It has 2^34 words, and then repeats.
@@ -28,11 +28,12 @@ class Random {
     return word;
   }
 
-  /// A number in [0, 1). A double is the top 53 bits of two words, of which the first is the high one. A float
-  /// is the top 24 bits of one.
+  /// A number in [0, 1). A double is the top 53 bits of two words, of which the first is the high one. A
+  /// float is the top 24 bits of one.
   template <class Real = double>
   GPURT_HOST_DEVICE Real uniform() noexcept {
-    static_assert(detail::IsReal<Real>, "gpurt: uniform() gives a float or a double; for integers use below()");
+    static_assert(detail::IsReal<Real>,
+                  "gpurt: uniform() gives a float or a double; for integers use below()");
     if constexpr (sizeof(Real) == 4) {
       return static_cast<float>(bits() >> 8) * 0x1p-24F;
     } else {
@@ -66,15 +67,28 @@ class Random {
     const Real aboveZero = 1 - uniform<Real>();
     const Real angle = static_cast<Real>(6.283185307179586477) * uniform<Real>();
     if constexpr (sizeof(Real) == 4) {
-      return GPURT_DETAIL_MATHS(sqrtf)(-2 * GPURT_DETAIL_MATHS(logf)(aboveZero)) * GPURT_DETAIL_MATHS(cosf)(angle);
+      return GPURT_DETAIL_MATHS(sqrtf)(-2 * GPURT_DETAIL_MATHS(logf)(aboveZero)) *
+             GPURT_DETAIL_MATHS(cosf)(angle);
     } else {
-      return GPURT_DETAIL_MATHS(sqrt)(-2 * GPURT_DETAIL_MATHS(log)(aboveZero)) * GPURT_DETAIL_MATHS(cos)(angle);
+      return GPURT_DETAIL_MATHS(sqrt)(-2 * GPURT_DETAIL_MATHS(log)(aboveZero)) *
+             GPURT_DETAIL_MATHS(cos)(angle);
     }
   }
 
  private:
   GPURT_HOST_DEVICE static uint32_t low(uint64_t both) noexcept { return static_cast<uint32_t>(both); }
   GPURT_HOST_DEVICE static uint32_t high(uint64_t both) noexcept { return static_cast<uint32_t>(both >> 32); }
+
+  GPURT_HOST_DEVICE static uint64_t product(uint32_t a, uint32_t b) noexcept {
+#ifdef __CUDA_ARCH__
+    // NVIDIA's compiler would multiply by a constant in 64 bits, which takes an instruction more.
+    uint64_t wide = 0;
+    asm("mul.wide.u32 %0, %1, %2;" : "=l"(wide) : "r"(b), "r"(a));
+    return wide;
+#else
+    return uint64_t{a} * b;
+#endif
+  }
 
   GPURT_HOST_DEVICE static int leadingZeros(uint64_t number) noexcept {
 #ifdef GPURT_DEVICE_PASS
@@ -92,8 +106,8 @@ class Random {
   // Lemire's method: the high word of a product, unless its low word is among the few that would favour it.
   GPURT_HOST_DEVICE uint32_t belowOneWord(uint32_t bound) noexcept {
     for (;;) {
-      const uint64_t product = uint64_t{bits()} * bound;
-      if (low(product) >= bound || low(product) >= (0 - bound) % bound) return high(product);
+      const uint64_t scaled = product(bits(), bound);
+      if (low(scaled) >= bound || low(scaled) >= (0 - bound) % bound) return high(scaled);
     }
   }
 
@@ -106,8 +120,8 @@ class Random {
 #pragma GCC unroll 10
 #endif
     for (int round = 0; round < 10; ++round) {
-      const uint64_t first = uint64_t{0xD2511F53} * a;
-      const uint64_t second = uint64_t{0xCD9E8D57} * c;
+      const uint64_t first = product(0xD2511F53, a);
+      const uint64_t second = product(0xCD9E8D57, c);
       a = high(second) ^ b ^ lowKey;
       b = low(second);
       c = high(first) ^ d ^ highKey;

@@ -41,11 +41,13 @@ inline namespace GPURT_DETAIL_COMPILER {
 /// another is done by the one member that reaches it.
 ///
 /// `points` is a count, a Range or a box, of at most 2^31 points. A count gives its functor a `size_t`, and
-/// the others give an `int64_t` for each axis. Mistakes go to the failure handler, and on a GPU stop the kernel.
+/// the others give an `int64_t` for each axis. Mistakes go to the failure handler, and on a GPU stop the
+/// kernel.
 class Team {
  public:
   /// \cond
-  GPURT_HOST_DEVICE Team(detail::MemberState& state, size_t number) noexcept : state_(&state), index_(number) {}
+  GPURT_HOST_DEVICE Team(detail::MemberState& state, size_t number) noexcept
+      : state_(&state), index_(number) {}
   /// \endcond
 
   /// The team's number, from 0.
@@ -54,23 +56,26 @@ class Team {
   /// The next `count` elements of the team's scratch memory, uninitialized. They last until the team ends.
   /// Call it between steps. The pieces together must fit in the bytes that the loop asked for.
   template <class T>
-  GPURT_DETAIL_INDEXING PODSpan<T> scratch(size_t count, detail::Caller caller = {}) const {
+  GPURT_DETAIL_IN_TEAM PODSpan<T> scratch(size_t count, detail::Caller caller = {}) const {
     static_assert(__is_trivially_copyable(T) && alignof(T) <= detail::ScratchAlignment,
                   "gpurt: scratch holds trivially copyable elements, with an alignment of at most 16");
     detail::MemberState& state = *state_;
     if (state.isInStep)
       GPURT_DETAIL_REFUSE("Team::scratch", caller, "it is called inside a step; take the piece before it");
-    const unsigned start = (state.end + unsigned{alignof(T)} - 1) / unsigned{alignof(T)} * unsigned{alignof(T)};
+    const unsigned start =
+        (state.end + unsigned{alignof(T)} - 1) / unsigned{alignof(T)} * unsigned{alignof(T)};
     if (count > (state.scratchBytes - state.taken) / sizeof(T)) {
-      GPURT_DETAIL_REFUSE("Team::scratch", caller,
-                          "%zu elements of %zu bytes do not fit, since %u of the team's %u bytes are left; ask "
-                          "the loop for more",
-                          count, sizeof(T), state.scratchBytes - state.taken, state.scratchBytes);
+      GPURT_DETAIL_REFUSE(
+          "Team::scratch", caller,
+          "%zu elements of %zu bytes do not fit, since %u of the team's %u bytes are left; ask "
+          "the loop for more",
+          count, sizeof(T), state.scratchBytes - state.taken, state.scratchBytes);
     }
     if (start - state.taken > detail::GapBytes) {
-      GPURT_DETAIL_REFUSE("Team::scratch", caller,
-                          "the gaps that align the pieces exceed %u bytes; take those of larger elements first",
-                          detail::GapBytes);
+      GPURT_DETAIL_REFUSE(
+          "Team::scratch", caller,
+          "the gaps that align the pieces exceed %u bytes; take those of larger elements first",
+          detail::GapBytes);
     }
     state.taken += static_cast<unsigned>(count * sizeof(T));
     state.end = start + static_cast<unsigned>(count * sizeof(T));
@@ -80,7 +85,8 @@ class Team {
 
   /// The same as a view, with an element for each point of a box.
   template <class T, class Box, detail::IfBox<Box> = 0>
-  GPURT_DETAIL_INDEXING View<T, detail::RankOf<Box>> scratch(const Box& box, detail::Caller caller = {}) const {
+  GPURT_DETAIL_IN_TEAM View<T, detail::RankOf<Box>> scratch(const Box& box,
+                                                            detail::Caller caller = {}) const {
     T* const first = scratch<T>(detail::boundsOf(box).points(), caller).data();
 #ifdef GPURT_DETAIL_AT_RUN_TIME
     return {first, detail::boundsOf(box)};
@@ -93,44 +99,45 @@ class Team {
 
   /// Calls `f` once for each point, in no order. The calls must not depend on each other.
   template <class Points = Range, class F>
-  GPURT_DETAIL_INDEXING void forEach(Points points, const F& f, detail::Caller caller = {}) const {
-    const auto step = stepOver(points, f, "Team::forEach", caller);
-    const Entry entry(*state_);
+  GPURT_DETAIL_IN_TEAM void forEach(Points points, const F& f, detail::Caller caller = {}) const {
+    auto step = stepOver(points, f, "Team::forEach", caller);
+    Entry entry(*state_);
     entry.members.forEach(step);
   }
 
   /// Calls `f()` on one member. If it returns a value, every member gets that.
   template <class F>
-  GPURT_DETAIL_INDEXING auto once(const F& f) const {
-    const auto work = [&] { return f(); };
+  GPURT_DETAIL_IN_TEAM auto once(const F& f) const {
+    auto work = [&] { return f(); };
     if constexpr (!detail::IsSame<decltype(work()), void>) checkValue<decltype(work())>();
-    const Entry entry(*state_);
+    Entry entry(*state_);
     return entry.members.once(work);
   }
 
-  /// Combines the values of `f`, with the bits of parallelReduce(). Every member gets the result, which for no
-  /// points is `identity`.
+  /// Combines the values of `f`, with the bits of parallelReduce(). Every member gets the result, which for
+  /// no points is `identity`.
   template <class Points = Range, class T, class Combine, class F>
-  GPURT_DETAIL_INDEXING T reduce(Points points, T identity, const Combine& combine, const F& f,
-                                 detail::Caller caller = {}) const {
+  GPURT_DETAIL_IN_TEAM T reduce(Points points, T identity, const Combine& combine, const F& f,
+                                detail::Caller caller = {}) const {
     checkValue<T>();
-    const auto step = stepOver(points, f, "Team::reduce", caller);
+    auto step = stepOver(points, f, "Team::reduce", caller);
     using Value = decltype(step(0));
     static_assert(!detail::IsSame<Value, void>, "gpurt: a reduction's functor must return its value");
-    static_assert(!detail::IsBuiltInInteger<T> || !detail::IsReal<Value>,
-                  "gpurt: an integer identity would truncate every value; write it as a floating-point number");
+    static_assert(
+        !detail::IsBuiltInInteger<T> || !detail::IsReal<Value>,
+        "gpurt: an integer identity would truncate every value; write it as a floating-point number");
     if constexpr (detail::IsBuiltInInteger<Value> || detail::IsReal<Value>) {
       static_assert(detail::IsSame<T, bool> || sizeof(T) >= sizeof(Value),
                     "gpurt: the identity is narrower than the values; give it the functor's result type");
     }
     if (step.points == 0) return identity;
-    const Entry entry(*state_);
+    Entry entry(*state_);
     return entry.members.reduce(step, identity, combine);
   }
 
   /// The sum of the values of `f`, with the bits of parallelSum().
   template <class Points = Range, class F>
-  GPURT_DETAIL_INDEXING auto sum(Points points, const F& f, detail::Caller caller = {}) const {
+  GPURT_DETAIL_IN_TEAM auto sum(Points points, const F& f, detail::Caller caller = {}) const {
     using T = decltype(stepOver(points, f, "", caller)(0));
     static_assert(!detail::IsBuiltInInteger<T> || sizeof(T) >= 4,
                   "gpurt: a sum of bool or of small integers would wrap; return a 32- or 64-bit integer");
@@ -139,14 +146,14 @@ class Team {
 
   /// The least value of `f`, as from parallelMin().
   template <class Points = Range, class F>
-  GPURT_DETAIL_INDEXING auto(min)(Points points, const F& f, detail::Caller caller = {}) const {
+  GPURT_DETAIL_IN_TEAM auto(min)(Points points, const F& f, detail::Caller caller = {}) const {
     using T = decltype(stepOver(points, f, "", caller)(0));
     return reduce(points, detail::extremeOf<T, true>(), Min{}, f, caller);
   }
 
   /// The greatest value of `f`, as from parallelMax().
   template <class Points = Range, class F>
-  GPURT_DETAIL_INDEXING auto(max)(Points points, const F& f, detail::Caller caller = {}) const {
+  GPURT_DETAIL_IN_TEAM auto(max)(Points points, const F& f, detail::Caller caller = {}) const {
     using T = decltype(stepOver(points, f, "", caller)(0));
     return reduce(points, detail::extremeOf<T, false>(), Max{}, f, caller);
   }
@@ -155,14 +162,14 @@ class Team {
   /// points' values. Every member gets the total. Integers are summed in 64 bits, and other numbers have the
   /// bits of a plain loop. A call of `use` must not change what another point's functors read.
   template <class Points = Range, class F, class Use>
-  GPURT_DETAIL_INDEXING auto scan(Points points, const F& value, const Use& use,
-                                  detail::Caller caller = {}) const {
-    const auto step = stepOver(points, value, "Team::scan", caller);
+  GPURT_DETAIL_IN_TEAM auto scan(Points points, const F& value, const Use& use,
+                                 detail::Caller caller = {}) const {
+    auto step = stepOver(points, value, "Team::scan", caller);
     using T = typename detail::Widened<decltype(step(0))>::Type;
     checkValue<T>();
-    const Entry entry(*state_);
+    Entry entry(*state_);
     return entry.members.template scan<T>(step, [&](unsigned number, const T& offset) {
-      const auto withOffset = [&](auto... indices) { use(indices..., offset); };
+      auto withOffset = [&](auto... indices) { use(indices..., offset); };
       stepOver(points, withOffset, "Team::scan", caller)(number);
     });
   }
@@ -171,21 +178,21 @@ class Team {
   // Begins a step. Until it ends, the member is a team of its own.
   class Entry {
    public:
-    GPURT_DETAIL_INDEXING explicit Entry(detail::MemberState& state)
+    GPURT_DETAIL_IN_TEAM explicit Entry(detail::MemberState& state)
         : members(state.members), state_(state), wasInStep_(state.isInStep) {
       // Another member may still be reading what this step will change.
       members.barrier();
       state.members = members.alone();
       state.isInStep = true;
     }
-    GPURT_DETAIL_INDEXING ~Entry() {
+    GPURT_DETAIL_IN_TEAM ~Entry() {
       state_.members = members;
       state_.isInStep = wasInStep_;
     }
     Entry(const Entry&) = delete;
     Entry& operator=(const Entry&) = delete;
 
-    const detail::Members members;
+    detail::Members members;
 
    private:
     detail::MemberState& state_;
@@ -193,11 +200,12 @@ class Team {
   };
 
   template <class Points, class F>
-  GPURT_DETAIL_INDEXING static auto stepOver(const Points& points, const F& f, [[maybe_unused]] const char* call,
-                                             detail::Caller caller) {
-    const auto box = boxOf(points);
+  GPURT_DETAIL_IN_TEAM static auto stepOver(const Points& points, const F& f,
+                                            [[maybe_unused]] const char* call, detail::Caller caller) {
+    auto box = boxOf(points);
     if (box.points() > detail::MostPointsOfStep) {
-      GPURT_DETAIL_REFUSE(call, caller, "it is given %zu points, and the limit is 2^31; is the count negative?",
+      GPURT_DETAIL_REFUSE(call, caller,
+                          "it is given %zu points, and the limit is 2^31; is the count negative?",
                           static_cast<size_t>(box.points()));
     }
     using First = typename detail::Either<detail::IsInteger<Points>, size_t, int64_t>::Type;
@@ -206,7 +214,7 @@ class Team {
   }
 
   template <class Points>
-  GPURT_DETAIL_INDEXING static auto boxOf(const Points& points) {
+  GPURT_DETAIL_IN_TEAM static auto boxOf(const Points& points) {
     if constexpr (detail::RankOf<Points> != 0) {
       return detail::boundsOf(points);
     } else if constexpr (detail::IsSame<Points, Range>) {
@@ -218,9 +226,11 @@ class Team {
   }
 
   template <class T>
-  GPURT_DETAIL_INDEXING static void checkValue() {
-    static_assert(__is_trivially_copyable(T) && sizeof(T) <= detail::LargestTeamValue && alignof(T) <= detail::ScratchAlignment,
-                  "gpurt: a team passes trivially copyable values of up to 128 bytes, with an alignment of at most 16");
+  GPURT_DETAIL_IN_TEAM static void checkValue() {
+    static_assert(
+        __is_trivially_copyable(T) && sizeof(T) <= detail::LargestTeamValue &&
+            alignof(T) <= detail::ScratchAlignment,
+        "gpurt: a team passes trivially copyable values of up to 128 bytes, with an alignment of at most 16");
   }
 
   detail::MemberState* state_;
@@ -243,14 +253,15 @@ __device__ __forceinline__ void playOnDevice(const TeamPart& part, unsigned size
   const unsigned inBlock = isSmall ? threadIdx.x / size : 0;
   const unsigned number = isSmall ? blockIdx.x * part.perBlock + inBlock : blockIdx.x;
   if (isSmall && number >= part.count) return;
-  MemberState state{{size, shared, part.zero}, shared + (isSmall ? inBlock * part.room : ExchangeBytes), part.scratchBytes};
+  MemberState state{
+      {size, shared, part.zero}, shared + (isSmall ? inBlock * part.room : ExchangeBytes), part.scratchBytes};
   play(Team(state, part.first + number));
 }
 #else
 template <class Play>
-GPURT_DETAIL_IN_ROWS void playOnHost(gpurt_abi_member& member, unsigned scratchBytes, uint64_t begin, uint64_t end,
-                                     const Play& play) {
-  const MemberState fresh{MembersOnCpu(member), member.scratch, scratchBytes};
+GPURT_DETAIL_IN_ROWS void playOnHost(gpurt_abi_member& member, unsigned scratchBytes, uint64_t begin,
+                                     uint64_t end, const Play& play) {
+  MemberState fresh{MembersOnCpu(member), member.scratch, scratchBytes};
   for (; begin < end; ++begin) {
     MemberState state = fresh;
     play(Team(state, begin));

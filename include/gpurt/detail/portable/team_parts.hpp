@@ -5,6 +5,14 @@
 #include <gpurt/detail/portable/operations.hpp>
 #include <gpurt/detail/portable/reduce_tree.hpp>
 
+// All of a team's code must become one function, in which its state is constants and registers. g++ would
+// leave a local variable in memory if that were const.
+#ifdef GPURT_DEVICE_PASS
+#define GPURT_DETAIL_IN_TEAM GPURT_HOST_DEVICE __attribute__((always_inline)) inline
+#else
+#define GPURT_DETAIL_IN_TEAM GPURT_HOST_DEVICE GPURT_DETAIL_IN_ROWS
+#endif
+
 namespace gpurt::detail {
 
 // A step's points are counted in 32 bits.
@@ -12,8 +20,7 @@ constexpr uint64_t MostPointsOfStep = uint64_t{1} << 31;
 
 // Calls f(i, at[1], at[2] and so on).
 template <int Rank, class F, class... Indices>
-GPURT_HOST_DEVICE __attribute__((always_inline)) inline auto callAt(const F& f, const int64_t* at,
-                                                                    Indices... indices) {
+GPURT_DETAIL_IN_TEAM auto callAt(const F& f, const int64_t* at, Indices... indices) {
   if constexpr (sizeof...(Indices) == Rank) {
     return f(indices...);
   } else {
@@ -24,7 +31,7 @@ GPURT_HOST_DEVICE __attribute__((always_inline)) inline auto callAt(const F& f, 
 // A functor over a box of 0 to MostPointsOfStep points. `First` is the type of its first index.
 template <int Rank, class First, class F>
 struct Step {
-  GPURT_HOST_DEVICE auto operator()(unsigned number) const {
+  GPURT_DETAIL_IN_TEAM auto operator()(unsigned number) const {
     int64_t at[Rank];
     for (int axis = 0; axis + 1 < Rank; ++axis) {
       const auto size = static_cast<unsigned>(box.size[axis]);
@@ -54,7 +61,7 @@ struct Step {
   // Gives use(call) a function for each of `count` points in their order, with no division for each.
   template <class Use>
   GPURT_DETAIL_IN_ROWS void walk(unsigned first, unsigned count, const Use& use) const {
-    const auto visit = [&](int64_t i, const int64_t* at) {
+    auto visit = [&](int64_t i, const int64_t* at) {
       use([&] { return detail::callAt<Rank>(f, at, static_cast<First>(i)); });
     };
     if constexpr (Rank == 1) {
