@@ -7,6 +7,8 @@
 #include <gpurt/array.hpp>
 #elif GROUP == 3 || GROUP == 4
 #include <gpurt/algorithm.hpp>
+#include <gpurt/random.hpp>
+#include <gpurt/scatter.hpp>
 #endif
 
 using gpurt::PODSpan;
@@ -63,6 +65,17 @@ void mistakes([[maybe_unused]] PODSpan<int> ints, [[maybe_unused]] PODSpan<long 
   gpurt::sortByKey(PODSpan<Nested>(), ints);  // sort keys must be
   gpurt::sortByKey(ints, PODSpan<const int>());  // the output is const
   gpurt::sortByKey(std::vector<short>(), ints);  // cannot reach a std::vector
+  gpurt::sort(ints, Function<bool, int>{});  // the comparator must take two keys
+  gpurt::permute(PODSpan<short>(), ints);  // an order is an array of 32- or 64-bit integers
+  gpurt::binByCell(Function<double, size_t>{}, ints, ints);  // must return its cell as an integer
+  gpurt::parallelScan(1, Function<int, size_t>{}, Function<void, size_t>{});  // must take an index and its offset
+  gpurt::parallelScan<int>(1, Function<double, size_t>{}, Function<void, size_t, int>{});  // an integer result would truncate
+  gpurt::parallelForTeams<48>(1, 0, Function<void, gpurt::Team>{});  // TeamSize must be a power of two
+  gpurt::parallelForTeams(1, 0, Function<void, size_t>{});  // must take a const gpurt::Team&
+  gpurt::parallelForTeams(1, 0, [](const gpurt::Team& team) { team.reduce(1, 0.0F, gpurt::Plus{}, Function<double, size_t>{}); });  // the identity is narrower
+  gpurt::parallelScatterAdd(1, ints, Function<void, size_t, gpurt::Scatter<float>>{});  // the target's element type and rank
+  gpurt::parallelScatterAdd(1, ints, 1.0, Function<void, size_t, gpurt::Scatter<int>>{});  // takes no bound
+  gpurt::Random(0, 0).below(2.5);  // below\(\) takes an integer
 #elif GROUP == 4  // host warnings
   gpurt::exclusiveScan(ints, ints, size_t{0});  // narrower than the initial value
   gpurt::exclusiveScan(ints, ints, 0.5, gpurt::Max{}, "label");  // narrower than the initial value

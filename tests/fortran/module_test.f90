@@ -25,6 +25,7 @@ program module_test
   call sections()
   call every_kind()
   call kernels()
+  call teams()
   call batches()
   call large_shapes()
   call finish()
@@ -144,6 +145,26 @@ contains
     call gpurt_deallocate(single)
     call gpurt_check(gpurt_stream_destroy(stream))
     call gpurt_check(gpurt_kernel_destroy(kernel))
+  end subroutine
+
+  subroutine teams()
+    type(gpurt_kernel) :: count_up
+    real(c_double), pointer :: x(:, :) => null()
+    real(c_double) :: host(3, 2)
+    call gpurt_compile(count_up, 'void count_up(const gpurt::Team& team, double* x, int n) {'// &
+                       'auto row = team.scratch<int>(n); team.forEach(n, [&](int i) { row[i] = team.index() + 1; });'// &
+                       'team.scan(n, [&](int i) { return row[i]; }, [&](int i, long k) { x[team.index() * n + i] = k; }); }', &
+                       'count_up')
+    call gpurt_allocate(x, [3, 2])
+    call gpurt_launch_teams(count_up, 2, 12_c_size_t, x, 3, team_size=4)
+    call gpurt_copy(host, x)
+    call holds(all(nint(host) == reshape([0, 1, 2, 0, 2, 4], [3, 2])), 'teams')
+    call gpurt_launch_teams(count_up, 2, 50000, x, 3, stat=stat, errmsg=message)
+    call refused('48128')
+    call gpurt_launch_teams(count_up, 2, 12d0, x, 3, stat=stat, errmsg=message)
+    call refused('the bytes of scratch must be an integer')
+    call gpurt_deallocate(x)
+    call gpurt_check(gpurt_kernel_destroy(count_up))
   end subroutine
 
   subroutine batches()

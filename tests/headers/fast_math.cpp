@@ -3,6 +3,8 @@
 #include <cstring>
 #include <gpurt/gpurt.hpp>
 #include <gpurt/reduce.hpp>
+#include <gpurt/scatter.hpp>
+#include <gpurt/team.hpp>
 #include <random>
 
 // The vendors' sorts work on bits, and take long to compile.
@@ -14,6 +16,25 @@ template <class T>
 struct Load {
   const T* values;
   GPURT_HOST_DEVICE T operator()(std::size_t i) const { return values[i]; }
+};
+
+template <class T>
+struct SumByTeam {
+  Load<T> load;
+  std::size_t count;
+  T* results;
+  GPURT_HOST_DEVICE void operator()(const gpurt::Team& team) const {
+    const T sum = team.sum(count, load), most = team.max(0, load);
+    team.forEach(2, [&](std::size_t i) { results[i] = i == 0 ? sum : most; });
+  }
+};
+
+template <class T>
+struct AddToOwnCell {
+  Load<T> load;
+  GPURT_HOST_DEVICE void operator()(std::size_t i, const gpurt::Scatter<T>& cells) const {
+    cells(i) += load(i);
+  }
 };
 
 static_assert(gpurt::Min{}(2.0, 1.0) == 1.0 && gpurt::Max{}(2.0F, 1.0F) == 2.0F);
@@ -72,8 +93,18 @@ void check(Bits infinity) {
              bitsOf<Bits>(gpurt::parallelMax(0, load)) == (infinity | Sign),
          "an empty range gives infinity", sizeof(T));
 
+  gpurt::Buffer<T> results(N);
+  gpurt::parallelForTeams(1, 0, SumByTeam<T>{load, N, results.data()});
+  expect(bitsOf<Bits>(results.download()[0]) == bitsOf<Bits>(pairwiseSum(values)) &&
+             bitsOf<Bits>(results.download()[1]) == (infinity | Sign),
+         "a team's sum keeps its order, and its empty range gives infinity", sizeof(T));
+
   set(700, nan);
   set(4000, nan + 1);
+  results.fill(0);
+  gpurt::parallelScatterAdd(N, results, AddToOwnCell<T>{load});
+  expect(bitsOf<Bits>(results.download()[700]) == nan - 5 && results.download()[701] == values[701],
+         "a scattered NaN reaches its cell alone", sizeof(T));
   expect(bitsOf<Bits>(gpurt::parallelMin(N, load)) == nan && bitsOf<Bits>(gpurt::parallelMax(N, load)) == nan,
          "the first NaN wins", sizeof(T));
   expect(gpurt::parallelArgMin(N, load).index == 700, "with its index", sizeof(T));

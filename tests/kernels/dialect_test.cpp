@@ -100,6 +100,29 @@ class DialectFor : public testing::TestWithParam<const char*> {
 INSTANTIATE_TEST_SUITE_P(Targets, DialectFor, testing::Values("host", "sm_90", "gfx90a"),
                          [](const auto& target) { return target.param; });
 
+TEST_P(DialectFor, HasTeamsAndRandomNumbers) {
+  EXPECT_EQ(complaintsOf(R"(
+    #include <gpurt/random.hpp>
+    GPURT_KERNEL void draw(gpurt::Team team, double* out, int n) {
+      const auto tile = team.scratch<double>(gpurt::Box2{{0, n}, {0, 2}});
+      team.forEach(n, [&](size_t i) { tile(i, 0) = gpurt::Random(1, i).normal() + gpurt::Random(2, i).below(1L << 40); });
+      const double total = team.scan({0, n}, [&](int i) { return tile(i, 0); }, [&](int i, double x) { out[i] = x; });
+      const double most = team.max(n, [&](size_t i) { return tile(i, 0); });
+      team.once([&] { *out = max(total, most); });
+    })",
+                         "draw"),
+            "");
+}
+
+TEST(Dialect, LeavesASourceItsOwnTeamAndRandom) {
+  const char* source = R"(
+    using namespace gpurt;
+    struct Team { int size; };
+    static int Random(Team team) { return team.size; }
+    GPURT_KERNEL int f(int) { return Random(Team{7}); })";
+  EXPECT_EQ(test::stderrOf([&] { EXPECT_EQ(test::reduce(test::create(source, "f")), 7); }), "");
+}
+
 TEST_P(DialectFor, HasTheUsualNamesAndIncludes) {
   const test::Folder folder;
   EXPECT_EQ(complaintsOf(Usual, "usual", optionsOfUsual(folder)), "");

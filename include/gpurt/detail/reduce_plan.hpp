@@ -11,10 +11,7 @@ namespace gpurt::detail {
 template <class T, bool Negative>
 T infinityOf() {
   if constexpr (std::is_floating_point_v<T>) {
-    // Under -ffast-math, clang takes an infinity that it can see for a mistake, and drops the code around it.
-    long long bits = FloatBits<double>::Infinity | (Negative ? ~FloatBits<double>::Magnitude : 0);
-    hideFromOptimizer(bits);
-    return static_cast<T>(sameBits<double>(bits));
+    return static_cast<T>(signedInfinity<double>(Negative));
   } else if constexpr (Negative) {
     return -std::numeric_limits<T>::infinity();
   } else {

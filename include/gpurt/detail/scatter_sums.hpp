@@ -164,11 +164,7 @@ struct ScatterSums {
 
  private:
   GPURT_HOST_DEVICE static T oneNaN() noexcept {
-    if constexpr (sizeof(T) == 4) {
-      return sameBits<T>(std::uint32_t{0x7fc00000});
-    } else {
-      return sameBits<T>(std::uint64_t{0x7ff8} << 48);
-    }
+    return fromBits<T>(FloatBits<T>::Infinity | FloatBits<T>::Infinity >> 1);
   }
 
   GPURT_HOST_DEVICE double valueOf(std::int64_t lower, std::int64_t upper) const noexcept {
@@ -177,9 +173,9 @@ struct ScatterSums {
         return unit().worth(static_cast<double>(upper) * (0x1p64 / double{OneOverflow}) +
                             static_cast<double>(lower));
       case SawInfinity:
-        return sameBits<double>(std::uint64_t{InfiniteMagnitude});
+        return signedInfinity<double>(false);
       case SawMinusInfinity:
-        return sameBits<double>(InfiniteMagnitude | std::uint64_t{1} << 63);
+        return signedInfinity<double>(true);
       default:
         return static_cast<double>(oneNaN());
     }

@@ -36,12 +36,8 @@ struct FloatBits<double> {
   static constexpr long long Infinity = 0x7ff0000000000000;
 };
 
-// An integer that compares as the float or double does, whatever the compiler's flags. The two zeros are
-// equal, and NaNs lie beyond the infinity of their sign.
-template <class T>
-GPURT_HOST_DEVICE long long rankOf(const T& value) {
-  long long bits = sameBits<typename FloatBits<T>::Signed>(value);
-  // clang would otherwise conclude that these cannot be the bits of a NaN.
+// Under -ffast-math, clang would conclude that these cannot be the bits of a NaN or an infinity.
+GPURT_HOST_DEVICE inline long long unknowable(long long bits) {
 #if defined(__clang__) && defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
 #if defined(__CUDA_ARCH__)
   asm("" : "+l"(bits));
@@ -51,6 +47,25 @@ GPURT_HOST_DEVICE long long rankOf(const T& value) {
   asm("" : "+r"(bits));
 #endif
 #endif
+  return bits;
+}
+
+// For a NaN or an infinity.
+template <class T>
+GPURT_HOST_DEVICE T fromBits(long long bits) {
+  return sameBits<T>(static_cast<typename FloatBits<T>::Signed>(unknowable(bits)));
+}
+
+template <class T>
+GPURT_HOST_DEVICE T signedInfinity(bool negative) {
+  return fromBits<T>(FloatBits<T>::Infinity | (negative ? ~FloatBits<T>::Magnitude : 0));
+}
+
+// An integer that compares as the float or double does, whatever the compiler's flags. The two zeros are
+// equal, and NaNs lie beyond the infinity of their sign.
+template <class T>
+GPURT_HOST_DEVICE long long rankOf(const T& value) {
+  const long long bits = unknowable(sameBits<typename FloatBits<T>::Signed>(value));
   const long long magnitude = bits & FloatBits<T>::Magnitude;
   return bits < 0 ? -magnitude : magnitude;
 }

@@ -125,8 +125,7 @@ template <class T, bool Largest>
 GPURT_HOST_DEVICE T extremeOf() {
   static_assert(IsBuiltInInteger<T> || IsReal<T>, "gpurt: this type has no known extreme; use reduce()");
   if constexpr (IsReal<T>) {
-    const T infinity = sameBits<T>(static_cast<typename FloatBits<T>::Signed>(FloatBits<T>::Infinity));
-    return Largest ? infinity : -infinity;
+    return signedInfinity<T>(!Largest);
   } else {
     constexpr uint64_t Most = ~uint64_t{0} >> (64 - 8 * sizeof(T) + (IsSigned<T> ? 1 : 0));
     return static_cast<T>(Largest ? Most : IsSigned<T> ? ~Most : 0);
