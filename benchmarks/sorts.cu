@@ -34,7 +34,7 @@ void raceKeys(Race& race) {
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, pair, N);
   });
   checkSortedInPlace(race, keys);
-  raceAgainstCub(race, [&] { gpurt::sort(keys); }, cubSort);
+  raceAgainstCub(race, [&] { gpurt::sortKeys(keys); }, cubSort);
 }
 
 struct HasHigherTop {
@@ -47,7 +47,7 @@ void raceComparator(Race& race) {
     return cub::DeviceMergeSort::StableSortKeys(scratch, bytes, keys.data(), N, HasHigherTop{});
   });
   checkSortedInPlace(race, keys);
-  raceAgainstCub(race, [&] { gpurt::sort(keys, HasHigherTop{}); }, cubSort);
+  raceAgainstCub(race, [&] { gpurt::sortKeys(keys, HasHigherTop{}); }, cubSort);
 }
 
 struct Same {

@@ -88,11 +88,8 @@ struct ScanByVendor {
     return rocprim::exclusive_scan(temporary, bytes, values, offsets, T{}, scan.count, rocprim::plus<T>(),
                                    stream);
 #else
-#if CUB_VERSION < 200800
-    if (scan.count > INT32_MAX) return cudaErrorNotSupported;
-#endif
     return cub::DeviceScan::ExclusiveScan(temporary, bytes, values, offsets, ::cuda::std::plus<>{}, T{},
-                                          scan.count, stream);
+                                          static_cast<int>(scan.count), stream);
 #endif
   }
 #endif
@@ -124,8 +121,9 @@ struct ScanOfPiece {
     } else {
       T* const room = team.scratch<T>(RoomOfChunk).data();
       for (std::size_t done = 0; done < count; done += ScanChunk)
-        total += scanChunk(team, room, first + done, count - done < ScanChunk ? count - done : ScanChunk,
-                           start, total);
+        total =
+            sumInOrder(total, scanChunk(team, room, first + done,
+                                        count - done < ScanChunk ? count - done : ScanChunk, start, total));
     }
     if (onlyTotal) team.once([&] { starts[piece] = total; });
   }
@@ -140,7 +138,7 @@ struct ScanOfPiece {
       for (std::size_t place = 0; place < ScanRun && run * ScanRun + place < count; ++place) {
         const T value = room[run * (ScanRun + 1) + place];
         room[run * (ScanRun + 1) + place] = sum;
-        sum = Plus{}(sum, value);
+        sum = sumInOrder(sum, value);
       }
       return sum;
     };
@@ -149,7 +147,8 @@ struct ScanOfPiece {
     if (onlyTotal) return total;
     team.forEach(count, [&](std::size_t place) {
       const T* const run = room + place / ScanRun * (ScanRun + 1);
-      scan.useAt(first + place, ofPiece + (ofChunk + (run[ScanRun] + run[place % ScanRun])));
+      const T inChunk = sumInOrder(run[ScanRun], run[place % ScanRun]);
+      scan.useAt(first + place, sumInOrder(ofPiece, sumInOrder(ofChunk, inChunk)));
     });
     return total;
   }
@@ -226,7 +225,9 @@ T scanFunctor(std::size_t n, const Value& value, const Use& use, T* onDevice, bo
     loop.out = onDevice;
     loop.value_bytes = onDevice != nullptr ? sizeof(T) : 0;
     if constexpr (std::is_integral_v<T>) {
-      if (n != 0 && !runsOnHost()) {
+      // Beyond 32 bits, an old CUB refuses, and rocPRIM asks for a value again after its offset has been
+      // used.
+      if (n != 0 && n <= INT32_MAX && !runsOnHost()) {
         loop.result = givesTotal ? &total : nullptr;
         loop.result_bytes = givesTotal ? sizeof total : 0;
         runVendorAlgorithm(loop, ScanByVendor<T, Value, Use>{scan}, call, options);

@@ -15,10 +15,6 @@
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
-// Keeps sort() out of the way of a call that is meant for std::sort.
-template <class Array>
-using IfArray = std::enable_if_t<sizeof(ElementOf<Array>) != 0, int>;
-
 template <class Key, class Less>
 constexpr bool checkKeys() {
   if constexpr (std::is_same_v<Less, Ascending>) {
@@ -42,11 +38,10 @@ namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
 /// Sorts the keys in place, by a comparator.
-template <class Keys, class Less, detail::IfArray<Keys> = 0,
-          std::enable_if_t<detail::IsOperation<Less>, int> = 0>
-void sort(Keys&& keys, const Less& less, const LoopOptions& options = {}) {
+template <class Keys, class Less, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
+void sortKeys(Keys&& keys, const Less& less, const LoopOptions& options = {}) {
   if constexpr (detail::checkKeys<detail::ElementOf<Keys>, Less>()) {
-    constexpr const char* Call = "sort";
+    constexpr const char* Call = "sortKeys";
     const auto sorted = detail::loopSpan(keys, Call, options.caller);
     detail::examineFunctor(less, options);
     detail::checkInput(sorted, Call, options);
@@ -56,9 +51,9 @@ void sort(Keys&& keys, const Less& less, const LoopOptions& options = {}) {
 }
 
 /// Sorts numbers in place.
-template <class Keys, detail::IfArray<Keys> = 0>
-void sort(Keys&& keys, const LoopOptions& options = {}) {
-  gpurt::sort(keys, detail::Ascending{}, options);
+template <class Keys>
+void sortKeys(Keys&& keys, const LoopOptions& options = {}) {
+  gpurt::sortKeys(keys, detail::Ascending{}, options);
 }
 
 /// Sorts the keys in place by a comparator, and moves the values with them.
@@ -108,13 +103,13 @@ void sortIndices(const Keys& keys, Indices&& order, const LoopOptions& options =
 
 /// Sets `out[i]` to `in[order[i]]`. `out` has the size of `order`, and lies apart from both. An entry outside
 /// `in` goes to the failure handler, and on a GPU stops the kernel.
-template <class Indices, class Input, class Output, detail::IfArray<const Indices> = 0>
-void gather(const Indices& order, const Input& in, Output&& out, const LoopOptions& options = {}) {
+template <class Indices, class Input, class Output>
+void gatherByOrder(const Indices& order, const Input& in, Output&& out, const LoopOptions& options = {}) {
   using T = detail::ElementOf<Output>;
   using Index = std::remove_const_t<detail::ElementOf<const Indices>>;
   if constexpr (detail::checkSameElements<detail::ElementOf<const Input>, T>() &&
                 detail::checkOrderType<Index>()) {
-    constexpr const char* Call = "gather";
+    constexpr const char* Call = "gatherByOrder";
     const PODSpan<const Index> places = detail::loopSpan(order, Call, options.caller);
     const PODSpan<const T> source = detail::loopSpan(in, Call, options.caller);
     const PODSpan<T> target = detail::loopSpan(out, Call, options.caller);
@@ -122,18 +117,18 @@ void gather(const Indices& order, const Input& in, Output&& out, const LoopOptio
     detail::checkInput(source, Call, options);
     if (detail::overlap(source, target))
       GPURT_DETAIL_REFUSE(Call, options.caller,
-                          "the input and the output overlap; use permute() to work in place");
+                          "the input and the output overlap; use permuteByOrder() to work in place");
     if (!places.empty()) detail::gatherElements(source, places, target.data(), Call, options);
   }
 }
 
-/// gather() in place, through a temporary array from the cache. `array` has the size of `order`.
-template <class Indices, class Elements, detail::IfArray<const Indices> = 0>
-void permute(const Indices& order, Elements&& array, const LoopOptions& options = {}) {
+/// gatherByOrder() in place, through a temporary array from the cache. `array` has the size of `order`.
+template <class Indices, class Elements>
+void permuteByOrder(const Indices& order, Elements&& array, const LoopOptions& options = {}) {
   using T = detail::ElementOf<Elements>;
   using Index = std::remove_const_t<detail::ElementOf<const Indices>>;
   if constexpr (detail::checkSameElements<T, T>() && detail::checkOrderType<Index>()) {
-    constexpr const char* Call = "permute";
+    constexpr const char* Call = "permuteByOrder";
     const PODSpan<const Index> places = detail::loopSpan(order, Call, options.caller);
     const PODSpan<T> moved = detail::loopSpan(array, Call, options.caller);
     detail::checkOrderFits(places, moved, Call, options);

@@ -16,11 +16,6 @@
 
 namespace gpurt {
 
-/// The members of a team on a GPU, unless parallelForTeams() is told otherwise.
-constexpr unsigned DefaultTeamSize = detail::UsualTeamSize;
-/// The most bytes of scratch that a team can have, on every back end: 48,128.
-constexpr std::size_t MaxScratchBytes = detail::LargestScratch;
-
 /// \cond
 namespace detail {
 

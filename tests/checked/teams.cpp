@@ -38,6 +38,13 @@ void makeMistake(const std::string& name, const gpurt::Team& team, double* out) 
     team.forEach({1, 8}, [&](std::size_t i) { row[i] = row[i - 1] + 1; });
     team.once([&] { *out = row[7]; });
   }
+  if (name == "dependent-columns" || name == "dependent-rows") {
+    const gpurt::Range along{1, 8}, across{0, 1};
+    team.forEach(8, [&](std::size_t i) { row[i] = 0; });
+    team.forEach(name == "dependent-rows" ? gpurt::Box2{across, along} : gpurt::Box2{along, across},
+                 [&](std::size_t i, std::size_t j) { row[i + j] = row[i + j - 1] + 1; });
+    team.once([&] { *out = row[7]; });
+  }
   if (name == "different-steps") {
     team.once([&] { local = 1; });
     if (local != 0) team.once([&] { *out = 1; });

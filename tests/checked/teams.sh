@@ -12,7 +12,10 @@ done <<'CASES'
 0 local-sum 0 ^result 8$
 1 local-sum 0 ^result 2$
 0 dependent-indices 0 ^result 7$
-1 dependent-indices 0 ^result 2$
+1 dependent-indices 0 ^result [1-6]$
+0 dependent-rows 0 ^result 7$
+1 dependent-rows 0 ^result [1-6]$
+1 dependent-columns 0 ^result [1-6]$
 1 unwritten-scratch 0 ^result -?nan$
 1 scratch-between-steps failure writes to its scratch between steps, in the loop "rows" at [^ ]*teams.cpp:[0-9]+; every member
 1 overrun failure writes past its last piece of scratch, in the loop "rows"

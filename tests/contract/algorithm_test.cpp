@@ -111,10 +111,10 @@ TEST(Sort, SortsKeysAloneAndIntoAnOrderForSeveralArrays) {
     gpurt::Buffer<std::uint32_t> keyBuffer(keys), order(n), gathered(n);
     gpurt::Buffer<AffineMap> mapBuffer(maps);
     gpurt::sortIndices(keyBuffer, order, stream);
-    gpurt::gather(order, keyBuffer, gathered, stream);
-    gpurt::permute(order, mapBuffer, stream);
+    gpurt::gatherByOrder(order, keyBuffer, gathered, stream);
+    gpurt::permuteByOrder(order, mapBuffer, stream);
     ASSERT_TRUE(test::sameBits(keyBuffer.download(), keys));
-    gpurt::Batch().run([&] { gpurt::sort(keyBuffer); });
+    gpurt::Batch().run([&] { gpurt::sortKeys(keyBuffer); });
     std::sort(keys.begin(), keys.end());
     ASSERT_TRUE(test::sameBits(order.download(), expected));
     ASSERT_TRUE(test::sameBits(mapBuffer.download(), movedMaps));
@@ -146,7 +146,7 @@ TEST(Sort, IsStableWithAComparatorAndShowsItOnlyTheKeys) {
     const HigherInTable higher{tableBuffer.data(), n, strays.data()};
     gpurt::Buffer<std::uint32_t> alone(keys), paired(keys), values(keys), order(n);
     gpurt::sortIndices(alone, order, higher);
-    gpurt::sort(alone, higher, gpurt::Stream());
+    gpurt::sortKeys(alone, higher, gpurt::Stream());
     gpurt::sortByKey(paired, values, higher);
     std::stable_sort(keys.begin(), keys.end(), HigherInTable{table.data(), n, nullptr});
     ASSERT_TRUE(test::sameBits(alone.download(), keys));
@@ -162,11 +162,12 @@ TEST(Sort, RefusesAnOrderThatDoesNotFit) {
   gpurt::Buffer<std::uint32_t> order(std::vector<std::uint32_t>{1, 2}), two(std::vector<std::uint32_t>{5, 6}),
       three(3);
   EXPECT_REFUSED(gpurt::sortIndices(three, order), "same size");
-  EXPECT_REFUSED(gpurt::permute(order, three), "the order has 2 entries and the array to write 3");
-  EXPECT_REFUSED(gpurt::gather(order, two, two), "use permute()");
-  EXPECT_REFUSED(gpurt::permute(order, order), "overlap");
+  EXPECT_REFUSED(gpurt::permuteByOrder(order, three), "the order has 2 entries and the array to write 3");
+  EXPECT_REFUSED(gpurt::gatherByOrder(order, two, two), "use permuteByOrder()");
+  EXPECT_REFUSED(gpurt::permuteByOrder(order, order), "overlap");
   if (gpurt::deviceAvailable()) return;
-  EXPECT_REFUSED(gpurt::permute(order, two), "entry 1 of the order is 2, and the array has 2 elements");
+  EXPECT_REFUSED(gpurt::permuteByOrder(order, two),
+                 "entry 1 of the order is 2, and the array has 2 elements");
   EXPECT_EQ(two.download(), (std::vector<std::uint32_t>{5, 6}));
 }
 

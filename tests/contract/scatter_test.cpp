@@ -105,12 +105,12 @@ TEST(Scatter, RefusesBadValuesAndCellsAndChangesNothing) {
 struct MoveAndAdd {
   double* places;
   GPURT_HOST_DEVICE void operator()(std::size_t i, const gpurt::Scatter<float>& cells) const {
-    cells(0) -= static_cast<float>(places[i] += 1);
+    cells(0) -= static_cast<float>(places[i] = -places[i]);
   }
 };
 
 TEST(Scatter, CallsItsFunctorOnceOnlyWithABound) {
-  gpurt::Buffer<double> places(std::vector<double>(1000));
+  gpurt::Buffer<double> places(std::vector<double>(1000, -1));
   gpurt::Buffer<float> cells(std::vector<float>{0.5F});
   gpurt::parallelScatterAdd(1000, cells, 1, MoveAndAdd{places.data()});
   EXPECT_EQ(cells.download()[0], -999.5F);

@@ -24,6 +24,15 @@ GPURT_KERNEL void survey(const gpurt::Team& team, const float* in, float* out, i
   const float shared = team.once([&] { return total + count; });
   team.forEach(3, [&](size_t i) { own[i] = i == 0 ? sum : i == 1 ? shared : ends.first + ends.last; });
 }
+struct Shorts { short each[3]; };
+struct Large { long each[16]; };
+GPURT_KERNEL void pass(const gpurt::Team& team, long* out) {
+  const Shorts odd = team.once([] { return Shorts{{1, 2, 3}}; });
+  const bool any = team.reduce(99, false, [](bool a, bool b) { return a || b; }, [](int i) { return i == 77; });
+  const Large large = team.reduce(1000, Large{}, [](Large a, const Large& b) { a.each[15] += b.each[15]; return a; },
+                                  [](int i) { Large own{}; own.each[15] = i; return own; });
+  team.forEach(8, [&](size_t i) { out[i] = 100 * large.each[15] + 10 * any + odd.each[2]; });
+}
 GPURT_KERNEL void draw(int i, double* out) {
   gpurt::Random random(42, i, 7);
   out[4 * i] = random.bits();
@@ -63,6 +72,16 @@ TEST(KernelTeams, GiveThePlainLoopsBitsAtEverySize) {
           gpurt_kernel_launch_teams(kernel.get(), Teams, size, Widest * sizeof(float), args, 3, nullptr));
       EXPECT_TRUE(test::sameBits(out.download(), expected)) << size;
     }
+  }
+}
+
+TEST(KernelTeams, PassValuesOfAnySize) {
+  const Kernel kernel = compile(Source, "pass");
+  for (const unsigned size : {8U, 1024U}) {
+    gpurt::Buffer<std::int64_t> out{std::vector<std::int64_t>(8)};
+    const gpurt_arg arg = gpurt_arg_ptr_i64(out.data());
+    ASSERT_OK(gpurt_kernel_launch_teams(kernel.get(), 1, size, 0, &arg, 1, nullptr));
+    EXPECT_EQ(out.download(), std::vector<std::int64_t>(8, 49950013)) << size;
   }
 }
 

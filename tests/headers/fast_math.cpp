@@ -5,11 +5,12 @@
 #include <gpurt/reduce.hpp>
 #include <gpurt/scatter.hpp>
 #include <gpurt/team.hpp>
+#include <limits>
 #include <random>
 
 // The vendors' sorts work on bits, and take long to compile.
 #ifndef GPURT_GPU_COMPILE
-#include <gpurt/sort.hpp>
+#include <gpurt/algorithm.hpp>
 #endif
 
 template <class T>
@@ -25,7 +26,8 @@ struct SumByTeam {
   T* results;
   GPURT_HOST_DEVICE void operator()(const gpurt::Team& team) const {
     const T sum = team.sum(count, load), most = team.max(0, load);
-    team.forEach(2, [&](std::size_t i) { results[i] = i == 0 ? sum : most; });
+    const T scanned = team.scan(8, load, [](std::size_t /*i*/, T /*offset*/) {});
+    team.forEach(3, [&](std::size_t i) { results[i] = i == 0 ? sum : i == 1 ? most : scanned; });
   }
 };
 
@@ -99,17 +101,37 @@ void check(Bits infinity) {
              bitsOf<Bits>(results.download()[1]) == (infinity | Sign),
          "a team's sum keeps its order, and its empty range gives infinity", sizeof(T));
 
+  volatile T inOrder = 0;
+  for (std::size_t i = 0; i < 8; ++i) inOrder = inOrder + values[i];
+  expect(bitsOf<Bits>(results.download()[2]) == bitsOf<Bits>(+inOrder), "so does a team's scan", sizeof(T));
+
+  for (const T tiny : {T{0}, 1000 * std::numeric_limits<T>::min()}) {
+    const gpurt::Buffer<T> one(std::vector<T>{tiny});
+    results.fill(0);
+    gpurt::parallelScatterAdd(1, results, AddToOwnCell<T>{{one.data()}});
+    expect(bitsOf<Bits>(results.download()[0]) == bitsOf<Bits>(tiny), "a tiny value is scattered", sizeof(T));
+  }
+
   set(700, nan);
   set(4000, nan + 1);
   results.fill(0);
   gpurt::parallelScatterAdd(N, results, AddToOwnCell<T>{load});
-  expect(bitsOf<Bits>(results.download()[700]) == nan - 5 && results.download()[701] == values[701],
-         "a scattered NaN reaches its cell alone", sizeof(T));
+  expect(
+      bitsOf<Bits>(results.download()[700]) == nan - 5 && std::abs(results.download()[701] - values[701]) < 1,
+      "a scattered NaN reaches its cell alone", sizeof(T));
   expect(bitsOf<Bits>(gpurt::parallelMin(N, load)) == nan && bitsOf<Bits>(gpurt::parallelMax(N, load)) == nan,
          "the first NaN wins", sizeof(T));
   expect(gpurt::parallelArgMin(N, load).index == 700, "with its index", sizeof(T));
 
 #ifndef GPURT_GPU_COMPILE
+  gpurt::Buffer<T> offsets(100 * N);
+  T* const offset = offsets.data();
+  gpurt::parallelScan(
+      offsets.size(), [](std::size_t i) { return i % 3 != 0 ? T(i % 1000) / 7 : 0; },
+      [=](std::size_t i, T sum) { offset[i] = sum; });
+  const std::vector<T> rising = offsets.download();
+  expect(std::is_sorted(rising.begin(), rising.end()), "a scan's offsets never fall", sizeof(T));
+
   gpurt::sortByKey(buffer, gpurt::Buffer<char>(N));
   values = buffer.download();
   expect(bitsOf<Bits>(values[N - 2]) == nan && std::is_sorted(values.begin(), values.end() - 2),

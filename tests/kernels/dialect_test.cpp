@@ -108,7 +108,8 @@ TEST_P(DialectFor, HasTeamsAndRandomNumbers) {
       team.forEach(n, [&](size_t i) { tile(i, 0) = gpurt::Random(1, i).normal() + gpurt::Random(2, i).below(1L << 40); });
       const double total = team.scan({0, n}, [&](int i) { return tile(i, 0); }, [&](int i, double x) { out[i] = x; });
       const double most = team.max(n, [&](size_t i) { return tile(i, 0); });
-      team.once([&] { *out = max(total, most); });
+      const bool fits = team.once([&] { return n < gpurt::MaxScratchBytes; });
+      team.once([&] { *out = fits ? max(total, most) : 0; });
     })",
                          "draw"),
             "");

@@ -22,7 +22,7 @@ class Depositor {
   // `own` has two words for each of the cells.
   __device__ __forceinline__ Depositor(unsigned* own, unsigned cells) : lower_(own), upper_(own + cells) {}
 
-  __device__ __forceinline__ void notice(std::size_t /*cell*/, std::uint64_t /*magnitude*/) {}
+  __device__ __forceinline__ void notice(std::size_t /*cell*/, double /*value*/) {}
 
   // In halves, since NVIDIA's shared memory has no 64-bit addition.
   template <class Sums>
@@ -65,7 +65,10 @@ class Depositor {
   Depositor(std::int64_t* own, PendingAdditions& pending) noexcept : own_(own), pending_(pending) {}
 
   // The digest shows whether two passes were given the same values.
-  void notice(std::size_t cell, std::uint64_t magnitude) noexcept { digest_ += magnitude ^ cell; }
+  void notice(std::size_t cell, double value) noexcept {
+    const std::uint64_t mixed = sameBits<std::uint64_t>(value) + cell * 0x9e3779b97f4a7c15;
+    digest_ += mixed ^ mixed >> 29;
+  }
   std::uint64_t digest() const noexcept { return digest_; }
 
   template <class Sums>
@@ -141,7 +144,7 @@ class ScatterAdder {
       return reachesCell ? sums_.markNotFinite(cell, value)
                          : sums_.noteFault(Findings::ValueTooLarge, at, value);
     }
-    depositor.notice(cell, magnitude);
+    depositor.notice(cell, value);
     if (pass_ != ScatterPass::Measure) return deposit(cell, unit_.count(value));
     if (exponentOf(magnitude) > largestExponent) largestExponent = exponentOf(magnitude);
   }

@@ -15,8 +15,7 @@ namespace gpurt::detail {
 
 // The bits of a double without its sign, which compare as the magnitudes do under any compiler flags.
 GPURT_HOST_DEVICE inline std::uint64_t magnitudeOf(double value) noexcept {
-  const long long rank = rankOf(value);
-  return static_cast<std::uint64_t>(rank < 0 ? -rank : rank);
+  return static_cast<std::uint64_t>(unknowable(sameBits<long long>(value)) & FloatBits<double>::Magnitude);
 }
 
 constexpr int FractionBits = 52;
@@ -29,28 +28,41 @@ GPURT_HOST_DEVICE inline unsigned exponentOf(std::uint64_t magnitude) noexcept {
 // The unit for values whose exponent field is at most `exponent`. It is at most 2^-57 of any that has it.
 class ScatterUnit {
  public:
+  // It is two factors, since their product can be beyond a double.
   GPURT_HOST_DEVICE explicit ScatterUnit(unsigned exponent) noexcept
       : halfShift_((ExponentOfWholeUnits - static_cast<int>(exponent)) / 2),
         otherHalf_(ExponentOfWholeUnits - static_cast<int>(exponent) - halfShift_) {}
 
-  // Rounded towards zero. There are two factors, since their product can be beyond a double.
+  // Rounded towards zero.
   GPURT_HOST_DEVICE std::int64_t count(double value) const noexcept {
-    return static_cast<std::int64_t>(value * powerOfTwo(halfShift_) * powerOfTwo(otherHalf_));
+#if defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)
+    const double halfway = product(value, powerOfTwo(halfShift_));
+#else
+#if defined(__clang__) && !defined(__NVCC__)
+#pragma clang fp reassociate(off)
+#endif
+    const double halfway = value * powerOfTwo(halfShift_);
+#endif
+    return static_cast<std::int64_t>(halfway * powerOfTwo(otherHalf_));
   }
 
-  // No compiler can fuse the result with an addition.
   GPURT_HOST_DEVICE double worth(double units) const noexcept {
-#ifdef __CUDA_ARCH__
-    return __dmul_rn(units * powerOfTwo(-halfShift_), powerOfTwo(-otherHalf_));
-#else
-    const volatile double product = units * powerOfTwo(-halfShift_) * powerOfTwo(-otherHalf_);
-    return product;
-#endif
+    return product(product(units, powerOfTwo(-halfShift_)), powerOfTwo(-otherHalf_));
   }
 
  private:
   // The exponent field of 2^57.
   static constexpr int ExponentOfWholeUnits = 1023 + 57;
+
+  // No compiler can fuse or regroup it.
+  GPURT_HOST_DEVICE static double product(double a, double b) noexcept {
+#ifdef __CUDA_ARCH__
+    return __dmul_rn(a, b);
+#else
+    const volatile double stored = a * b;
+    return stored;
+#endif
+  }
 
   GPURT_HOST_DEVICE static double powerOfTwo(int power) noexcept {
     return sameBits<double>(static_cast<std::uint64_t>(1023 + power) << FractionBits);

@@ -172,6 +172,7 @@ struct SortInPlace {
   int mergeSort(void* temporary, std::size_t& bytes, NativeStream stream) const {
     const ForVendor<bool, Less> before{less};
 #if defined(__HIP__)
+    if (count > INT32_MAX) return hipErrorNotSupported;  // rocPRIM counts these in 32 bits
     if constexpr (HasValues) {
       return rocprim::merge_sort(temporary, bytes, keys, keys, values, values, count, before, stream);
     } else {

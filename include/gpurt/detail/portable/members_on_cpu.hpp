@@ -89,16 +89,15 @@ class MembersOnCpu {
 
   template <int Rank, class First, class F>
   GPURT_DETAIL_IN_ROWS void forEach(const Step<Rank, First, F>& step) const {
-    uint64_t first = 0;
-    uint64_t end = step.points != 0 ? step.box.size[Rank - 1] : 0;
-    if (turns_ != nullptr) {
-      // The first member takes the last share, so that an index which needs an earlier one's work shows.
-      const uint64_t share = turns_->count - 1 - turns_->number;
-      first = end * share / turns_->count;
-      end = end * (share + 1) / turns_->count;
+    if (__builtin_expect(turns_ != nullptr, 0)) {
+      // Neighbouring points go to different members, and backwards, so that one which needs another's work
+      // shows.
+      for (unsigned back = turns_->number; back < step.points; back += turns_->count)
+        step(step.points - 1 - back);
+    } else if (step.points != 0) {
+      int64_t at[Rank] = {};
+      step.visit(at);
     }
-    int64_t at[Rank] = {};
-    step.template visit<Rank - 1>(at, first, end);
     barrier();
   }
 
@@ -120,7 +119,7 @@ class MembersOnCpu {
         T value = static_cast<T>(step(number));
         if constexpr (!IsBuiltInInteger<T>) hideFromOptimizer(value);
         use(number, total);
-        total = Plus{}(total, value);
+        total = sumInOrder(total, value);
       }
       return total;
     });

@@ -92,7 +92,6 @@ class TreeOfLanes {
   __device__ __forceinline__ T reduceStored(const T* stored, unsigned count, unsigned most) const {
     Subtree own{absent_, lanes_.lane() & (most - 1)};
     if (own.first < count) own.sum = stored[own.first];
-#pragma unroll
     for (unsigned bit = 1; bit < most; bit *= 2) own = pair(own, own, bit, bit, count);
     return own.sum;
   }
@@ -163,7 +162,6 @@ class TreeOfLanes {
     const Subtree right = pair(rounds[2], rounds[3], 1, 1, count);
     unsigned bit = bitAfter(1);
     Subtree own = pair(left, right, bit, 2, count);
-#pragma unroll
     for (unsigned width = Rounds; width < Rounds * lanes_.count(); width *= 2) {
       bit = bitAfter(bit);
       own = pair(own, own, bit, width, count);

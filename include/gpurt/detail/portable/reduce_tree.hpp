@@ -48,26 +48,30 @@ inline namespace GPURT_DETAIL_COMPILER {
 template <class T, class Change>
 __device__ __forceinline__ T wordByWord(T value, const Change& change) {
 #ifdef __CUDACC_RTC__
-  // Here T holds numbers of 4 or 8 bytes, and NVRTC compiles this much sooner than the copies.
-  union {
-    T whole;
-    unsigned words[sizeof(T) / 4];
-  } both{value};
-  both.words[0] = change(both.words[0]);
-  if constexpr (sizeof(T) >= 8) both.words[1] = change(both.words[1]);
-  if constexpr (sizeof(T) > 8) {
-#pragma unroll
-    for (unsigned word = 2; word < sizeof(T) / 4; ++word) both.words[word] = change(both.words[word]);
-  }
-  return both.whole;
+  constexpr bool ByUnion = sizeof(T) % 4 == 0;  // NVRTC compiles that much sooner than the copies
 #else
-  unsigned words[(sizeof(T) + 3) / 4] = {};
-  GPURT_DETAIL_COPY_BYTES(words, &value, sizeof(T));
-#pragma unroll
-  for (unsigned word = 0; word < (sizeof(T) + 3) / 4; ++word) words[word] = change(words[word]);
-  GPURT_DETAIL_COPY_BYTES(static_cast<void*>(&value), words, sizeof(T));
-  return value;
+  constexpr bool ByUnion = false;
 #endif
+  if constexpr (ByUnion) {
+    union {
+      T whole;
+      unsigned words[(sizeof(T) + 3) / 4];
+    } both{value};
+    both.words[0] = change(both.words[0]);
+    if constexpr (sizeof(T) >= 8) both.words[1] = change(both.words[1]);
+    if constexpr (sizeof(T) > 8) {
+#pragma unroll
+      for (unsigned word = 2; word < sizeof(T) / 4; ++word) both.words[word] = change(both.words[word]);
+    }
+    return both.whole;
+  } else {
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    GPURT_DETAIL_COPY_BYTES(words, &value, sizeof(T));
+#pragma unroll
+    for (unsigned word = 0; word < (sizeof(T) + 3) / 4; ++word) words[word] = change(words[word]);
+    GPURT_DETAIL_COPY_BYTES(static_cast<void*>(&value), words, sizeof(T));
+    return value;
+  }
 }
 
 template <class T>

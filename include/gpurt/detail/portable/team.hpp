@@ -8,6 +8,11 @@
 
 namespace gpurt {
 
+/// The members of a team on a GPU, unless the loop is told otherwise.
+constexpr unsigned DefaultTeamSize = detail::UsualTeamSize;
+/// The most bytes of scratch that a team can have, on every back end: 48,128.
+constexpr size_t MaxScratchBytes = detail::LargestScratch;
+
 /// \cond
 namespace detail {
 inline namespace GPURT_DETAIL_COMPILER {

@@ -18,9 +18,10 @@ namespace gpurt::detail {
 // A step's points are counted in 32 bits.
 constexpr uint64_t MostPointsOfStep = uint64_t{1} << 31;
 
-// Calls f(i, at[1], at[2] and so on).
+// Calls f(i, at[1], at[2] and so on). A functor is called from several places, and must be inlined to
+// vectorize.
 template <int Rank, class F, class... Indices>
-GPURT_DETAIL_IN_TEAM auto callAt(const F& f, const int64_t* at, Indices... indices) {
+__attribute__((flatten)) GPURT_DETAIL_IN_TEAM auto callAt(const F& f, const int64_t* at, Indices... indices) {
   if constexpr (sizeof...(Indices) == Rank) {
     return f(indices...);
   } else {
@@ -43,18 +44,15 @@ struct Step {
   }
 
 #ifndef GPURT_DEVICE_PASS
-  // Calls the functor for some offsets on an axis, and for all on the axes before it.
-  template <int Axis>
-  GPURT_DETAIL_IN_ROWS void visit(int64_t* at, uint64_t first, uint64_t end) const {
+  // Calls the functor for every point, in plain loops whose bounds a compiler can know.
+  template <int Axis = Rank - 1>
+  GPURT_DETAIL_IN_ROWS void visit(int64_t* at) const {
+    const int64_t begin = box.begin[Axis], count = static_cast<int64_t>(box.size[Axis]);
     if constexpr (Axis == 0) {
-      const int64_t begin = box.begin[0];
-      forEachInRun(static_cast<int64_t>(first), static_cast<int64_t>(end),
+      forEachInRun(int64_t{0}, count,
                    [&](int64_t offset) { detail::callAt<Rank>(f, at, static_cast<First>(begin + offset)); });
     } else {
-      for (; first < end; ++first) {
-        at[Axis] = indexAt(box.begin[Axis], first);
-        visit<Axis - 1>(at, 0, box.size[Axis - 1]);
-      }
+      for (at[Axis] = begin; at[Axis] < begin + count; ++at[Axis]) visit<Axis - 1>(at);
     }
   }
 
@@ -114,6 +112,16 @@ class Subtrees {
 template <class T, class Combine>
 constexpr bool IsPlainRule = (IsBuiltInInteger<T> || IsReal<T>) &&
                              (IsSame<Combine, Plus> || IsSame<Combine, Min> || IsSame<Combine, Max>);
+
+// A sum that no compiler regroups with another. Plus sees to that for all but g++.
+template <class T>
+GPURT_DETAIL_IN_TEAM T sumInOrder(const T& a, const T& b) {
+  T sum = Plus{}(a, b);
+#if (defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)) && !defined(GPURT_DEVICE_PASS)
+  if constexpr (!IsBuiltInInteger<T>) hideFromOptimizer(sum);
+#endif
+  return sum;
+}
 
 // How a team sums a T. <gpurt/team.hpp> adds the types that are summed element by element.
 template <class T, class = int>
