@@ -3,11 +3,9 @@
 /// not.
 #pragma once
 
-#include <gpurt/bin.hpp>
 #include <gpurt/gpurt.hpp>
 #include <gpurt/morton.hpp>
 #include <gpurt/ordered.hpp>
-#include <gpurt/parallel_scan.hpp>
 #include <gpurt/reduce.hpp>
 #include <gpurt/scan.hpp>
 #include <gpurt/select.hpp>

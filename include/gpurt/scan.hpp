@@ -1,28 +1,19 @@
 /// \file
-/// Running totals, over a PODSpan or Buffer into another of the same size and type, or in place.
+/// Running totals of a functor's values, or of a PODSpan or Buffer into another of the same size and type, or
+/// in place.
 ///
-/// The operation must be associative, and need not commute. It is only given neighbouring elements and
-/// totals, in their order. Floating-point results can differ in the last bits between back ends, and on a GPU
-/// between runs. Both wait unless given a stream, and are thread-safe.
+/// For arrays, the operation must be associative, and need not commute. It is only given neighbouring
+/// elements and totals, in their order. Their floating-point results can differ in the last bits between back
+/// ends, and on a GPU between runs. Those scans wait unless given a stream. All are thread-safe.
 #pragma once
 
 #include <cstddef>
 #include <functional>
+#include <gpurt/detail/functor_scan.hpp>
 #include <gpurt/detail/scan_kernel.hpp>
-#include <gpurt/detail/vendor_algorithm.hpp>
+#include <gpurt/detail/vendor_scans.hpp>
 #include <gpurt/operations.hpp>
 #include <numeric>
-
-// Applications may have macros of names that the vendors use.
-#include <gpurt/detail/hide_macros.hpp>
-#if defined(__HIP__)
-#include <iostream>  // rocPRIM 5 uses it without including it
-#include <rocprim/device/device_scan.hpp>
-#elif defined(__CUDACC__)
-#include <cub/device/device_scan.cuh>
-#include <cuda/std/functional>
-#endif
-#include <gpurt/detail/restore_macros.hpp>
 
 /// \cond
 namespace gpurt::detail {
@@ -201,6 +192,29 @@ void exclusiveScan(const Input& in, Output&& out, const Initial& initial, const 
   exclusiveScan(in, out, static_cast<detail::ElementOf<Output>>(initial), options);
 }
 /// \endcond
+
+/// Calls `use(i, offset)` once for each `i` below `n`, where `offset` is the sum of `value(0)` to `value(i -
+/// 1)`, and returns the sum of all. Integers are summed in 64 bits, unless `Total` names another type. Floats
+/// and doubles have the same bits on every back end.
+///
+/// `value` may be called more than once for an index, and must change nothing. `use` may change what `value`
+/// reads for its own index, and for no other. Waits, with a stream for that stream. Thread-safe.
+template <class Total = void, class Value, class Use>
+detail::TotalOf<Total, Value> parallelScan(std::size_t n, const Value& value, const Use& use,
+                                           const LoopOptions& options = {}) {
+  return detail::scanFunctor<detail::TotalOf<Total, Value>>(n, value, use, nullptr, true, "parallelScan",
+                                                            options);
+}
+
+/// The same, with the total in memory that loops can reach, and in that memory's type. With a stream, or
+/// inside a batch, it does not wait.
+template <class Total, class Value, class Use>
+void parallelScanInto(Total* total, std::size_t n, const Value& value, const Use& use,
+                      const LoopOptions& options = {}) {
+  constexpr const char* Call = "parallelScanInto";
+  if (total == nullptr) GPURT_DETAIL_REFUSE(Call, options.caller, "`total` is null");
+  detail::scanFunctor(n, value, use, total, false, Call, options);
+}
 
 }  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt

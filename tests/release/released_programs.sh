@@ -63,7 +63,7 @@ buildGrownLibrary() {
     cp "$work/grown/build/src/libgpurt.so" build/src/libgpurt.so.1.0.0 &&
     cat "$work"/grown/capi/gpurt/*.h | grep -c 'uint64_t later;'
 }
-expect "a library builds in which all six sized structs have grown" 0 '^6$' buildGrownLibrary
+expect "a library builds in which all seven sized structs have grown" 0 '^7$' buildGrownLibrary
 # One case poses as a later release, with a member of its own that it expects the library not to know.
 GTEST_FILTER=-Devices.PropertiesFitTheCallersStruct expect "the programs of 1.0 pass on it too" 0 '' \
   runTests '^(contract on host$|contract in checked|C interface|Fortran interface)'

@@ -1,15 +1,13 @@
-/// \file
-/// Grouping indices by their cell, as for particles on a grid.
+// Groups indices by their cell: by a radix sort on a GPU, and by counting on the CPU.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <gpurt/sort.hpp>
+#include <gpurt/detail/sorts.hpp>
 #include <utility>
 #include <vector>
 
-/// \cond
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
@@ -110,46 +108,3 @@ struct Binning {
 
 }  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
-/// \endcond
-
-namespace gpurt {
-inline namespace GPURT_DETAIL_COMPILER {
-
-/// Groups the indices below `order.size()` by the integer `cellOf(i)`. Those of cell `c` are then
-/// `order[starts[c]]` up to but not including `order[starts[c + 1]]`, ascending. So `starts` has one element
-/// more than there are cells. Indices whose cell is negative or beyond the last come at the end of `order`,
-/// from the last of `starts`.
-///
-/// The two are PODSpans or Buffers of one type of 32- or 64-bit integer. `cellOf` is called once for each
-/// index. Waits unless given a stream. Thread-safe.
-template <class CellOf, class Indices, class Starts>
-void binByCell(const CellOf& cellOf, Indices&& order, Starts&& starts, const LoopOptions& options = {}) {
-  using Index = detail::ElementOf<Indices>;
-  static_assert(std::is_same_v<Index, detail::ElementOf<Starts>> && !std::is_const_v<Index>,
-                "gpurt: the order and the starts must be writable, and have one element type");
-  if constexpr (detail::checkOrderType<Index>() && detail::checkLoopFunctor<CellOf, std::size_t>()) {
-    static_assert(std::is_integral_v<detail::ResultOf<CellOf, std::size_t>>,
-                  "gpurt: the functor must return its cell as an integer");
-    constexpr const char* Call = "binByCell";
-    const PODSpan<Index> places = detail::loopSpan(order, Call, options.caller);
-    const PODSpan<Index> edges = detail::loopSpan(starts, Call, options.caller);
-    if (edges.empty() || edges.size() > UINT32_MAX) {
-      GPURT_DETAIL_REFUSE(
-          Call, options.caller,
-          "`starts` has %zu elements; it needs one more than there are cells, and fewer than 2^32",
-          edges.size());
-    }
-    if (detail::overlap(places, edges))
-      GPURT_DETAIL_REFUSE(Call, options.caller, "`order` and `starts` overlap; use separate arrays");
-    detail::checkOrderHolds<Index>(places.size(), Call, options.caller);
-    detail::checkInput(places, Call, options);
-    detail::checkInput(edges, Call, options);
-    detail::examineFunctor(cellOf, options);
-    const detail::Binning<CellOf, Index> work{
-        {cellOf, static_cast<std::uint32_t>(edges.size() - 1)}, places, edges};
-    detail::runsOnHost() ? detail::queueStepsOnHost(work, Call, options) : work.runOnGpu(Call, options);
-  }
-}
-
-}  // namespace GPURT_DETAIL_COMPILER
-}  // namespace gpurt

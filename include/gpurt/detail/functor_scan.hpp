@@ -1,17 +1,14 @@
-/// \file
-/// A scan of a functor, which hands each index its offset. So counting and then filling need no array between
-/// them.
+// The scan of a functor: by CUB or rocPRIM for integers, and otherwise by teams.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <gpurt/detail/vendor_scans.hpp>
 #include <gpurt/reduce.hpp>
-#include <gpurt/scan.hpp>
 #include <gpurt/team.hpp>
 #include <iterator>
 #include <type_traits>
 
-/// \cond
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {
 
@@ -245,33 +242,3 @@ using TotalOf = std::conditional_t<std::is_void_v<Total>, typename Widened<Value
 
 }  // namespace GPURT_DETAIL_COMPILER
 }  // namespace gpurt::detail
-/// \endcond
-
-namespace gpurt {
-inline namespace GPURT_DETAIL_COMPILER {
-
-/// Calls `use(i, offset)` once for each `i` below `n`, where `offset` is the sum of `value(0)` to `value(i -
-/// 1)`, and returns the sum of all. Integers are summed in 64 bits, unless `Total` names another type. Floats
-/// and doubles have the same bits on every back end.
-///
-/// `value` may be called more than once for an index, and must change nothing. `use` may change what `value`
-/// reads for its own index, and for no other. Waits, with a stream for that stream. Thread-safe.
-template <class Total = void, class Value, class Use>
-detail::TotalOf<Total, Value> parallelScan(std::size_t n, const Value& value, const Use& use,
-                                           const LoopOptions& options = {}) {
-  return detail::scanFunctor<detail::TotalOf<Total, Value>>(n, value, use, nullptr, true, "parallelScan",
-                                                            options);
-}
-
-/// The same, with the total in memory that loops can reach, and in that memory's type. With a stream, or
-/// inside a batch, it does not wait.
-template <class Total, class Value, class Use>
-void parallelScanInto(Total* total, std::size_t n, const Value& value, const Use& use,
-                      const LoopOptions& options = {}) {
-  constexpr const char* Call = "parallelScanInto";
-  if (total == nullptr) GPURT_DETAIL_REFUSE(Call, options.caller, "`total` is null");
-  detail::scanFunctor(n, value, use, total, false, Call, options);
-}
-
-}  // namespace GPURT_DETAIL_COMPILER
-}  // namespace gpurt
