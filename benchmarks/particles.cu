@@ -10,8 +10,6 @@
 namespace bench {
 namespace {
 
-using bench::ok;
-
 struct DrawOne {
   double* out;
   GPURT_HOST_DEVICE void operator()(std::size_t i) const { out[i] = gpurt::Random(1, i).uniform(); }

@@ -15,8 +15,8 @@ layers = {
   'kernels': kernel_sources,
   'arrays': ['move', 'movers', 'overlap', 'view_copy'],
   'checked': ['array_shape', 'changes', 'checked', 'device_copies', 'device_loops', 'discrete_device', 'faults',
-              'findings', 'guard_pages', 'held_queue', 'held_streams', 'host_watch', 'loop_checks', 'shared_pages',
-              'shuffled_loop', 'signals', 'spans', 'teams', 'work_names'],
+              'findings', 'guard_pages', 'held_queue', 'held_streams', 'host_watch', 'loop_checks', 'race_fibers',
+              'shared_pages', 'shuffled_loop', 'signals', 'spans', 'teams', 'work_names'],
 }
 core_sources = kernel_texts
 layer_names = []

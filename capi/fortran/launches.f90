@@ -141,7 +141,7 @@ contains
       call widen(value, name, wide, problem)
       whole_number = 0
       if (allocated(problem)) then
-        call refuse(work%done, 'gpurt_launch_teams: '//problem)
+        call refuse(work%done, 'gpurt_launch_teams: '//name//' must be an integer of 4 or 8 bytes')
       else
         whole_number = wide(1)
       end if

@@ -271,6 +271,15 @@ PODSpan<T> loopSpan(const std::vector<T, Allocator>& /*vector*/, const char* /*c
   return {};
 }
 
+// For an Array or a View.
+template <class Shaped, class = decltype(std::declval<Shaped&>().extent(0)),
+          class T = std::remove_pointer_t<decltype(std::declval<Shaped&>().data())>>
+PODSpan<T> loopSpan(Shaped& /*shaped*/, const char* /*call*/, Caller /*caller*/) {
+  static_assert(sizeof(T) == 0,
+                "gpurt: this call takes flat arrays; for one without gaps, pass PODSpan{a.data(), a.size()}");
+  return {};
+}
+
 template <class Array>
 using ElementOf =
     std::remove_pointer_t<decltype(loopSpan(std::declval<Array&>(), "", std::declval<Caller>()).data())>;

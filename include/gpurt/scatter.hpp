@@ -25,6 +25,11 @@ class Scatter {
     GPURT_DETAIL_INDEXING void operator-=(T value) const { adder.add(at, static_cast<T>(T{} - value)); }
 
     /// \cond
+    template <class Real, std::enable_if_t<std::is_integral_v<T> && std::is_floating_point_v<Real>, int> = 0>
+    void operator+=(Real) const = GPURT_DETAIL_DELETE("gpurt: a target of integers would truncate the value");
+    template <class Real, std::enable_if_t<std::is_integral_v<T> && std::is_floating_point_v<Real>, int> = 0>
+    void operator-=(Real) const = GPURT_DETAIL_DELETE("gpurt: a target of integers would truncate the value");
+
     detail::ScatterAdder<T, Rank>& adder;
     std::int64_t at[Rank];
     /// \endcond
@@ -54,6 +59,7 @@ inline namespace GPURT_DETAIL_COMPILER {
 
 template <class Target>
 auto scatterTarget(Target& target, const char* call, Caller caller) {
+  static_assert(!std::is_pointer_v<Target>, "gpurt: the target needs a size; pass PODSpan{pointer, count}");
   if constexpr (ShapedRankOf<Target> == 0) {
     const auto span = loopSpan(target, call, caller);
     return View<HeldElement<decltype(span)>, 1>(span.data(), Box1{{0, span.size()}});

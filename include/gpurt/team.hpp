@@ -98,6 +98,8 @@ void parallelForTeams(std::size_t teams, std::size_t scratchBytes, const F& f,
   if constexpr (detail::isTeamSize(TeamSize) && detail::checkFunctor<F>()) {
     constexpr bool Fits = detail::IsCallable<F, Team>;
     static_assert(Fits, "gpurt: a team's functor must take a const gpurt::Team&, and be GPURT_HOST_DEVICE");
+    static_assert(std::is_void_v<detail::ResultOf<F, Team>>,
+                  "gpurt: a team's functor returns nothing; store its result with once()");
     if constexpr (Fits) {
       detail::examineFunctor(f, options);
       detail::runTeams<TeamSize>(teams, scratchBytes, f, "parallelForTeams", options);

@@ -13,6 +13,7 @@
 #include "backends/call_sites.hpp"
 #include "base/error.hpp"
 #include "checked/findings.hpp"
+#include "checked/race_fibers.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -23,7 +24,7 @@ constexpr std::size_t StackBytes = std::size_t{8} << 20;
 constexpr std::size_t GuardBytes = std::size_t{64} << 10;
 // As a float or a double this is NaN, and as an integer -1.
 constexpr unsigned char Unwritten = 0xff;
-// How far past the team's scratch a write is looked for.
+// How far outside the team's scratch a write is looked for.
 constexpr std::size_t WatchedBytes = 1024;
 constexpr std::size_t LargestRoom = detail::roomFor(detail::LargestScratch) + WatchedBytes;
 
@@ -35,11 +36,13 @@ struct Stage {
     ucontext_t context;
     gpurt_abi_member described;
     bool hasEnded;
+    RaceFiber fiber;
   };
 
   Member members[MemberCount];
   ucontext_t director;
-  alignas(64) unsigned char scratch[LargestRoom];
+  alignas(64) unsigned char beforeScratch[WatchedBytes];
+  unsigned char scratch[LargestRoom];
   unsigned char scratchAfterStep[LargestRoom];
   unsigned char exchange[detail::LargestTeamValue];
 };
@@ -56,7 +59,10 @@ class MappedStage {
     stage_ = new (std::align(alignof(Stage), sizeof(Stage), start, room)) Stage;
     for (Stage::Member& member : stage_->members) mprotect(member.guard, GuardBytes, PROT_NONE);
   }
-  ~MappedStage() { munmap(pages_, Bytes); }
+  ~MappedStage() {
+    stage_->~Stage();
+    munmap(pages_, Bytes);
+  }
   MappedStage(const MappedStage&) = delete;
   MappedStage& operator=(const MappedStage&) = delete;
 
@@ -76,6 +82,7 @@ class Performance {
         play_(play),
         watched_(detail::roomFor(static_cast<unsigned>(loop.team_scratch_bytes)) + WatchedBytes),
         outer_(std::exchange(current, this)) {
+    std::memset(stage.beforeScratch, Unwritten, WatchedBytes);
     std::memset(stage.scratch, Unwritten, watched_);
     for (unsigned number = 0; number < MemberCount; ++number) prepare(number);
   }
@@ -124,10 +131,14 @@ class Performance {
   // False if a member has failed. The others then never resume.
   bool giveEachATurn() {
     for (Stage::Member& member : stage_.members) {
+      if (!goesOn_) break;
       playing_ = &member;
+      member.fiber.enter();
       swapcontext(&stage_.director, &member.context);
-      if (!goesOn_) return false;
+      member.fiber.leave();
     }
+    for (Stage::Member& member : stage_.members) member.fiber.join();
+    if (!goesOn_) return false;
     const auto differs = [&](const Stage::Member& member) { return member.hasEnded != haveEnded(); };
     if (std::any_of(std::begin(stage_.members), std::end(stage_.members), differs)) {
       stop("the members of a team take different steps, on which a GPU would hang",
@@ -141,9 +152,12 @@ class Performance {
   void checkForOverrun() const {
     const unsigned char* const taken = stage_.scratch + stage_.members[0].described.scratch_taken;
     const unsigned char* const end = stage_.scratch + watched_;
-    if (std::any_of(taken, end, [](unsigned char byte) { return byte != Unwritten; }))
-      stop("write out of bounds: a team writes past its last piece of scratch",
+    const auto isWritten = [](unsigned char byte) { return byte != Unwritten; };
+    if (std::any_of(taken, end, isWritten) ||
+        std::any_of(std::begin(stage_.beforeScratch), std::end(stage_.beforeScratch), isWritten)) {
+      stop("write out of bounds: a team writes outside its pieces of scratch",
            "check the step's range against the piece's size");
+    }
   }
 
   [[noreturn]] void stop(const char* finding, const char* remedy) const {

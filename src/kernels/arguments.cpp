@@ -165,7 +165,7 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
                              int rank, const AnyBounds& box, const KernelCall& call) {
   const std::size_t count = call.count;
   checkTeam(kernel.c_str(), signature, call.byTeams);
-  checkIndices(kernel.c_str(), signature, rank, box);
+  if (!call.byTeams) checkIndices(kernel.c_str(), signature, rank, box);
   const auto indices = static_cast<unsigned>(rank);
   if (count != signature.count - indices) {
     const bool fitsOtherRank = count < signature.count && signature.count - count <= signature.indices;

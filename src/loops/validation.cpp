@@ -23,10 +23,8 @@ __attribute__((noinline)) void checkArrays(const gpurt_abi_loop& loop) {
   const auto out = reinterpret_cast<std::uintptr_t>(loop.out);
   if (in == out && (loop.flags & GPURT_ABI_LOOP_SAME_TYPE) != 0) return;
   if (in < out + loop.count * loop.out_element_bytes && out < in + loop.count * loop.in_element_bytes) {
-    fail(
-        GPURT_ERROR_INVALID_VALUE,
-        "the input (%p) and the output (%p) overlap; use separate arrays, or the very same array of one type",
-        loop.in, loop.out);
+    fail(GPURT_ERROR_INVALID_VALUE, "the input (%p) and the output (%p) overlap; use separate arrays%s",
+         loop.in, loop.out, in != out ? ", or where the call allows that the very same array" : "");
   }
 }
 
@@ -35,8 +33,13 @@ __attribute__((noinline)) void checkReductionTarget(const gpurt_abi_loop& loop) 
     requireInside(*holder, "result", loop.out, loop.value_bytes);
 }
 
-__attribute__((noinline)) void checkTeams(const gpurt_abi_loop& loop) {
+__attribute__((noinline)) void checkTeams(const gpurt_abi_loop& loop, std::uint64_t limit) {
   if (!detail::isTeamSize(loop.team_size)) refuseMalformedLoop();
+  if (loop.count > limit) {
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "the number of teams is %" PRIu64 ", above the limit of %" PRIu64 "; is it negative?", loop.count,
+         limit);
+  }
   if (loop.team_scratch_bytes > detail::LargestScratch) {
     fail(
         GPURT_ERROR_INVALID_VALUE,
@@ -74,6 +77,7 @@ void refuseMalformedLoop() {
 void validateLoop(const gpurt_abi_loop& loop) {
   if (!isWellFormed(loop)) refuseMalformedLoop();
   const std::uint64_t limit = std::uint64_t{INT32_MAX} * loop.variants->block_size;
+  if (loop.run_teams != nullptr) checkTeams(loop, limit);
   if (loop.count > limit && (loop.flags & GPURT_ABI_LOOP_OVER_BOXES) != 0) {
     fail(GPURT_ERROR_INVALID_VALUE,
          "the number of points is above the limit of %" PRIu64 " for this BlockSize; check the box's bounds",
@@ -84,7 +88,6 @@ void validateLoop(const gpurt_abi_loop& loop) {
          "n is %" PRIu64 ", above the limit of %" PRIu64 " for this BlockSize; is the count negative?",
          loop.count, limit);
   }
-  if (loop.run_teams != nullptr) checkTeams(loop);
   if (loop.in_element_bytes != 0) checkArrays(loop);
   if (loop.reduce_range != nullptr && loop.result_bytes == 0) checkReductionTarget(loop);
 }

@@ -27,6 +27,7 @@ void makeMistake(const std::string& name, const gpurt::Team& team, double* out) 
   if (name == "scratch-between-steps") row[0] = 1;
   if (name == "unwritten-scratch") team.once([&] { *out = row[3]; });
   if (name == "overrun") team.forEach(9, [&](std::size_t i) { row.data()[i] = 1; });
+  if (name == "underrun") team.once([&] { row.data()[-1] = 1; });
   if (name == "scratch-in-step") team.once([&] { team.scratch<char>(0); });
   if (name == "negative-count") team.forEach(-1, [](std::size_t) {});
   if (name == "local-sum") {

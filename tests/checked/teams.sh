@@ -18,7 +18,8 @@ done <<'CASES'
 1 dependent-columns 0 ^result [1-6]$
 1 unwritten-scratch 0 ^result -?nan$
 1 scratch-between-steps failure writes to its scratch between steps, in the loop "rows" at [^ ]*teams.cpp:[0-9]+; every member
-1 overrun failure writes past its last piece of scratch, in the loop "rows"
+1 overrun failure writes outside its pieces of scratch, in the loop "rows"
+1 underrun failure writes outside its pieces of scratch
 1 different-steps failure take different steps, on which a GPU would hang, in the loop "rows"
 0 scratch-in-step failure Team::scratch.*teams.cpp:[0-9]+.*called inside a step
 1 negative-count failure Team::forEach.*the limit is 2\^31; is the count negative

@@ -79,7 +79,7 @@ if [[ -n $fortran ]]; then
 fi
 
 [[ -n $race ]] || { skip "races" "needs ThreadSanitizer" && exit; }
-for count in 5 1000; do
+for count in 0 5 1000; do
   expect "ThreadSanitizer finds a race in $count indices" 66 'data race.*race.cpp' env OMP_NUM_THREADS=1 "$race" $count
   expect "and none with an atomic" 0 '^$' "$race" $count atomic
 done

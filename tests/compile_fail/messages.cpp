@@ -74,6 +74,9 @@ void mistakes([[maybe_unused]] PODSpan<int> ints, [[maybe_unused]] PODSpan<long 
   gpurt::parallelForTeams(1, 0, Function<void, size_t>{});  // must take a const gpurt::Team&
   gpurt::parallelForTeams(1, 0, [](const gpurt::Team& team) { team.reduce(1, 0.0F, gpurt::Plus{}, Function<double, size_t>{}); });  // the identity is narrower
   gpurt::parallelScatterAdd(1, ints, Function<void, size_t, gpurt::Scatter<float>>{});  // the target's element type and rank
+  gpurt::parallelForTeams(1, 0, Function<int, gpurt::Team>{});  // a team's functor returns nothing
+  gpurt::View<long, 1> line;
+  gpurt::sortKeys(line);  // this call takes flat arrays
   gpurt::parallelScatterAdd(1, ints, 1.0, Function<void, size_t, gpurt::Scatter<int>>{});  // takes no bound
   gpurt::Random(0, 0).below(2.5);  // below\(\) takes an integer
 #elif GROUP == 4  // host warnings

@@ -1,6 +1,7 @@
 // Each case must fail to compile with the message on its line. With no case chosen, the file compiles.
 #include <gpurt/gpurt.hpp>
 #include <gpurt/reduce.hpp>
+#include <gpurt/team.hpp>
 #include <string>
 
 using gpurt::PODSpan;
@@ -67,6 +68,8 @@ void cases([[maybe_unused]] PODSpan<float> floats) {
   gpurt::parallelSum(1, [](std::size_t) { return std::uint8_t{1}; });
 #elif CASE == 19  // host: deleted function
   gpurt::rebasedView(gpurt::Pool(gpurt::hostMemoryResource()), gpurt::PODVector<int>{});
+#elif CASE == 20  // host: does not add it to an argument
+  gpurt::parallelForTeams(1, 0, [](const gpurt::Team& team) { team.sum(1, [](std::size_t, double&) {}); });
 #else
   gpurt::parallelFor<1024, 2048>(1, Holding<char[4032]>{});
   gpurt::parallelFor({{0, 1}, {0, 1}, {0, 1}}, Holding<char[4032]>{});

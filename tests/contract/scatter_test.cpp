@@ -4,11 +4,13 @@
 #include <cmath>
 #include <gpurt/random.hpp>
 #include <gpurt/scatter.hpp>
-#include <numeric>
+#include <limits>
 
 #include "support.hpp"
 
 namespace scatter_test {
+
+constexpr double NaN = std::numeric_limits<double>::quiet_NaN();
 
 struct Entry {
   std::int64_t cell;
@@ -73,22 +75,22 @@ TEST(Scatter, KeepsItsPrecisionAtEveryScale) {
   }
   EXPECT_TRUE(test::sameBits(
       scattered({{0, DBL_MAX}, {0, DBL_MAX}, {0, -DBL_MAX}, {1, DBL_MAX}, {1, DBL_MAX}}, {0, 0}),
-      {DBL_MAX, INFINITY}));
+      {DBL_MAX, HUGE_VAL}));
 }
 
 TEST(Scatter, BringsNaNAndInfinityToTheirCellsAlone) {
-  std::vector<Entry> entries{{0, -NAN},      {1, INFINITY}, {2, -INFINITY}, {3, INFINITY},
-                             {3, -INFINITY}, {0, 1},        {1, -1}};
+  std::vector<Entry> entries{{0, -NaN},      {1, HUGE_VAL}, {2, -HUGE_VAL}, {3, HUGE_VAL},
+                             {3, -HUGE_VAL}, {0, 1},        {1, -1}};
   entries.insert(entries.end(), 1000, {4, 0.25});
   EXPECT_TRUE(
-      test::sameBits(scattered(entries, std::vector<double>(5, 1)), {NAN, INFINITY, -INFINITY, NAN, 251}));
-  EXPECT_TRUE(test::sameBits(scattered({{0, NAN}, {1, 2}}, {1, 1}, 2.0), {NAN, 3}));
+      test::sameBits(scattered(entries, std::vector<double>(5, 1)), {NaN, HUGE_VAL, -HUGE_VAL, NaN, 251}));
+  EXPECT_TRUE(test::sameBits(scattered({{0, NaN}, {1, 2}}, {1, 1}, 2.0), {NaN, 3}));
 }
 
 TEST(Scatter, RefusesBadValuesAndCellsAndChangesNothing) {
   const std::vector<double> start{1, 2, 3};
   gpurt::Buffer<double> cells(start, "charge");
-  const gpurt::Buffer<Entry> entries(std::vector<Entry>{{0, 1}, {2, -5}, {1, INFINITY}, {3, 1}});
+  const gpurt::Buffer<Entry> entries(std::vector<Entry>{{0, 1}, {2, -5}, {1, HUGE_VAL}, {3, 1}});
   const AddEntry add{entries.data()};
   EXPECT_REFUSED(gpurt::parallelScatterAdd(2, cells, 4.5, add, gpurt::Stream()),
                  "the value -5 for cell (2) is beyond the bound of 4.5");
@@ -97,7 +99,7 @@ TEST(Scatter, RefusesBadValuesAndCellsAndChangesNothing) {
                  "cell (3) is outside {{0, 3}}, the box of the target \"charge\"");
   EXPECT_REFUSED(gpurt::parallelScatterAdd(1, gpurt::PODSpan<double>(), add), "cell (0) is outside");
   EXPECT_REFUSED(gpurt::parallelScatterAdd(1, cells, -1, add), "must be finite and not negative");
-  EXPECT_REFUSED(gpurt::parallelScatterAdd(1, cells, NAN, add), "must be finite and not negative");
+  EXPECT_REFUSED(gpurt::parallelScatterAdd(1, cells, NaN, add), "must be finite and not negative");
   gpurt::parallelScatterAdd(0, cells, add);
   EXPECT_EQ(cells.download(), start);
 }

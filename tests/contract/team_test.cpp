@@ -159,7 +159,7 @@ TEST(Teams, RefusePiecesBeyondWhatTheyAskedFor) {
   NEEDS_HOST_BACKEND();
   const Reverse reverse{nullptr, 10};
   EXPECT_REFUSED(gpurt::parallelForTeams<8>(5, reverse.bytes() - 1, reverse),
-                 "10 elements of 8 bytes do not fit, since 79 of the team's 82 bytes are left");
+                 "10 elements of 8 bytes do not fit: the loop asked for 82 bytes, of which 79 are left");
 }
 
 // A tile with a halo, whose rows are summed by steps inside a step. Then it is scaled by one of its own
@@ -191,8 +191,9 @@ TEST(Teams, LoopOverBoxesAndInsideTheirOwnSteps) {
   gpurt::Buffer<double> totals(std::vector<double>(Teams, 1));
   gpurt::Buffer<int> tickets(std::vector<int>{0});
   gpurt::parallelForTeams(Teams, 41 * 7 * sizeof(double), WorkOnTile{rowSums, totals.data(), tickets.data()});
-  std::vector<double> expected;
-  for (int row = 0; row < 7 * Teams; ++row) expected.push_back(41 * (19 + 100 * (2 + row % 7) + 4) / 2.0);
+  std::vector<double> expected(rowSums.size());
+  for (std::size_t row = 0; row < expected.size(); ++row)
+    expected[row] = 41 * (19 + 100 * double(2 + row % 7) + 4) / 2;
   EXPECT_TRUE(test::sameBits(rowSums.download(), expected));
   EXPECT_TRUE(test::sameBits(totals.download(), std::vector<double>(Teams, 1 + (19 + 500 + 4) / 2.0)));
   EXPECT_EQ(tickets.download()[0], Teams);

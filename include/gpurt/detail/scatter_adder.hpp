@@ -55,7 +55,7 @@ class Depositor {
 // Atomic additions wait in a ring while their cells are fetched. One that missed the cache would otherwise
 // hold up the processor.
 struct PendingAdditions {
-  static constexpr std::size_t Count = 16;
+  static constexpr std::size_t Count = 64;
   std::size_t cells[Count];
   std::int64_t amounts[Count];
 };

@@ -31,7 +31,7 @@ void refuseChangedValues([[maybe_unused]] Call call, Caller caller) {
 template <class T, int Rank>
 void refuseFault(const ScatterSums<T, Rank>& sums, const ScatterFindings<Rank>& found,
                  [[maybe_unused]] const char* call, Caller caller) {
-  if (found.fault == ScatterFindings<Rank>::None) return;
+  if (found.fault == ScatterFindings<Rank>::NoFault) return;
   BoxText cell{};
   for (int axis = 0, used = 0; axis < Rank; ++axis) {
     used += __builtin_snprintf(cell.text + used, sizeof cell.text - static_cast<std::size_t>(used), "%s%lld",
@@ -194,7 +194,7 @@ struct SettleCell {
   ScatterFindings<Rank>* report;  // null if nobody waits for it
 
   __device__ void operator()(std::size_t cell) const {
-    const bool failed = sums.findings->fault != ScatterFindings<Rank>::None;
+    const bool failed = sums.findings->fault != ScatterFindings<Rank>::NoFault;
     if (report == nullptr && failed) GPURT_DETAIL_STOP_KERNEL();
     if (report != nullptr && cell == 0) *report = *sums.findings;
     if (failed || cell >= points.count()) return;

@@ -92,7 +92,7 @@ GPURT_HOST_DEVICE inline std::int64_t wrappingSum(std::int64_t a, std::int64_t b
 // What a scatter-add has found. All zeros say nothing yet.
 template <int Rank>
 struct ScatterFindings {
-  enum Fault : unsigned { None, CellOutside, ValueTooLarge };
+  enum Fault : unsigned { NoFault, CellOutside, ValueTooLarge };
 
   unsigned largestExponent;
   unsigned fault;
@@ -143,7 +143,7 @@ struct ScatterSums {
   // Keeps the first.
   GPURT_HOST_DEVICE void noteFault(typename Findings::Fault fault, const std::int64_t* at,
                                    double value) const {
-    if (gpurt::atomicCompareExchange(&findings->fault, Findings::None, fault) != Findings::None) return;
+    if (gpurt::atomicCompareExchange(&findings->fault, Findings::NoFault, fault) != Findings::NoFault) return;
     findings->value = value;
     for (int axis = 0; axis < Rank; ++axis) findings->cell[axis] = at[axis];
   }

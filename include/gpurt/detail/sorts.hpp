@@ -234,6 +234,24 @@ struct SortApart {
 #endif
 };
 
+// A GPU is fastest with stores of 16 bytes.
+template <class Index>
+struct NumberSeveral {
+  static constexpr std::size_t Count = 16 / sizeof(Index);
+  struct alignas(16) Numbers {
+    Index each[Count];
+  };
+
+  GPURT_HOST_DEVICE void operator()(std::size_t group) const {
+    Numbers own{};
+    for (std::size_t place = 0; place < Count; ++place)
+      own.each[place] = static_cast<Index>(group * Count + place);
+    numbers[group] = own;
+  }
+
+  Numbers* numbers;
+};
+
 template <class Key, class Index, class Less>
 struct OrderOnHost {
   PODSpan<const Key> keys;
@@ -278,12 +296,13 @@ void findOrder(PODSpan<const Key> keys, PODSpan<Index> order, const Less& less, 
     queueStepsOnHost(OrderOnHost<Key, Index, Less>{keys, order.data(), less}, call, options);
   } else if constexpr (std::is_same_v<Less, Ascending>) {
     const Scratch<Key> sorted(keys.size(), call, options);
-    const Scratch<Index> places(keys.size(), call, options);
-    numberPlaces(places.span(), call, options);
-    runVendorAlgorithm(
-        loopOver(keys.size()),
-        SortApart<Key, Index>{keys.data(), places.data(), sorted.data(), order.data(), keys.size()}, call,
-        options);
+    using Numbers = typename NumberSeveral<Index>::Numbers;
+    const Scratch<Numbers> numbers(keys.size() / NumberSeveral<Index>::Count + 1, call, options);
+    runIndices(numbers.span().size(), NumberSeveral<Index>{numbers.data()}, call, options);
+    const auto* const places = reinterpret_cast<const Index*>(numbers.data());
+    runVendorAlgorithm(loopOver(keys.size()),
+                       SortApart<Key, Index>{keys.data(), places, sorted.data(), order.data(), keys.size()},
+                       call, options);
   } else {
     const Scratch<Key> sorted(keys.size(), call, options);
     copyElements(sorted.data(), keys.data(), keys.size(), call, options);

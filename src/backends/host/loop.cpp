@@ -24,14 +24,24 @@ void explainExitFromLoop() {
 
 void watchExit() { [[maybe_unused]] static const int registered = std::atexit(explainExitFromLoop); }
 
+class NotedLoop {
+ public:
+  explicit NotedLoop(const gpurt_abi_loop& loop) : outer_(std::exchange(runningLoop, &loop)) {
+    if (loop.compiled_for != GPURT_ABI_HOST) watchExit();
+  }
+  ~NotedLoop() { runningLoop = outer_; }
+  NotedLoop(const NotedLoop&) = delete;
+  NotedLoop& operator=(const NotedLoop&) = delete;
+
+ private:
+  const gpurt_abi_loop* outer_;
+};
+
 template <class Callback, class... Arguments>
 __attribute__((noinline)) int callNotingLoop(const gpurt_abi_loop& loop, Callback* callback,
                                              Arguments... arguments) {
-  if (loop.compiled_for != GPURT_ABI_HOST) watchExit();
-  const gpurt_abi_loop* outer = std::exchange(runningLoop, &loop);
-  const int status = callback(&loop, arguments...);
-  runningLoop = outer;
-  return status;
+  const NotedLoop noted(loop);
+  return callback(&loop, arguments...);
 }
 
 // Calls one of the loop's callbacks, and tells whether the loop may go on.
@@ -53,8 +63,10 @@ __attribute__((noinline)) void reduce(const gpurt_abi_loop& loop, void* result, 
 
 __attribute__((noinline)) void runTeams(const gpurt_abi_loop& loop, Schedule schedule, Crew crew) {
   const auto runRange = [&](std::uint64_t begin, std::uint64_t end) {
+    // Around the whole crew, whose members do not end in the reverse order of their starts.
+    const NotedLoop noted(loop);
     return crew(loop,
-                [&](gpurt_abi_member& member) { return call(loop, loop.run_teams, begin, end, &member); });
+                [&](gpurt_abi_member& member) { return loop.run_teams(&loop, begin, end, &member) == 0; });
   };
   schedule(callSite(loop, loop.run_teams, 0).onHost, {loop.count, 1, runRange});
 }

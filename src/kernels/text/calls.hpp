@@ -85,7 +85,8 @@ struct Kernel<Result (*)(P...)> {
   static_assert(sizeof...(P) <= MostParameters,
                 "gpurt: a kernel takes at most 64 parameters; group some in a struct");
   static_assert((__is_trivially_copyable(P) && ...),
-                "gpurt: a kernel's parameters must be plain values or pointers");
+                "gpurt: a kernel's parameters must be plain values or pointers; a team comes first, as a "
+                "const gpurt::Team&");
 
   static constexpr int Returned = Returning<Result>::Code;
   static constexpr unsigned ResultCount = Returning<Result>::Count;

@@ -35,6 +35,9 @@ struct Kernel<Result (*)(const Team&, P...)> : TeamKernel<Result, P...> {};
 template <class Result, class... P>
 struct Kernel<Result (*)(Team, P...)> : TeamKernel<Result, P...> {};
 
+template <>
+struct Passed<Team>;  // a team can only come first
+
 template <class Function>
 GPURT_HOST_DEVICE void playTeam(const Team& team, const typename Function::Arguments& arguments) {
   if constexpr (Function::describe().takesTeam != 0)

@@ -70,11 +70,11 @@ class Team {
     const unsigned start =
         (state.end + unsigned{alignof(T)} - 1) / unsigned{alignof(T)} * unsigned{alignof(T)};
     if (count > (state.scratchBytes - state.taken) / sizeof(T)) {
-      GPURT_DETAIL_REFUSE(
-          "Team::scratch", caller,
-          "%zu elements of %zu bytes do not fit, since %u of the team's %u bytes are left; ask "
-          "the loop for more",
-          count, sizeof(T), state.scratchBytes - state.taken, state.scratchBytes);
+      GPURT_DETAIL_REFUSE("Team::scratch", caller,
+                          "%zu elements of %zu bytes do not fit: the loop asked for %u bytes, of which %u "
+                          "are left. Ask it for "
+                          "the bytes of all pieces together",
+                          count, sizeof(T), state.scratchBytes, state.scratchBytes - state.taken);
     }
     if (start - state.taken > detail::GapBytes) {
       GPURT_DETAIL_REFUSE(
@@ -144,6 +144,7 @@ class Team {
   template <class Points = Range, class F>
   GPURT_DETAIL_IN_TEAM auto sum(Points points, const F& f, detail::Caller caller = {}) const {
     using T = decltype(stepOver(points, f, "", caller)(0));
+    static_assert(!detail::IsSame<T, void>, "gpurt: a reduction's functor must return its value");
     static_assert(!detail::IsBuiltInInteger<T> || sizeof(T) >= 4,
                   "gpurt: a sum of bool or of small integers would wrap; return a 32- or 64-bit integer");
     return reduce(points, T{}, typename detail::Summing<T>::Operation{}, f, caller);
@@ -215,6 +216,10 @@ class Team {
     }
     using First = typename detail::Either<detail::IsInteger<Points>, size_t, int64_t>::Type;
     constexpr int Rank = detail::RankOf<Points> != 0 ? detail::RankOf<Points> : 1;
+    static_assert(
+        detail::takesPoint<Rank, F, First>(),
+        "gpurt: a step's functor must take an index for each axis and nothing else. That of a reduction "
+        "returns its value, and does not add it to an argument");
     return detail::Step<Rank, First, F>{box, static_cast<unsigned>(box.points()), f};
   }
 

@@ -60,8 +60,8 @@ inline TeamGrid teamGridOf(const gpurt_abi_loop& loop, const gpurt_abi_launch& l
   const auto scratchBytes = static_cast<unsigned>(loop.team_scratch_bytes);
   const unsigned room = roomFor(scratchBytes);
   const bool isSmall = size <= LargestSmallTeam;
-  unsigned perBlock = isSmall ? UsualTeamSize / size : 1;
-  while (perBlock * room > SharedBytesOfBlock) perBlock /= 2;
+  unsigned perBlock = isSmall ? UsualTeamSize >> __builtin_ctz(size) : 1;
+  while (perBlock > 1 && perBlock * room > SharedBytesOfBlock) perBlock /= 2;
   return {{launch.first, launch.trail, count, size, perBlock, scratchBytes, room, 0},
           (count + perBlock - 1) / perBlock,
           perBlock * size,

@@ -29,6 +29,21 @@ __attribute__((flatten)) GPURT_DETAIL_IN_TEAM auto callAt(const F& f, const int6
   }
 }
 
+template <class Void, class F, class... Indices>
+inline constexpr bool Takes = false;
+template <class F, class... Indices>
+inline constexpr bool Takes<decltype(void((*static_cast<const F*>(nullptr))(Indices()...))), F, Indices...> =
+    true;
+
+template <int Rank, class F, class... Indices>
+GPURT_HOST_DEVICE constexpr bool takesPoint() {
+  if constexpr (sizeof...(Indices) == Rank) {
+    return Takes<void, F, Indices...>;
+  } else {
+    return takesPoint<Rank, F, Indices..., int64_t>();
+  }
+}
+
 // A functor over a box of 0 to MostPointsOfStep points. `First` is the type of its first index.
 template <int Rank, class First, class F>
 struct Step {
