@@ -5,7 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <gpurt/array.hpp>
-#include <gpurt/detail/scatter_passes.hpp>
+#include <gpurt/detail/scatter_on_cpu.hpp>
+#include <gpurt/detail/scatter_on_gpu.hpp>
 #include <type_traits>
 
 namespace gpurt {
@@ -103,6 +104,33 @@ struct ScatterAtPoints<Handle, F, std::integer_sequence<int, Axis...>> {
   F f;
   BoxPoints<sizeof...(Axis)> points;
 };
+
+template <class T, int Rank, class Source>
+void runScatter(const ScatterWork<T, Rank, Source>& work, const char* call, const LoopOptions& options) {
+  gpurt_abi_loop loop = loopOver(work.count, GPURT_ABI_LOOP_WHOLE);
+  if (work.sums.target.size() != 0) {
+    // Checked mode then sees whether loops can reach the target.
+    loop.out = work.sums.target.data();
+    loop.value_bytes = sizeof(T);
+  }
+  if (work.count != 0 && runsOnHost()) {
+    static_cast<void>(&announceCompiler<ScatterBody<T, Rank, Source>>);
+    checkLoop(loop, call, options);
+    const ScatterOnHost<T, Rank, Source> steps{work};
+    if (!work.sums.isBounded()) return queueStepsOnHost(steps, call, options);
+    steps.runOnHost(call, options);
+    if (options.stream != nullptr) check(gpurt_stream_synchronize(options.stream), call, options.caller);
+    return;
+  }
+  ScatterFindings<Rank> findings{};
+  if (work.sums.isBounded() || (options.stream == nullptr && gpurt_abi_in_batch() == 0)) {
+    loop.result = &findings;
+    loop.result_bytes = sizeof findings;
+  }
+  runLoop<DefaultBlockSize, DefaultMinResidentThreads, ScatterBody<T, Rank, Source>>(std::move(loop), work,
+                                                                                     call, options);
+  refuseFault(work.sums, findings, call, options.caller);
+}
 
 template <class T, int Rank, class Source>
 void scatterFrom(std::size_t count, const ScatterSums<T, Rank>& sums, const Source& source, const char* call,

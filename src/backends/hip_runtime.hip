@@ -52,6 +52,7 @@ CUDA_KERNEL_NODE_PARAMS forDriver(const hipKernelNodeParams& kernel) {
   parameters.gridDimZ = kernel.gridDim.z;
   parameters.blockDimX = kernel.blockDim.x;
   parameters.blockDimY = parameters.blockDimZ = 1;
+  parameters.sharedMemBytes = kernel.sharedMemBytes;
   parameters.kernelParams = kernel.kernelParams;
   return parameters;
 }

@@ -32,8 +32,8 @@ struct FunctorScan {
 template <class T, class Scan, bool IsOutput>
 struct ScanIterator {
   struct Slot {
-    __host__ __device__ void operator=(
-        const T& offset) const {  // NOLINT(misc-unconventional-assign-operator)
+    // NOLINTNEXTLINE(misc-unconventional-assign-operator): the vendors only ever write through it
+    __host__ __device__ void operator=(const T& offset) const {
       if (index + 1 == scan.count) *scan.total = offset + scan.valueAt(index);
       scan.useAt(index, offset);
     }
@@ -117,10 +117,10 @@ struct ScanOfPiece {
           }));
     } else {
       T* const room = team.scratch<T>(RoomOfChunk).data();
-      for (std::size_t done = 0; done < count; done += ScanChunk)
-        total =
-            sumInOrder(total, scanChunk(team, room, first + done,
-                                        count - done < ScanChunk ? count - done : ScanChunk, start, total));
+      for (std::size_t done = 0; done < count; done += ScanChunk) {
+        const std::size_t inChunk = count - done < ScanChunk ? count - done : ScanChunk;
+        total = sumInOrder(total, scanChunk(team, room, first + done, inChunk, start, total));
+      }
     }
     if (onlyTotal) team.once([&] { starts[piece] = total; });
   }
