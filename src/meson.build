@@ -66,6 +66,7 @@ hip_test_deps = with_hip and hip_on_nvidia ? [cpp.find_library('cuda', dirs: cud
 openmp = dependency('openmp', language: 'cpp')
 libgpurt = library('gpurt', core_sources, capi_sources,
   objects: backend_objects,
+  cpp_pch: 'pch/standard.hpp',
   cpp_args: [core_args, '-Wno-overlength-strings'],
   include_directories: private_includes,
   dependencies: [openmp, system_deps, hip_test_deps],

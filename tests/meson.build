@@ -14,6 +14,8 @@ endif
 support = declare_dependency(
   link_with: static_library('support', 'support/support.cpp', dependencies: [gpurt_dep, gtest]),
   include_directories: test_includes,
+  # Line numbers will do, and the rest would take a quarter of the tests' time to compile.
+  compile_args: get_option('debug') ? '-g1' : [],
   dependencies: [gpurt_dep, gtest])
 # GCC 12's sanitizers guess that a loaded library's thread-local block has a header whenever the block starts 16 bytes
 # into a page. glibc writes none, so the leak check then follows a wild address and dies.

@@ -193,9 +193,9 @@ void exclusiveScan(const Input& in, Output&& out, const Initial& initial, const 
 }
 /// \endcond
 
-/// Calls `use(i, offset)` once for each `i` below `n`, where `offset` is the sum of `value(0)` to `value(i -
-/// 1)`, and returns the sum of all. Integers are summed in 64 bits, unless `Total` names another type. Floats
-/// and doubles have the same bits on every back end.
+/// Calls `use(i, offset)` once for each `i` below `n`, where `offset` is the sum of `value` over the lower
+/// indices, and returns the sum of all. Integers are summed in 64 bits, unless `Total` names another type.
+/// Floats and doubles have the same bits on every back end.
 ///
 /// `value` may be called more than once for an index, and must change nothing. `use` may change what `value`
 /// reads for its own index, and for no other. Waits, with a stream for that stream. Thread-safe.

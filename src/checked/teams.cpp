@@ -74,6 +74,13 @@ class MappedStage {
   Stage* stage_;
 };
 
+// A plain pointer, since the destructors of globals can still run teams after this thread's have ended.
+thread_local MappedStage* spare = nullptr;
+
+struct SpareReleaser {
+  ~SpareReleaser() { delete std::exchange(spare, nullptr); }
+};
+
 class Performance {
  public:
   Performance(Stage& stage, const gpurt_abi_loop& loop, FunctionRef<bool(gpurt_abi_member&)> play)
@@ -180,11 +187,11 @@ thread_local Performance* Performance::current = nullptr;
 }  // namespace
 
 bool playInTurns(const gpurt_abi_loop& loop, FunctionRef<bool(gpurt_abi_member& member)> play) {
+  static thread_local const SpareReleaser releaser;
   // A team's functor may itself run a loop of teams, which then finds no spare stage.
-  static thread_local std::unique_ptr<MappedStage> spare;
-  std::unique_ptr<MappedStage> stage = spare ? std::move(spare) : std::make_unique<MappedStage>();
+  std::unique_ptr<MappedStage> stage(spare != nullptr ? std::exchange(spare, nullptr) : new MappedStage);
   const bool goesOn = Performance(stage->get(), loop, play).run();
-  spare = std::move(stage);
+  if (spare == nullptr) spare = stage.release();
   return goesOn;
 }
 

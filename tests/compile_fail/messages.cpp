@@ -9,6 +9,7 @@
 #include <gpurt/algorithm.hpp>
 #include <gpurt/random.hpp>
 #include <gpurt/scatter.hpp>
+#include <gpurt/team.hpp>
 #endif
 
 using gpurt::PODSpan;

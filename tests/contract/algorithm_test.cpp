@@ -7,6 +7,16 @@
 
 #include "affine_map.hpp"
 
+// Names that a program of 1.0 may have for itself, beside <gpurt/algorithm.hpp>.
+struct Layout;
+struct Array;
+void grow(), gather(), sort();
+namespace own_names {
+using namespace gpurt;
+using Types = std::pair<Layout*, Array*>;
+using Functions = decltype(std::array{&grow, &gather, &sort});
+}  // namespace own_names
+
 namespace algorithm_test {
 
 using test::AffineMap;

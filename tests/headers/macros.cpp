@@ -13,5 +13,6 @@
 #include <gpurt/complex.hpp>
 #include <gpurt/random.hpp>
 #include <gpurt/scatter.hpp>
+#include <gpurt/team.hpp>
 
 static_assert(Success == GPURT_SUCCESS && Min(1, 2) == 1, "the application keeps its macros");

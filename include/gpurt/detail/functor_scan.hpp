@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <gpurt/detail/team_loop.hpp>
 #include <gpurt/detail/vendor_scans.hpp>
 #include <gpurt/reduce.hpp>
-#include <gpurt/team.hpp>
 #include <iterator>
 #include <type_traits>
 

@@ -222,8 +222,9 @@ struct SortApart {
   int run(void* temporary, std::size_t& bytes, NativeStream stream, void* /*result*/) const {
     constexpr int Bits = 8 * sizeof(Key);
 #if defined(__HIP__)
-    return rocprim::radix_sort_pairs(temporary, bytes, keys, sortedKeys, values, sortedValues, count, 0, Bits,
-                                     stream);
+    // Pointers to const would make a second copy of its kernels.
+    return rocprim::radix_sort_pairs(temporary, bytes, const_cast<Key*>(keys), sortedKeys,
+                                     const_cast<Value*>(values), sortedValues, count, 0, Bits, stream);
 #else
     return withNarrowCount(count, [&](auto size) {
       return cub::DeviceRadixSort::SortPairs(temporary, bytes, keys, sortedKeys, values, sortedValues, size,

@@ -1,6 +1,11 @@
 // The signature and the entry points of a function that takes a team.
 namespace gpurt::detail {
 
+template <class T, int Rank>
+GPURT_HOST_DEVICE View<T, Rank> viewOver(T* first, const Bounds<Rank>& box) {
+  return {first, box};
+}
+
 // The team stands where an index would, so its arguments are laid out and checked as any kernel's are.
 template <class Result, class... P>
 struct TeamKernel : Kernel<void (*)(int64_t, P...)> {

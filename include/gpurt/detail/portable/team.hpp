@@ -72,8 +72,7 @@ class Team {
     if (count > (state.scratchBytes - state.taken) / sizeof(T)) {
       GPURT_DETAIL_REFUSE("Team::scratch", caller,
                           "%zu elements of %zu bytes do not fit: the loop asked for %u bytes, of which %u "
-                          "are left. Ask it for "
-                          "the bytes of all pieces together",
+                          "are left. Ask it for the bytes of all pieces together",
                           count, sizeof(T), state.scratchBytes, state.scratchBytes - state.taken);
     }
     if (start - state.taken > detail::GapBytes) {
@@ -88,16 +87,11 @@ class Team {
     return {reinterpret_cast<T*>(state.scratch + start), count};
   }
 
-  /// The same as a view, with an element for each point of a box.
+  /// The same as a View, with an element for each point of a box.
   template <class T, class Box, detail::IfBox<Box> = 0>
-  GPURT_DETAIL_IN_TEAM View<T, detail::RankOf<Box>> scratch(const Box& box,
-                                                            detail::Caller caller = {}) const {
-    T* const first = scratch<T>(detail::boundsOf(box).points(), caller).data();
-#ifdef GPURT_DETAIL_AT_RUN_TIME
-    return {first, detail::boundsOf(box)};
-#else
-    return {first, box};
-#endif
+  GPURT_DETAIL_IN_TEAM auto scratch(const Box& box, detail::Caller caller = {}) const {
+    // C++ loops and run-time kernels each declare this function later, with their kind of view.
+    return viewOver(scratch<T>(detail::boundsOf(box).points(), caller).data(), detail::boundsOf(box));
   }
 
   // The points go by value, since nvcc cannot bind a reference to a constant of the host's.

@@ -29,11 +29,15 @@ __attribute__((flatten)) GPURT_DETAIL_IN_TEAM auto callAt(const F& f, const int6
   }
 }
 
+template <class F>
+struct Some {
+  GPURT_HOST_DEVICE static const F& functor();
+};
+
 template <class Void, class F, class... Indices>
 inline constexpr bool Takes = false;
 template <class F, class... Indices>
-inline constexpr bool Takes<decltype(void((*static_cast<const F*>(nullptr))(Indices()...))), F, Indices...> =
-    true;
+inline constexpr bool Takes<decltype(void(Some<F>::functor()(Indices()...))), F, Indices...> = true;
 
 template <int Rank, class F, class... Indices>
 GPURT_HOST_DEVICE constexpr bool takesPoint() {
