@@ -93,8 +93,7 @@ void computeOrder(const Key& key, PODSpan<In> in, std::uint32_t* places, const c
     for (std::size_t first = 0; first < in.size(); first += OrderStretch) {
       const std::size_t count = in.size() - first < OrderStretch ? in.size() - first : OrderStretch;
       const Scratch<std::uint32_t> keys(count, call, options);
-      runLoop<DefaultBlockSize, DefaultMinResidentThreads, IndexBody<Make>>(
-          loopOver(count), {key, in.data() + first, keys.data(), places + first}, call, options);
+      runIndices(count, Make{key, in.data() + first, keys.data(), places + first}, call, options);
       sortByKey(keys.span(), PODSpan<std::uint32_t>(places + first, count), options);
     }
   }

@@ -14,7 +14,8 @@ bool playAlone(const gpurt_abi_loop& loop, FunctionRef<bool(gpurt_abi_member& me
 // Returns when the loop has run. `schedule` decides the order of its pieces and their threads.
 void runOnHost(const Loop& loop, Schedule schedule = shareAmongThreads, Crew crew = playAlone);
 
-// The loop that this thread is inside, if it checks bounds or has a GPU compiler's code. Otherwise null.
+// The loop that this thread is inside, if it has teams, checks bounds or has a GPU compiler's code.
+// Otherwise null.
 const gpurt_abi_loop* loopOnThisThread() noexcept;
 
 }  // namespace gpurt::core
