@@ -37,6 +37,7 @@ install_subdir('include/gpurt', install_dir: get_option('includedir'))
 install_headers('capi/gpurt/gpurt.h', 'capi/gpurt/abi.h', subdir: 'gpurt')
 
 examples = {}
+fortran_flow = []
 sdf_dep = dependency('', required: false)
 # A project that uses gpurt as a subproject gets these only by asking.
 foreach part : ['examples', 'tests', 'benchmarks']

@@ -1,70 +1,18 @@
-// The flow example against its twin, queued and as a hand-made graph. A time is that of a run of 20 steps.
-#include "close_results.hpp"
-#include "flow/solver.hpp"
-#include "flow_twin.hpp"
+// The flow example against its twin.
+#include "flow_race.hpp"
 
 namespace bench {
 namespace {
 
-template <class Step>
-void runSteps(const Step& step) {
-  for (int count = 0; count < flow::StepsInRun; ++count) step();
-}
-
-// The twin keeps each variable in a plane of its own, which is faster where the compiler knows the sizes.
 template <int N>
-void raceFlow(Race& race, int runsInARow, double overTwin, double overGraph) {
-  flow::Problem problem = flow::kelvinHelmholtz(N);
-  problem.endTime = 1e30;  // so that no contender's clock shortens a step
-  flow::Solver solver(problem);
-  const gpurt::View<double, 3> state{
-      &solver.state().data()->mass, gpurt::Box3{{0, N}, {0, N}, {0, 4}}, {4, 4 * N, 1}};
-  gpurt::Array<double, 3> initial(state.box()), twinState(state.box()), inPlanes(state.box());
-  gpurt::copy(initial, state);
-
-  const auto step = [&] { solver.step(); };
-  const gpurt::Stream stream;
-  gpurt::Batch ofRun, ofStep;
-  race.add("gpurt", [&] { ofRun.run([&] { runSteps(step); }); });  // as the example does it
-  race.add("gpurt queued", [&] { runSteps([&] { ofStep.run(step, stream); }); });
-  race.add("no batch", [&] { runSteps(step); });
-
-  TwinStream twinStream;
-  twin::FlowSolver<N, false> plain(twinStream, twinState.data(), problem.endTime);
-  twin::FlowSolver<N, true> overlapping(twinStream, twinState.data(), problem.endTime);
-  std::vector<std::string> twins, graphs;
-  const auto addTwins = [&](auto& byHand, dim3 block, const char* kind) {
-    const std::string shape = std::to_string(block.x) + "x" + std::to_string(block.y) + kind;
-    const auto queueRun = [&byHand, block] { runSteps([&] { byHand.queueStep(block); }); };
-    race.add(twins.emplace_back("twin " + shape), queueRun);
-    race.add(graphs.emplace_back("graph " + shape),
-             [&twinStream, graph = twinStream.capture(queueRun)] { twinStream.replay(graph); });
-  };
-  for (const dim3 block : {dim3(32, 4), dim3(32, 8), dim3(64, 4), dim3(128, 1)}) {
-    addTwins(plain, block, "");
-    addTwins(overlapping, block, " overlapping");
-  }
-
-  // The change since the start tells more than the state, most of which a few steps leave as it is.
-  const auto change = [&] {
-    gpurt::copy(inPlanes, state);
-    // One of the two is as it started.
-    return gpurt::parallelSum(initial.size(), WeightedSquare{inPlanes.data(), initial.data()}) +
-           gpurt::parallelSum(initial.size(), WeightedSquare{twinState.data(), initial.data()});
-  };
-  const auto reset = [&] {
-    gpurt::copy(state, initial);
-    gpurt::copy(twinState, initial);
-  };
-  race.check(reset, change, RoundingTolerance).resetEveryRun();
-  for (const char* ours : {"gpurt", "gpurt queued"})
-    race.target(ours, twins, overTwin).target(ours, graphs, overGraph);
-  race.target("gpurt", {"no batch"}, 0).batch(runsInARow, wait).run();
+void raceFlow(Race& race, const FlowTargets& targets) {
+  flow::Solver solver(endlessFlow(N));
+  raceAgainstTwin<N>(race, solver.state().data(), [&] { solver.step(); }, targets);
 }
 
 [[maybe_unused]] const bool registered =
-    addRace("flow/128", 21, [](Race& race) { raceFlow<128>(race, 10, 2.5, 0.9); }) &&
-    addRace("flow/4096", 7, [](Race& race) { raceFlow<4096>(race, 1, 1.0, 0); });
+    addRace("flow/128", 21, [](Race& race) { raceFlow<128>(race, {10, 2.5, 0.9}); }) &&
+    addRace("flow/4096", 7, [](Race& race) { raceFlow<4096>(race, {1, 1.0, 0}); });
 
 }  // namespace
 }  // namespace bench

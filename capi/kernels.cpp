@@ -1,6 +1,10 @@
+#include <cstdarg>
+#include <cstdio>
+
 #include "boundary.hpp"
 #include "checked/checked.hpp"
 #include "kernels/reduction.hpp"
+#include "loops/index_faults.hpp"
 
 using namespace gpurt::core;
 
@@ -14,6 +18,7 @@ gpurt_arg gpurt_arg_value(const void* value, gpurt_type type) { return valueArgu
 gpurt_arg gpurt_arg_struct(const void* value, size_t bytes) { return structArgument(value, bytes); }
 gpurt_arg gpurt_arg_ptr(const void* pointer) { return arrayArgument(pointer, GPURT_TYPE_ANY); }
 gpurt_arg gpurt_arg_ptr_typed(const void* array, gpurt_type type) { return arrayArgument(array, type); }
+gpurt_arg gpurt_arg_ptr_struct(const void* array, size_t element_bytes) { return structArrayArgument(array, element_bytes); }
 gpurt_arg gpurt_arg_ptr_i32(const int32_t* array) { return arrayArgument(array, GPURT_TYPE_I32); }
 gpurt_arg gpurt_arg_ptr_i64(const int64_t* array) { return arrayArgument(array, GPURT_TYPE_I64); }
 gpurt_arg gpurt_arg_ptr_f32(const float* array) { return arrayArgument(array, GPURT_TYPE_F32); }
@@ -25,6 +30,36 @@ gpurt_error gpurt_kernel_create(gpurt_kernel** out, const char* source, const ch
   return atBoundary(__func__, [&] {
     produce(out, "out", [&] { return createKernel(Request::of(source, name, options, checked())); });
   });
+}
+
+gpurt_error gpurt_kernel_create_from_file(gpurt_kernel** out, const char* path, const char* name,
+                                          const char* options) {
+  return atBoundary(__func__, [&] {
+    produce(out, "out", [&] { return createKernel(Request::ofFile(path, name, options, checked())); });
+  });
+}
+
+gpurt_error gpurt_kernel_find(gpurt_kernel** out, const char* name) {
+  return atBoundary(__func__, [&] {
+    produce(out, "out", [&] { return createKernel(findLinkedKernel(&required(name, "name"), checked())); });
+  });
+}
+
+void gpurt_abi_add_kernels(const gpurt_abi_kernel_unit* unit) {
+  atBoundary(__func__, [&] { addLinkedUnit(required(unit, "unit")); });
+}
+
+void gpurt_abi_fortran_fault(const char* place, const char* format, ...) {
+  char problem[512];
+  std::va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(problem, sizeof problem, format, arguments);
+  va_end(arguments);
+  abortAtFortranFault(place, problem);
+}
+
+gpurt_error gpurt_abi_count_parameters(gpurt_kernel* kernel, gpurt_stream* stream, size_t* count) {
+  return atBoundary(__func__, [&] { produce(count, "count", [&] { return countParameters(kernel, stream); }); });
 }
 
 gpurt_error gpurt_kernel_precompile(const char* source, const char* name, const char* options,

@@ -22,6 +22,15 @@ examples += {'heat-c': executable('heat-c', 'heat.c', dependencies: [gpurt_dep, 
 if with_fortran
   examples += {'heat-fortran': executable('heat-fortran', 'heat.f90', dependencies: gpurt_fortran_dep)}
 endif
+if with_fortran_kernels
+  flow_kernels = custom_target(input: ['flow-fortran/euler.f90', 'flow-fortran/kernels.f90'], output: 'flow_kernels.o',
+    command: compile_fortran_kernels)
+  # For a program that C++ links.
+  fortran_runtime = meson.get_compiler('fortran').find_library('gfortran')
+  fortran_flow = files('flow-fortran/euler.f90', 'flow-fortran/solver.f90')
+  examples += {'fortran-flow': executable('fortran-flow', 'flow-fortran/main.f90', fortran_flow, flow_kernels,
+    dependencies: gpurt_fortran_dep)}
+endif
 mpi = dependency('mpi', language: 'c', required: false, include_type: 'system')
 if mpi.found()
   examples += {'mpi-heat': executable('heat-mpi', 'heat_mpi.c', dependencies: [gpurt_dep, mpi])}

@@ -1,5 +1,6 @@
 private_includes = [public_includes, include_directories('.')]
 subdir('kernels')
+subdir('algorithms')
 # Each layer uses only those before it. tests/scripts/layers.sh holds the objects to that.
 layers = {
   'base': ['cpu_quota', 'environment', 'error', 'error_text', 'files', 'process', 'shared_library', 'types'],
@@ -14,11 +15,12 @@ layers = {
   'loops': ['index_faults', 'loop', 'tuning', 'validation'],
   'kernels': kernel_sources,
   'arrays': ['move', 'movers', 'overlap', 'view_copy'],
+  'algorithms': ['arrays', 'gpu_code', 'scan', 'scatter', 'select', 'sort', 'sort_on_cpu', 'steps', 'texts'],
   'checked': ['array_shape', 'changes', 'checked', 'device_copies', 'device_loops', 'discrete_device', 'faults',
               'findings', 'guard_pages', 'held_queue', 'held_streams', 'host_watch', 'loop_checks', 'race_fibers',
               'shared_pages', 'shuffled_loop', 'signals', 'spans', 'teams', 'work_names'],
 }
-core_sources = kernel_texts
+core_sources = kernel_texts + algorithm_texts
 layer_names = []
 foreach layer, names : layers
   layer_names += layer
@@ -76,6 +78,17 @@ libgpurt = library('gpurt', core_sources, capi_sources,
   version: meson.project_version(),
   install: true,
 )
+
+# gpurt-kernels reads C++ sources with the library's own code, which the library does not export.
+reading_parts = []
+foreach name : ['base/environment', 'base/error', 'base/error_text', 'base/files', 'base/process', 'base/shared_library',
+                'kernels/builds',
+                'kernels/diagnostics', 'kernels/disk_cache', 'kernels/gpu_compiler', 'kernels/host_compiler', 'kernels/options',
+                'kernels/outline', 'kernels/plan', 'kernels/request', 'kernels/source', 'kernels/tokens', 'kernels/unit']
+  reading_parts += files(name + '.cpp')
+endforeach
+source_reader = libgpurt.extract_objects(reading_parts)
+algorithm_sources = libgpurt.extract_objects(files('algorithms/texts.cpp'))
 
 gpurt_dep = declare_dependency(link_with: libgpurt, include_directories: public_includes, dependencies: hip_test_deps)
 meson.override_dependency('gpurt', gpurt_dep)

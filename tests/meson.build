@@ -24,6 +24,7 @@ test_env = {'ASAN_OPTIONS': sanitizer_options, 'TSAN_OPTIONS': sanitizer_options
             'UBSAN_OPTIONS': 'halt_on_error=1', 'MALLOC_PERTURB_': '0',
             'GPURT_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
 
+subdir('ahead')
 subdir('checked')
 subdir('contract')
 subdir('flow')
@@ -45,6 +46,7 @@ foreach name, example : examples
     test('example ' + name, find_program('scripts/plasma.sh'), args: example, env: test_env, protocol: 'tap', timeout: 300)
   elif not name.startswith('sdf') and name != 'mpi-heat'
     arguments = name.startswith('poisson') ? ['23'] : []
+    arguments += name == 'fortran-flow' ? ['sod', '24'] : []
     arguments += name.startswith('flow') ? ['--cells=24', '--time=0.3', '--output=/dev/null'] : []
     test('example ' + name, example, args: arguments, env: test_env, timeout: 300)
     test('example ' + name + ' in checked mode', find_program('scripts/clean.sh'), args: [example, arguments],
@@ -63,6 +65,11 @@ if with_fortran
   test('Fortran views', fortran_views, env: test_env, protocol: 'tap', timeout: 300)
   test('Fortran views in checked mode', fortran_views, env: test_env + {'GPURT_CHECKED': '1', 'GPURT_BACKEND': 'host'},
     protocol: 'tap', timeout: 300, suite: 'checked')
+  fortran_arguments = executable('fortran_arguments', 'fortran/tap.f90', 'fortran/arguments_test.f90',
+    dependencies: gpurt_fortran_dep)
+  test('Fortran arguments and algorithms', fortran_arguments, env: test_env, protocol: 'tap', timeout: 300)
+  test('Fortran arguments in checked mode', fortran_arguments, env: test_env + {'GPURT_CHECKED': '1', 'GPURT_BACKEND': 'host'},
+    protocol: 'tap', timeout: 300, suite: 'checked')
   test('Fortran with 8-byte integers', executable('wide_integers', 'fortran/wide_integers.f90',
     fortran_args: '-fdefault-integer-8', dependencies: gpurt_fortran_dep), env: test_env, timeout: 300)
 endif
@@ -74,8 +81,8 @@ if get_option('b_sanitize') == 'none'
       args: [backend == 'hip' and not hip_on_nvidia ? 'amd' : backend, compiler['command']], protocol: 'tap', timeout: 600)
   endforeach
   if with_fortran and fortran.get_id() == 'gcc'
-    test('Fortran against C', find_program('fortran/agreement.sh'), args: [fortran_source, module_test],
-      protocol: 'tap', timeout: 300)
+    test('Fortran against C', find_program('fortran/agreement.sh'), args: [fortran_source, module_test, meson.project_build_root() / 'src'],
+      env: test_env, protocol: 'tap', timeout: 300)
   endif
   if 'mpi-heat' in examples
     test('MPI', find_program('scripts/mpi.sh'), args: examples['mpi-heat'], env: test_env, protocol: 'tap', timeout: 300)

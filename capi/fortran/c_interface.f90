@@ -450,6 +450,11 @@ module gpurt_c_interface
       type(c_ptr), value :: array
       integer(c_int32_t), value :: type
     end function
+    type(gpurt_arg) function gpurt_arg_ptr_struct(array, element_bytes) bind(c)
+      import
+      type(c_ptr), value :: array
+      integer(c_size_t), value :: element_bytes
+    end function
     type(gpurt_arg) function gpurt_arg_ptr_i32(array) bind(c)
       import
       type(c_ptr), value :: array
@@ -476,6 +481,17 @@ module gpurt_c_interface
       type(gpurt_kernel), intent(out) :: out
       character(kind=c_char), intent(in) :: source(*), name(*)
       character(kind=c_char), intent(in) :: options(*)
+    end function
+    integer(c_int32_t) function c_kernel_create_from_file(out, path, name, options) &
+        bind(c, name='gpurt_kernel_create_from_file')
+      import
+      type(gpurt_kernel), intent(out) :: out
+      character(kind=c_char), intent(in) :: path(*), name(*), options(*)
+    end function
+    integer(c_int32_t) function c_kernel_find(out, name) bind(c, name='gpurt_kernel_find')
+      import
+      type(gpurt_kernel), intent(out) :: out
+      character(kind=c_char), intent(in) :: name(*)
     end function
     integer(c_int32_t) function c_kernel_precompile(source, name, options, architecture) &
         bind(c, name='gpurt_kernel_precompile')
@@ -548,6 +564,44 @@ module gpurt_c_interface
       integer(c_int32_t), value :: type
       type(gpurt_stream), value :: stream
     end function
+    integer(c_int32_t) function gpurt_array_inclusive_scan(out, in, type, n, reduction, stream) bind(c)
+      import
+      type(c_ptr), value :: out, in
+      integer(c_int32_t), value :: type, reduction
+      integer(c_size_t), value :: n
+      type(gpurt_stream), value :: stream
+    end function
+    integer(c_int32_t) function gpurt_array_exclusive_scan(out, in, type, n, reduction, stream) bind(c)
+      import
+      type(c_ptr), value :: out, in
+      integer(c_int32_t), value :: type, reduction
+      integer(c_size_t), value :: n
+      type(gpurt_stream), value :: stream
+    end function
+    integer(c_int32_t) function gpurt_array_sort_by_key(keys, type, values, value_bytes, n, stream) bind(c)
+      import
+      type(c_ptr), value :: keys, values
+      integer(c_int32_t), value :: type
+      integer(c_size_t), value :: value_bytes, n
+      type(gpurt_stream), value :: stream
+    end function
+    integer(c_int32_t) function gpurt_array_select(out, count, in, element_bytes, flags, flag_type, n, stream) bind(c)
+      import
+      type(c_ptr), value :: out, in, flags
+      integer(c_size_t), intent(out) :: count
+      integer(c_size_t), value :: element_bytes, n
+      integer(c_int32_t), value :: flag_type
+      type(gpurt_stream), value :: stream
+    end function
+    integer(c_int32_t) function &
+        gpurt_array_scatter_add(target, begin, end, values, type, cells, cell_type, n, stream) bind(c)
+      import
+      type(c_ptr), value :: target, values, cells
+      integer(c_int64_t), value :: begin, end
+      integer(c_int32_t), value :: type, cell_type
+      integer(c_size_t), value :: n
+      type(gpurt_stream), value :: stream
+    end function
     integer(c_size_t) function gpurt_tuning_report(text, capacity) bind(c)
       import
       character(kind=c_char), intent(out) :: text(*)
@@ -608,6 +662,19 @@ contains
     character(*), intent(in) :: source, name
     character(*), intent(in), optional :: options
     gpurt_kernel_create = c_kernel_create(out, terminated(source), terminated(name), terminated(options))
+  end function
+
+  integer(c_int32_t) function gpurt_kernel_create_from_file(out, path, name, options)
+    type(gpurt_kernel), intent(out) :: out
+    character(*), intent(in) :: path, name
+    character(*), intent(in), optional :: options
+    gpurt_kernel_create_from_file = c_kernel_create_from_file(out, terminated(path), terminated(name), terminated(options))
+  end function
+
+  integer(c_int32_t) function gpurt_kernel_find(out, name)
+    type(gpurt_kernel), intent(out) :: out
+    character(*), intent(in) :: name
+    gpurt_kernel_find = c_kernel_find(out, terminated(name))
   end function
 
   integer(c_int32_t) function gpurt_kernel_precompile(source, name, options, architecture)

@@ -2,19 +2,9 @@
 module gpurt_layouts
   use, intrinsic :: iso_c_binding
   use gpurt_c_interface
+  use gpurt_descriptors
   use gpurt_support
   implicit none
-
-  ! Strides are in bytes.
-  type :: array_layout
-    integer(c_intptr_t) :: first = 0
-    integer(c_int32_t) :: type = GPURT_TYPE_ANY
-    integer(c_int64_t) :: element_bytes = 0
-    integer :: rank = 0
-    integer(c_int64_t) :: extent(max_rank) = 1, stride(max_rank) = 0
-    logical :: is_lost_member = .false.  ! so the address and the strides cannot be trusted
-    logical :: is_temporary = .false.  ! the compiler's copy, which ends with the call
-  end type
 
   interface
     integer(c_int32_t) function gpurt_abi_copy_view(to, from, stream, call, file, line) bind(c)
@@ -38,12 +28,6 @@ module gpurt_layouts
   end interface
 
 contains
-
-  function address(pointer)
-    type(c_ptr), intent(in) :: pointer
-    integer(c_intptr_t) :: address
-    address = transfer(pointer, address)
-  end function
 
   logical function is_dense(array)
     type(array_layout), intent(in) :: array
@@ -123,29 +107,52 @@ contains
                             [array%element_bytes, array%extent(:max_rank - 1)], [1_c_int64_t, array%stride(:max_rank - 1)])
   end function
 
+  ! What a type(c_ptr) points to is taken to be like the other side, but without gaps.
+  subroutine copy_arrays(to, from, stream, done)
+    type(*), target, intent(in) :: to(..), from(..)
+    type(gpurt_stream), intent(in), optional :: stream
+    type(outcome), intent(inout) :: done
+    type(array_layout) :: target, source
+    logical :: to_address, from_address
+    target = described_layout(to)
+    source = described_layout(from)
+    to_address = is_address(target)
+    from_address = is_address(source)
+    if (to_address .and. from_address) then
+      call refuse(done, 'both sides are a type(c_ptr), which has no size; use gpurt_memcpy, or c_f_pointer for one')
+    else if (to_address) then
+      target = packed_at(address_in(target), source)
+    else if (from_address) then
+      source = packed_at(address_in(source), target)
+    else if (target%compiler_type /= source%compiler_type .or. target%element_bytes /= source%element_bytes) then
+      call refuse(done, 'the destination and the source differ in type or kind; convert one first')
+    end if
+    if (target%element_bytes /= 0) call copy_layouts(target, source, stream, done)
+  end subroutine
+
   subroutine copy_layouts(to, from, stream, done)
     type(array_layout), intent(in) :: to, from
     type(gpurt_stream), intent(in), optional :: stream
     type(outcome), intent(inout) :: done
     character(:), allocatable :: to_shape, from_shape
-    call check_elements(done, 'gpurt_copy: the destination', to)
-    call check_elements(done, 'gpurt_copy: the source', from)
+    call check_elements(done, 'the destination', to)
+    call check_elements(done, 'the source', from)
     if (done%error /= GPURT_SUCCESS) return
     if (.not. has_known_shape(to) .or. to%rank /= from%rank .or. any(to%extent /= from%extent)) then
       call describe_shape(to, to_shape)
       call describe_shape(from, from_shape)
-      call refuse(done, 'gpurt_copy: the destination '//to_shape//' and the source '//from_shape// &
+      call refuse(done, 'the destination '//to_shape//' and the source '//from_shape// &
                   '; they must have one known shape')
     else if (any(to%extent == 0)) then
       return
     else if (any(to%stride < 0) .or. any(from%stride < 0)) then
-      call refuse(done, 'gpurt_copy: a section runs backwards; give the gpurt_view of each side to gpurt_view_copy')
+      call refuse(done, 'a section runs backwards; give the gpurt_view of each side to gpurt_view_copy')
     else if (has_whole_strides(to) .and. has_whole_strides(from)) then
       call send(as_c_view(to), as_c_view(from))
     else if (to%rank < max_rank) then
       call send(as_c_view(in_bytes(to)), as_c_view(in_bytes(from)))
     else
-      call refuse(done, 'gpurt_copy: a member of each element can have at most 6 dimensions; copy it in slices')
+      call refuse(done, 'a member of each element can have at most 6 dimensions; copy it in slices')
     end if
     if (to%is_temporary .or. from%is_temporary) call wait_for(stream, done)
   contains
@@ -160,12 +167,12 @@ contains
     type(c_ptr), intent(in) :: value
     type(gpurt_stream), intent(in), optional :: stream
     type(outcome), intent(inout) :: done
-    call check_elements(done, 'gpurt_fill: the array', array)
+    call check_elements(done, 'the array', array)
     if (done%error /= GPURT_SUCCESS) return
     if (.not. has_known_shape(array)) then
-      call refuse(done, 'gpurt_fill: the array must have a known shape, of at most 7 dimensions')
+      call refuse(done, 'the array must have a known shape, of at most 7 dimensions')
     else if (.not. has_whole_strides(array)) then
-      call refuse(done, 'gpurt_fill: the array is '//member_text)
+      call refuse(done, 'the array is '//member_text)
     else
       done%error = gpurt_abi_fill_view(as_c_view(array), value, stream_or_null(stream), 'gpurt_fill'//c_null_char, &
                                        c_null_ptr, 0_c_int)

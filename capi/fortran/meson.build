@@ -1,6 +1,6 @@
 fortran = meson.get_compiler('fortran')
-fortran_parts = ['c_interface.f90', 'support.f90', 'layouts.f90', 'arrays.f90.in', 'views.f90.in', 'launches.f90',
-  'reductions.f90.in', 'gpurt.f90']
+fortran_parts = ['c_interface.f90', 'descriptors.f90.in', 'support.f90', 'layouts.f90', 'arrays.f90.in', 'views.f90.in',
+  'calls.f90', 'released.f90.in', 'launches.f90.in', 'algorithms.f90.in', 'gpurt.f90.in']
 fortran_source = custom_target(input: ['expand.awk', fortran_parts],
   output: 'gpurt.f90', command: [find_program('awk'), '-f', '@INPUT@'], capture: true,
   install: true, install_dir: get_option('includedir') / 'gpurt')
@@ -11,6 +11,10 @@ fortran_link_args = []
 if fortran.get_id() == 'gcc'
   module_format = fortran.version().version_compare('>=15') ? 'gfortran-mod-16' : 'gfortran-mod-15'
   fortran_link_args += '-Wl,--version-script=' + meson.current_source_dir() / 'gfortran.map'
+  # Programs that were linked with release 1.0 call these with 12 arguments for the kernel.
+  foreach name : ['gpurt_launch', 'gpurt_reduce']
+    fortran_link_args += '-Wl,--defsym=__gpurt_MOD_@0@=__gpurt_released_MOD_@0@'.format(name)
+  endforeach
 endif
 module_folder = get_option('libdir') / 'fortran' / module_format
 

@@ -1,18 +1,17 @@
 ! Not for applications: what the interface does alike for every element type: errors, strings, bounds and blocks.
 module gpurt_support
   use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: compiler_version
   use gpurt_c_interface
+  use gpurt_descriptors
   implicit none
 
-  integer, parameter :: max_rank = GPURT_MAX_RANK
   ! The default kind of a program that is compiled with -fdefault-integer-8 when this module is not, or the reverse.
   integer, parameter :: other_kind = merge(c_int64_t, c_int32_t, kind(0) == c_int32_t)
-  logical, parameter :: is_gfortran = index(compiler_version(), 'GCC') == 1
   character(*), parameter :: member_text = 'a member of each element, such as p%x or z%re; keep it in an array of its own'
 
   ! How a call has gone: what a C function returned, or else why this module refused.
   type :: outcome
+    character(24) :: name = ''  ! of the procedure that the program called
     integer(c_int32_t) :: error = GPURT_SUCCESS
     character(:), allocatable :: refusal
   end type
@@ -39,12 +38,6 @@ module gpurt_support
   end interface
 
   interface
-    type(c_ptr) function c_memmove(to, from, bytes) bind(c, name='memmove')
-      import
-      type(c_ptr), value :: to, from
-      integer(c_size_t), value :: bytes
-    end function
-
     type(c_funptr) function gpurt_abi_describe_failure(failure, message, capacity) bind(c)
       import
       type(gpurt_failure), intent(inout) :: failure
@@ -112,12 +105,7 @@ contains
     integer(c_int32_t), intent(in) :: error
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    character(:), allocatable :: detail, hint
-    if (present(stat)) stat = error
-    if (error == GPURT_SUCCESS) return
-    call read_text(gpurt_get_error_detail(), detail)
-    call read_text(gpurt_get_error_hint(error), hint)
-    call report(error, detail//new_line('a')//'  '//hint, stat, errmsg)
+    call conclude(outcome(error=error), stat, errmsg)
   end subroutine
 
   subroutine other_check(error, stat, errmsg)
@@ -135,18 +123,25 @@ contains
     character(*), intent(in) :: message
     if (done%error /= GPURT_SUCCESS) return
     done%error = GPURT_ERROR_INVALID_VALUE
-    done%refusal = message
+    done%refusal = trim(done%name)//': '//message
   end subroutine
 
   subroutine conclude(done, stat, errmsg)
     type(outcome), intent(in) :: done
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: detail, hint
+    if (present(stat)) stat = done%error
+    if (done%error == GPURT_SUCCESS) return
     if (allocated(done%refusal)) then
       call report(done%error, done%refusal, stat, errmsg)
-    else
-      call gpurt_check(done%error, stat, errmsg)
+      return
     end if
+    call read_text(gpurt_get_error_detail(), detail)
+    call read_text(gpurt_get_error_hint(done%error), hint)
+    ! The detail starts with the name of the C function.
+    if (done%name /= '') detail = trim(done%name)//detail(max(index(detail, ': '), 1):)
+    call report(done%error, detail//new_line('a')//'  '//hint, stat, errmsg)
   end subroutine
 
   subroutine conclude_other(done, stat, errmsg)
@@ -193,38 +188,11 @@ contains
     if (present(stream)) stream_or_null = stream
   end function
 
-  ! gfortran passes p%x to a polymorphic or pointer dummy as the whole of p. It also ignores the gaps of a pointer to p%x,
-  ! and starts a section of one at the wrong address. Only the span in its descriptor shows either, and Fortran cannot ask
-  ! for that. So memmove is called in a way that gives it the descriptor in place of the array.
-  logical function is_lost_member(array, element_bytes)
-    type(*), intent(in) :: array(..)
-    integer, intent(in) :: element_bytes
-    type, bind(c) :: descriptor_head
-      type(c_ptr) :: base
-      integer(c_size_t) :: offset, element_length
-      integer(c_int) :: version
-      integer(c_int8_t) :: rank, type
-      integer(c_short) :: attribute
-      integer(c_ptrdiff_t) :: span
-    end type
-    abstract interface
-      type(c_ptr) function head_reader(head, array, bytes)
-        import
-        type(descriptor_head), intent(out) :: head
-        type(*), intent(in) :: array(..)
-        integer(c_size_t), value :: bytes
-      end function
-    end interface
-    integer, parameter :: class_type = 10  ! such a descriptor's span may never have been set
-    procedure(head_reader), pointer :: read_head
-    type(descriptor_head) :: head
-    type(c_ptr) :: unused
-    is_lost_member = .false.
-    if (.not. is_gfortran .or. rank(array) == 0) return
-    call c_f_procpointer(c_funloc(c_memmove), read_head)
-    unused = read_head(head, array, c_sizeof(head))
-    if (c_associated(head%base) .and. head%type /= class_type) is_lost_member = head%span > element_bytes
-  end function
+  subroutine write_number(number, text)
+    integer(c_int64_t), intent(in) :: number
+    character(:), allocatable, intent(out) :: text
+    call join([number], text)
+  end subroutine
 
   ! As in "3 x 4".
   subroutine join(numbers, text)
@@ -249,16 +217,13 @@ contains
       end select
     rank (1)
       select type (numbers)
-      type is (integer(c_int32_t)); wide = int(numbers, c_int64_t); call check_members(4)
-      type is (integer(c_int64_t)); wide = numbers; call check_members(8)
+      type is (integer(c_int32_t)); wide = int(numbers, c_int64_t)
+      type is (integer(c_int64_t)); wide = numbers
       end select
     end select
     if (.not. allocated(wide)) problem = what//' must be an integer of 4 or 8 bytes, or a list of them'
-  contains
-    subroutine check_members(bytes)
-      integer, intent(in) :: bytes
-      if (is_lost_member(numbers, bytes)) problem = what//' cannot be a member of each element; write [p%n] for p%n'
-    end subroutine
+    if (rank(numbers) == 0) return
+    if (is_lost_member(numbers)) problem = what//' cannot be a member of each element; write [p%n] for p%n'
   end subroutine
 
   ! The bounds of an array or a range, both inclusive. `problem` stays unallocated if there is none.
@@ -311,13 +276,13 @@ contains
       end if
     end if
     if (allocated(problem)) then
-      call refuse(done, 'gpurt_allocate: '//problem//'. Give one integer extent for each of 1 to 7 dimensions')
+      call refuse(done, problem//'. Give one integer extent for each of 1 to 7 dimensions')
       return
     end if
     bytes = element_bytes
     do axis = 1, merge(rank, 0, all(high >= low))
       if (high(axis) - low(axis) + 1 > huge(bytes)/bytes) then
-        call refuse(done, 'gpurt_allocate: the size in bytes overflows 64 bits; check the extents')
+        call refuse(done, 'the size in bytes overflows 64 bits; check the extents')
         return
       end if
       bytes = bytes*(high(axis) - low(axis) + 1)
@@ -330,7 +295,7 @@ contains
     case ('managed'); done%error = gpurt_mem_alloc_managed(memory, bytes)
     case ('pinned'); done%error = gpurt_mem_alloc_host(memory, bytes)
     case ('mapped'); done%error = gpurt_mem_alloc_host_mapped(memory, bytes)
-    case default; call refuse(done, 'gpurt_allocate: memory is "'//chosen//'"; choose device, managed, pinned or mapped')
+    case default; call refuse(done, 'memory is "'//chosen//'"; choose device, managed, pinned or mapped')
     end select
     if (done%error /= GPURT_SUCCESS) return
     call gpurt_abi_describe_array(memory, int(element_bytes, c_size_t), int(rank, c_int), low, high)

@@ -239,6 +239,61 @@ GPURT_API void gpurt_abi_settle_batch(void);
 /* Since 1.1. Ends a batch that an exception is leaving. A failure is printed. */
 GPURT_API void gpurt_abi_abandon_batch(gpurt_batch* batch);
 
+/* Since 1.1. The number of a kernel's parameters, with its indices or its team. */
+GPURT_API gpurt_error gpurt_abi_count_parameters(gpurt_kernel* kernel, gpurt_stream* stream, size_t* count);
+
+/* Since 1.1. The rest describes an object that gpurt-kernels has made. Its entry points and their arguments
+ * are part of the format, so a change to them or to these structs needs a new number. */
+enum gpurt_abi_kernel_format { GPURT_ABI_KERNEL_FORMAT = 1 };
+
+typedef struct gpurt_abi_symbol {
+  const char* name; /* null ends a list */
+  const void* address;
+} gpurt_abi_symbol;
+
+typedef struct gpurt_abi_code {
+  const char* target;     /* such as "host", "sm_90", "gfx90a", or "compute_90" for PTX; null ends a list */
+  uint64_t checks_bounds; /* it is for checked mode */
+  const void* image;      /* for the host, a list of gpurt_abi_symbol */
+  uint64_t bytes;
+} gpurt_abi_code;
+
+/* A Fortran variable of the program's. The CPU's usual code reads it there, and other code has a copy. */
+typedef struct gpurt_abi_variable {
+  const char* name;   /* for messages; null ends a list */
+  const char* symbol; /* of a GPU's copy */
+  const void* address;
+  void* checked_copy;
+  uint64_t bytes;
+} gpurt_abi_variable;
+
+typedef struct gpurt_abi_linked_kernel {
+  const char* name;              /* null ends a list */
+  const char* const* parameters; /* in Fortran, each one's name and type, for messages; otherwise null */
+  const gpurt_abi_variable* variables;
+} gpurt_abi_linked_kernel;
+
+enum gpurt_abi_kernel_unit_flags {
+  GPURT_ABI_UNIT_TEAMS = 1,       /* it has entry points for teams */
+  GPURT_ABI_UNIT_PRINTS = 2,      /* it may call printf */
+  GPURT_ABI_UNIT_OF_LIBRARY = 4   /* it holds kernels that the library would otherwise compile for itself */
+};
+
+/* Kernels that were compiled together. */
+typedef struct gpurt_abi_kernel_unit {
+  uint32_t format;
+  uint32_t flags;
+  const char* files;
+  const gpurt_abi_linked_kernel* kernels;
+  const gpurt_abi_code* codes;
+} gpurt_abi_kernel_unit;
+
+/* The object's constructor calls it. A shared library that holds the unit then stays loaded. */
+GPURT_API void gpurt_abi_add_kernels(const gpurt_abi_kernel_unit* unit);
+/* Stands in for the function by which gfortran's bounds checks report. It prints, and aborts. */
+GPURT_API void gpurt_abi_fortran_fault(const char* place, const char* format, ...)
+    __attribute__((noreturn, format(printf, 2, 3)));
+
 #ifdef __cplusplus
 }
 #endif

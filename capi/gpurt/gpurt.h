@@ -369,11 +369,12 @@ GPURT_API gpurt_error gpurt_view_copy(const gpurt_view* to, const gpurt_view* fr
 GPURT_API gpurt_error gpurt_view_fill(const gpurt_view* view, const void* value, gpurt_stream* stream);
 
 /** \}
- * \name Kernels compiled at run time
+ * \name Kernels
  * A kernel is a C++ function whose first parameters are the indices:
  * `GPURT_KERNEL void axpy(size_t i, double a, const double* x, double* y) { y[i] += a * x[i]; }`
- * A function is compiled for the use that its declaration suggests. The first launch or reduction that needs
- * other code compiles it, and so can block for a moment and return a compiler's error.
+ * At run time, a function is compiled for the use that its declaration suggests. The first launch or
+ * reduction that needs other code compiles it, and so can block for a moment and return a compiler's error.
+ * `gpurt-kernels` compiles kernels ahead of time for every use, and takes Fortran too.
  * \{ */
 
 /** A compiled function, for every device of the back end. */
@@ -405,6 +406,8 @@ GPURT_API gpurt_arg gpurt_arg_struct(const void* value, size_t bytes);
 GPURT_API gpurt_arg gpurt_arg_ptr(const void* pointer);
 /** The same, with the type of its elements, which is checked. */
 GPURT_API gpurt_arg gpurt_arg_ptr_typed(const void* array, gpurt_type type);
+/** An array of structs, whose size is checked. Since 1.1. */
+GPURT_API gpurt_arg gpurt_arg_ptr_struct(const void* array, size_t element_bytes);
 /** An array of `int32_t`. */
 GPURT_API gpurt_arg gpurt_arg_ptr_i32(const int32_t* array);
 /** An array of `int64_t`. */
@@ -423,6 +426,14 @@ GPURT_API gpurt_arg gpurt_arg_view(const gpurt_view* view);
  * messages. Threads that ask for one source share a compilation. The caller destroys the kernel. */
 GPURT_API gpurt_error gpurt_kernel_create(gpurt_kernel** out, const char* source, const char* name,
                                           const char* options);
+/** The same for the source in a file, which is read at once. Headers are looked for beside it. Since 1.1. */
+GPURT_API gpurt_error gpurt_kernel_create_from_file(gpurt_kernel** out, const char* path, const char* name,
+                                                    const char* options);
+/** Gives the kernel `name` from an object that `gpurt-kernels` made and the program has linked or loaded, and
+ * loads its code on this thread's device. The case of a Fortran name does not matter. A launch of a Fortran
+ * kernel waits for the device if a module variable that it reads has changed. The caller destroys the kernel.
+ * Since 1.1. */
+GPURT_API gpurt_error gpurt_kernel_find(gpurt_kernel** out, const char* name);
 /** Compiles into the cache for an architecture such as "sm_90", "gfx90a" or "host". It needs no GPU. The code
  * covers every kind of launch, and also serves a machine that has no compiler. */
 GPURT_API gpurt_error gpurt_kernel_precompile(const char* source, const char* name, const char* options,
@@ -473,6 +484,39 @@ GPURT_API gpurt_error gpurt_kernel_reduce_box_into(gpurt_kernel* kernel, int ran
                                                    const int64_t* end, const gpurt_arg* args, size_t count,
                                                    const gpurt_reduction* reductions, size_t values,
                                                    void* results, gpurt_type type, gpurt_stream* stream);
+
+/** \}
+ * \name Algorithms
+ * They take arrays that kernels reach, of `n` elements. Numbers are integers or floats of 32 or 64 bits. On a
+ * GPU, the first call for a type compiles its kernels as gpurt_kernel_create() would, or finds them in the
+ * cache. The CPU needs no compiler. All are since 1.1.
+ * \{ */
+
+/** `out[i]` becomes the sum, minimum or maximum of `in[0]` to `in[i]`. `out` may be `in`. Sums of integers
+ * wrap. Those of floats can differ in their last bits between back ends, and on a GPU between runs. */
+GPURT_API gpurt_error gpurt_array_inclusive_scan(void* out, const void* in, gpurt_type type, size_t n,
+                                                 gpurt_reduction reduction, gpurt_stream* stream);
+/** The same up to `in[i - 1]`. `out[0]` becomes what the reduction gives for an empty range. */
+GPURT_API gpurt_error gpurt_array_exclusive_scan(void* out, const void* in, gpurt_type type, size_t n,
+                                                 gpurt_reduction reduction, gpurt_stream* stream);
+/** Sorts the keys in ascending order, and moves with each its `value_bytes` bytes of `values`. For keys alone,
+ * those are 0 and null. Equal keys keep their order. The two zeros are equal, and a NaN goes beyond the
+ * infinity of its sign. */
+GPURT_API gpurt_error gpurt_array_sort_by_key(void* keys, gpurt_type type, void* values, size_t value_bytes,
+                                              size_t n, gpurt_stream* stream);
+/** Copies to `out`, in their order, the elements of `in` whose flag is not zero. `out` has room for `n`, and
+ * does not overlap the others. Flags are `bool` or any integers. `*count`, in host memory, receives the number
+ * copied, so the call waits, with a stream for that stream. */
+GPURT_API gpurt_error gpurt_array_select(void* out, size_t* count, const void* in, size_t element_bytes,
+                                         const void* flags, gpurt_type flag_type, size_t n,
+                                         gpurt_stream* stream);
+/** Adds each `values[i]` to the cell `cells[i]` of `target`, whose cells are numbered from `begin` up to but
+ * not including `end`. `cell_type` is #GPURT_TYPE_I32 or #GPURT_TYPE_I64. The result has the bits of
+ * `parallelScatterAdd`, on every run and back end. A cell outside the target leaves it unchanged and is an
+ * error, but on a GPU with a stream or in a batch it stops the kernel. */
+GPURT_API gpurt_error gpurt_array_scatter_add(void* target, int64_t begin, int64_t end, const void* values,
+                                              gpurt_type type, const void* cells, gpurt_type cell_type,
+                                              size_t n, gpurt_stream* stream);
 
 /** \}
  * \name Tuning

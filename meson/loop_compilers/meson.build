@@ -50,3 +50,15 @@ foreach name, compiler : gpu_compilers
     loop_compilers += entry
   endif
 endforeach
+
+# For this project's own kernels. C++ gets each GPU that has loops. Fortran gets them too if there is a Flang.
+kernel_targets = ['host']
+foreach name, compiler : loop_compilers
+  kernel_targets += compiler.get('target', [])
+endforeach
+has_flang = find_program('flang-22', 'flang', version: '>=22', required: false).found()
+fortran_kernel_targets = has_flang ? ','.join(kernel_targets) : 'host'
+compile_kernels = [gpurt_kernels, '-J@PRIVATE_DIR@', '@INPUT@', '-o', '@OUTPUT@']
+compile_cxx_kernels = compile_kernels + ['--for=' + ','.join(kernel_targets)]
+compile_fortran_kernels = compile_kernels + ['--for=' + fortran_kernel_targets, '-Wall', get_option('werror') ? '-Werror' : []]
+with_fortran_kernels = with_fortran and meson.get_compiler('fortran').get_id() == 'gcc'

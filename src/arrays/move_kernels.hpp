@@ -5,7 +5,8 @@
 
 namespace gpurt::core {
 
-// The library holds no GPU code, so these are compiled at first use, like an application's.
+// The library holds no GPU code, so these are compiled at first use, like an application's. Objects from
+// gpurt-kernels hold them too, so a change to their parameters needs new names.
 constexpr const char* MoveKernels = R"(
 struct Words { int64_t toStride[4], fromStride[4], bytes; uint64_t value; };
 

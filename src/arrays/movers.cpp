@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "arrays/move_kernels.hpp"
+#include "backends/devices.hpp"
 #include "base/process.hpp"
 #include "kernels/arguments.hpp"
 #include "kernels/kernel.hpp"
@@ -63,6 +64,13 @@ struct Kernels {
   std::atomic<gpurt_kernel*> box{nullptr};
   std::atomic<bool> lackCompiler{false};
 };
+
+// An object from gpurt-kernels brings them along, so that its program compiles nothing.
+gpurt_kernel* moveKernel(Backend& backend, const char* name) {
+  const std::optional<LinkedKernel> linked =
+      findLibraryKernel(name, backend.modules.architecture(useCurrentDevice(backend.devices)));
+  return linked ? createKernel(*linked) : createKernel(Request::of(MoveKernels, name, nullptr));
+}
 
 // The same with runs of 1, 2, 4 or 8 bytes, at addresses that are multiples of that.
 Move inWords(Move move) {
@@ -138,8 +146,8 @@ bool canMoveInLoop(Backend& backend) {
   if (backend.id == GPURT_ABI_HOST || kernels.box != nullptr) return true;
   if (kernels.lackCompiler) return false;
   try {
-    kernels.line = createKernel(Request::of(MoveKernels, "gpurtMoveLine", nullptr));
-    kernels.box = createKernel(Request::of(MoveKernels, "gpurtMoveBox", nullptr));
+    kernels.line = moveKernel(backend, "gpurtMoveLine");
+    kernels.box = moveKernel(backend, "gpurtMoveBox");
   } catch (const Failure& failure) {
     // A compiler that is older than the GPU refuses too.
     const gpurt_error code = failure.code();

@@ -40,7 +40,7 @@ ErrorText textOf(gpurt_error code) noexcept {
     case GPURT_ERROR_NO_CODE_FOR_DEVICE:
       return {"the program has no code for this GPU",
               "Recompile for this GPU's architecture, which gpurt-info prints: -arch=sm_XX with nvcc, "
-              "--offload-arch=gfxXXX with hipcc."};
+              "--offload-arch=gfxXXX with hipcc, --for with gpurt-c++ and gpurt-kernels."};
     case GPURT_ERROR_PTX_TOO_NEW:
       return {"the program's PTX is newer than the driver",
               "Update the driver, or recompile with -arch=sm_XX for this GPU so that no PTX is needed."};

@@ -53,6 +53,9 @@ class SharedLibrary {
 // How many the process has unloaded so far.
 unsigned long long countUnloadedLibraries() noexcept;
 
+// Keeps the shared library that holds `address`, if one does, from being unloaded.
+void keepLoaded(const void* address) noexcept;
+
 // Loads a shared object from its bytes, and gives its dlopen handle.
 void* loadFromMemory(const std::string& image);
 

@@ -17,5 +17,7 @@ const char* typeName(gpurt_type type) noexcept;
 std::size_t bytesOf(gpurt_type type) noexcept;
 // Such as "double", or "a struct of 24 bytes".
 std::string describeValue(gpurt_type type, std::uint64_t bytes);
+// Such as "real(8)", or "a derived type of 24 bytes".
+std::string describeInFortran(gpurt_type type, std::uint64_t bytes);
 
 }  // namespace gpurt::core

@@ -18,7 +18,7 @@ enum Form : std::int32_t { Value = 0x6701, Array = 0x6702, Struct = 0x6703, View
 struct Argument {
   std::int32_t form;
   gpurt_type type;
-  std::uint64_t bytes;
+  std::uint64_t bytes;     // for an array of structs, those of one if they are known; otherwise 0
   std::uint64_t words[4];  // the value, or an address
 };
 
@@ -29,14 +29,25 @@ const void* addressIn(const Argument& argument) noexcept {
 }
 
 std::string spell(gpurt_type type, bool isPointer, std::uint64_t bytes) {
-  return isPointer ? std::string(typeName(type)) + '*' : describeValue(type, bytes);
+  if (!isPointer) return describeValue(type, bytes);
+  return type == GPURT_TYPE_STRUCT && bytes != 0 ? "a pointer to " + describeValue(type, bytes)
+                                                 : std::string(typeName(type)) + '*';
+}
+
+std::string spellInFortran(const Argument& argument) {
+  if (argument.form == View) return "a view";
+  if (argument.type == GPURT_TYPE_ANY) return "an address";
+  return (argument.form == Array ? "an array of " : "a scalar of ") +
+         describeInFortran(argument.type, argument.bytes);
 }
 
 bool fits(const Argument& argument, const detail::Parameter& parameter) noexcept {
   if (parameter.viewRank != 0) return false;
   if (parameter.isPointer != 0) {
-    return argument.form == Array && (argument.type == parameter.type || argument.type == GPURT_TYPE_ANY ||
-                                      parameter.type == GPURT_TYPE_ANY);
+    if (argument.form != Array) return false;
+    if (argument.type == GPURT_TYPE_ANY || parameter.type == GPURT_TYPE_ANY) return true;
+    return argument.type == parameter.type &&
+           (argument.bytes == parameter.elementBytes || argument.bytes == 0 || parameter.elementBytes == 0);
   }
   return argument.form != Array && argument.type == parameter.type && argument.bytes == parameter.bytes;
 }
@@ -46,7 +57,8 @@ std::string spellView(const std::string& element, int rank) {
 }
 
 std::string spell(const detail::Parameter& parameter) {
-  if (parameter.viewRank == 0) return spell(parameter.type, parameter.isPointer != 0, parameter.bytes);
+  if (parameter.isPointer != 0) return spell(parameter.type, true, parameter.elementBytes);
+  if (parameter.viewRank == 0) return spell(parameter.type, false, parameter.bytes);
   return spellView(describeValue(parameter.type, parameter.elementBytes), parameter.viewRank);
 }
 
@@ -70,8 +82,8 @@ void checkTeam(const char* kernel, const detail::Signature& signature, bool byTe
   }
 }
 
-void checkIndices(const char* kernel, const detail::Signature& signature, int rank, const AnyBounds& box) {
-  checkRank(kernel, signature, rank);
+void checkIndices(const KernelNames& names, const detail::Signature& signature, int rank, const AnyBounds& box) {
+  checkRank(names.kernel, signature, rank);
   for (int index = 0; index < rank && box.points() != 0; ++index) {
     const detail::Parameter& parameter = signature.parameters[index];
     const bool isSigned = parameter.type <= GPURT_TYPE_I64;
@@ -82,8 +94,9 @@ void checkIndices(const char* kernel, const detail::Signature& signature, int ra
                                      : static_cast<std::uint64_t>(first) <= largest;
     if (!firstFits || steps > largest - static_cast<std::uint64_t>(first)) {
       fail(GPURT_ERROR_INVALID_VALUE,
-           "index %d of %s is %s, which cannot hold %" PRIu64 " values from %" PRId64 "; declare it int64_t",
-           index + 1, kernel, typeName(parameter.type), steps + 1, first);
+           "index %d of %s is %s, which cannot hold %" PRIu64 " values from %" PRId64 "; declare it %s",
+           index + 1, names.kernel, names.inFortran != nullptr ? names.inFortran[index] : typeName(parameter.type), steps + 1, first,
+           names.inFortran != nullptr ? "integer(8)" : "int64_t");
     }
   }
 }
@@ -152,7 +165,12 @@ gpurt_arg structArgument(const void* value, std::size_t bytes) noexcept {
 
 gpurt_arg arrayArgument(const void* array, gpurt_type type) noexcept {
   if (!isType(type)) return {};
-  return sameBits<gpurt_arg>(Argument{Array, type, sizeof array, {reinterpret_cast<std::uintptr_t>(array)}});
+  return sameBits<gpurt_arg>(Argument{Array, type, 0, {reinterpret_cast<std::uintptr_t>(array)}});
+}
+
+gpurt_arg structArrayArgument(const void* array, std::size_t elementBytes) noexcept {
+  return sameBits<gpurt_arg>(
+      Argument{Array, GPURT_TYPE_STRUCT, elementBytes, {reinterpret_cast<std::uintptr_t>(array)}});
 }
 
 gpurt_arg viewArgument(const gpurt_view* view) noexcept {
@@ -161,16 +179,17 @@ gpurt_arg viewArgument(const gpurt_view* view) noexcept {
       Argument{View, GPURT_TYPE_ANY, sizeof *view, {reinterpret_cast<std::uintptr_t>(view)}});
 }
 
-ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature,
+ArgumentBlock::ArgumentBlock(Backend& backend, const KernelNames& names, const detail::Signature& signature,
                              int rank, const AnyBounds& box, const KernelCall& call) {
+  const char* const kernel = names.kernel;
   const std::size_t count = call.count;
-  checkTeam(kernel.c_str(), signature, call.byTeams);
-  if (!call.byTeams) checkIndices(kernel.c_str(), signature, rank, box);
+  checkTeam(kernel, signature, call.byTeams);
+  if (!call.byTeams) checkIndices(names, signature, rank, box);
   const auto indices = static_cast<unsigned>(rank);
   if (count != signature.count - indices) {
     const bool fitsOtherRank = count < signature.count && signature.count - count <= signature.indices;
     fail(GPURT_ERROR_INVALID_VALUE, "%s takes %u arguments after its %s, but %zu were given%s",
-         kernel.c_str(), signature.count - indices,
+         kernel, signature.count - indices,
          call.byTeams ? "team"
          : rank == 1  ? "index"
                       : "indices",
@@ -185,20 +204,25 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const std::string& kernel, const 
     if (argument.form < Value || argument.form > View) {
       fail(GPURT_ERROR_INVALID_VALUE,
            "argument %zu of %s is not valid; make it with a gpurt_arg_ function, from a known type",
-           place + 1, kernel.c_str());
+           place + 1, kernel);
+    }
+    if (names.inFortran != nullptr && (argument.form == View || !fits(argument, parameter))) {
+      fail(GPURT_ERROR_INVALID_VALUE, "argument %zu of %s (not counting indices) is %s, but it takes %s%s",
+           place + 1, kernel, spellInFortran(argument).c_str(), names.inFortran[indices + place],
+           argument.form == View ? "; pass the array itself" : "");
     }
     if (argument.form == View) {
-      writeView(backend, kernel.c_str(), place + 1, static_cast<const gpurt_view*>(addressIn(argument)),
+      writeView(backend, kernel, place + 1, static_cast<const gpurt_view*>(addressIn(argument)),
                 parameter, bytes_ + parameter.offset);
       continue;
     }
     if (!fits(argument, parameter)) {
       refuseType(
-          kernel.c_str(), place + 1, spell(argument.type, argument.form == Array, argument.bytes), parameter,
+          kernel, place + 1, spell(argument.type, argument.form == Array, argument.bytes), parameter,
           parameter.viewRank != 0 ? "; pass gpurt_arg_view(&view), or from Fortran gpurt_view(array)" : "");
     }
-    if (argument.form == Array) checkReachable(backend, kernel.c_str(), place + 1, addressIn(argument));
-    if (argument.form == Struct) showStructToObservers(addressIn(argument), parameter.bytes, kernel.c_str());
+    if (argument.form == Array) checkReachable(backend, kernel, place + 1, addressIn(argument));
+    if (argument.form == Struct) showStructToObservers(addressIn(argument), parameter.bytes, kernel);
     std::memcpy(bytes_ + parameter.offset, argument.form == Struct ? addressIn(argument) : argument.words,
                 parameter.bytes);
   }

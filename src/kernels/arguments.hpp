@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 
 #include "backends/backend.hpp"
 #include "kernels/signature.hpp"
@@ -14,6 +13,7 @@ namespace gpurt::core {
 gpurt_arg valueArgument(const void* value, gpurt_type type) noexcept;
 gpurt_arg structArgument(const void* value, std::size_t bytes) noexcept;
 gpurt_arg arrayArgument(const void* array, gpurt_type type) noexcept;
+gpurt_arg structArrayArgument(const void* array, std::size_t elementBytes) noexcept;
 gpurt_arg viewArgument(const gpurt_view* view) noexcept;
 
 struct KernelCall {
@@ -24,6 +24,12 @@ struct KernelCall {
   bool byTeams = false;
 };
 
+// What messages call a kernel. One that is written in Fortran has a description of each parameter.
+struct KernelNames {
+  const char* kernel;
+  const char* const* inFortran;
+};
+
 // Refuses more indices than the function can take.
 void checkRank(const char* kernel, const detail::Signature& signature, int rank);
 
@@ -32,7 +38,7 @@ class ArgumentBlock {
   // An entry point takes this much more than its parameters do, so that its block is never empty.
   static constexpr unsigned SpareBytes = 8;
 
-  ArgumentBlock(Backend& backend, const std::string& kernel, const detail::Signature& signature, int rank,
+  ArgumentBlock(Backend& backend, const KernelNames& names, const detail::Signature& signature, int rank,
                 const AnyBounds& box, const KernelCall& call);
   const void* data() const noexcept { return bytes_; }
 

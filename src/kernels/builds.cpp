@@ -17,15 +17,6 @@ namespace {
 // In a key, in place of a compiler's identity.
 constexpr const char* AnyCompiler = "precompiled";
 
-Compiler compilerFor(const std::string& architecture) {
-  if (architecture == "host") return hostCompiler();
-  const bool isOne = !contains(architecture, ",");
-  if (isOne && startsWith(architecture, "sm_")) return nvidiaCompiler(architecture);
-  if (isOne && startsWith(architecture, "gfx")) return amdCompiler(architecture);
-  fail(GPURT_ERROR_INVALID_VALUE, "the architecture is \"%s\"; name one as in sm_90, gfx90a or host",
-       architecture.c_str());
-}
-
 std::string processorFamily() {
   utsname system{};
   uname(&system);
@@ -41,6 +32,15 @@ struct WarnedSources {
 };
 
 }  // namespace
+
+Compiler compilerFor(const std::string& architecture) {
+  if (architecture == "host") return hostCompiler();
+  const bool isOne = !contains(architecture, ",");
+  if (isOne && startsWith(architecture, "sm_")) return nvidiaCompiler(architecture);
+  if (isOne && startsWith(architecture, "gfx")) return amdCompiler(architecture);
+  fail(GPURT_ERROR_INVALID_VALUE, "the architecture is \"%s\"; name one as in sm_90, gfx90a or host",
+       architecture.c_str());
+}
 
 Builder::Builder(const Request& request, const std::string& architecture, Uses wanted)
     : request_(request),

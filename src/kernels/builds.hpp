@@ -21,6 +21,8 @@ struct Code {
   std::string warning;  // why the source may not compile for other back ends, or ""
 };
 
+Compiler compilerFor(const std::string& architecture);
+
 class Builder {
  public:
   // It refers to `request`. A missing compiler is no error until something must be compiled.

@@ -39,6 +39,7 @@ struct Compiler {
 };
 
 Compiler hostCompiler();
+// It makes machine code for a name such as sm_90, and PTX for compute_90.
 Compiler nvidiaCompiler(const std::string& architecture);
 Compiler amdCompiler(const std::string& architecture);
 

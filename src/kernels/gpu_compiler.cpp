@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/shared_library.hpp"
 #include "kernels/compiler.hpp"
+#include "kernels/tokens.hpp"
 
 namespace gpurt::core {
 namespace {
@@ -157,8 +158,8 @@ Compiler nvidiaCompiler(const std::string& architecture) {
          "libnvrtc.so.%d was not found; install NVRTC (cuda-nvrtc), or set CUDA_HOME", CudaMajors[0]);
   }
   return {fingerprintOf(path), [=](const Unit& unit) {
-            // Machine code, since the driver may be too old for this compiler's PTX.
-            Rtc nvrtc(path, "nvrtc", "CUBIN");
+            // Machine code where possible, since the driver may be too old for this compiler's PTX.
+            Rtc nvrtc(path, "nvrtc", startsWith(architecture, "sm_") ? "CUBIN" : "PTX");
             preloadBuiltins(nvrtc, path);
             return nvrtc.compile(unit, {"-std=c++17", "-default-device", ("-arch=" + architecture).c_str()});
           }};

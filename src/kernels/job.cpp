@@ -11,16 +11,32 @@
 
 namespace gpurt::core {
 
+Function::Function(Request request) : origin_(std::move(request)) {
+  const Request& kept = std::get<Request>(origin_);
+  names_ = {kept.name.c_str(), nullptr};
+  checksBounds_ = kept.checksBounds;
+  mayPrint_ = kept.source.mayPrint;
+}
+
+Function::Function(const LinkedKernel& linked)
+    : origin_(linked),
+      names_{linked.described->name, linked.described->parameters},
+      checksBounds_(linked.checksBounds),
+      mayPrint_((linked.unit->flags & GPURT_ABI_UNIT_PRINTS) != 0) {}
+
 const LoadedFunction& Function::with(Uses wanted, Backend& backend, int device) {
   {
     const Lock lock(Mutex::Programs);
-    for (auto [next, end] = loaded.equal_range(device); next != end; ++next) {
+    for (auto [next, end] = loaded_.equal_range(device); next != end; ++next) {
       if (next->second->has(wanted)) return *next->second;
     }
   }
-  std::shared_ptr<const LoadedFunction> function = loadFunction(request, wanted, backend, device);
+  const Request* request = std::get_if<Request>(&origin_);
+  std::shared_ptr<const LoadedFunction> function =
+      request != nullptr ? loadFunction(*request, wanted, backend, device)
+                         : loadFunction(std::get<LinkedKernel>(origin_), backend, device);
   const Lock lock(Mutex::Programs);
-  return *loaded.emplace(device, std::move(function))->second;
+  return *loaded_.emplace(device, std::move(function))->second;
 }
 
 Job::Job(std::shared_ptr<Function> called, const KernelCall& call, int indices, const AnyBounds& bounds)
@@ -30,7 +46,7 @@ Job::Job(std::shared_ptr<Function> called, const KernelCall& call, int indices, 
       code(&function->with(LikelyUses, running, device)),
       rank(indices),
       box(bounds),
-      arguments(running, function->request.name, code->signature, rank, box, call),
+      arguments(running, function->names(), code->signature, rank, box, call),
       stream(call.stream) {}
 
 void Job::run(Use chosen, gpurt_abi_loop loop, unsigned itemsPerThread,
@@ -43,6 +59,7 @@ void Job::run(Use chosen, gpurt_abi_loop loop, unsigned itemsPerThread,
   }
   // It may compile, and so must come before the loop is queued: a failure is then the launching call's.
   if (!code->has(bitOf(use))) code = &function->with(bitOf(use), running, device);
+  if (!code->variables.empty()) refresh(code->variables, running, device);
   if (servesEveryRank(code->uses, use)) {
     // Each further integer argument becomes an axis with that one index.
     for (; rank < static_cast<int>(code->signature.indices); ++rank) {
@@ -60,7 +77,7 @@ void Job::run(Use chosen, gpurt_abi_loop loop, unsigned itemsPerThread,
   loop.size = sizeof loop;
   loop.compiled_for = running.id;
   if (rank > 1) loop.flags |= GPURT_ABI_LOOP_OVER_BOXES;
-  loop.flags |= function->request.checksBounds ? GPURT_ABI_LOOP_CHECKS_BOUNDS : GPURT_ABI_LOOP_HOLDABLE;
+  loop.flags |= function->checksBounds() ? GPURT_ABI_LOOP_CHECKS_BOUNDS : GPURT_ABI_LOOP_HOLDABLE;
   loop.count = box.points();
   loop.variant_count = 1;
   loop.variants = &variant;

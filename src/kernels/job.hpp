@@ -1,23 +1,38 @@
-// One checked call of a run-time kernel.
+// One checked call of a kernel.
 #pragma once
 
 #include <gpurt/detail/portable/box_grid.hpp>
 #include <map>
 #include <memory>
-#include <type_traits>
+#include <variant>
 
 #include "kernels/arguments.hpp"
+#include "kernels/launch.hpp"
 #include "kernels/program.hpp"
 
 namespace gpurt::core {
 
-// One function of a source, with the code that it has needed so far.
-struct Function {
+// One function of a source or of a linked object, with the code that it has needed so far.
+class Function {
+ public:
+  explicit Function(Request request);
+  explicit Function(const LinkedKernel& linked);
+  Function(const Function&) = delete;
+  Function& operator=(const Function&) = delete;
+
   // The result lives as long as this does.
   const LoadedFunction& with(Uses wanted, Backend& backend, int device);
 
-  Request request;
-  std::multimap<int, std::shared_ptr<const LoadedFunction>> loaded;  // by device, under Mutex::Programs
+  const KernelNames& names() const noexcept { return names_; }
+  bool checksBounds() const noexcept { return checksBounds_; }
+  bool mayPrint() const noexcept { return mayPrint_; }
+
+ private:
+  std::variant<Request, LinkedKernel> origin_;
+  KernelNames names_;
+  bool checksBounds_;
+  bool mayPrint_;
+  std::multimap<int, std::shared_ptr<const LoadedFunction>> loaded_;  // by device, under Mutex::Programs
 };
 
 // It is the loop's functor, and its callbacks throw straight through the loop's frames. A copy holds all that
@@ -29,7 +44,7 @@ struct Job {
     return *static_cast<const Job*>(loop->functor);
   }
 
-  const char* name() const noexcept { return function->request.name.c_str(); }
+  const char* name() const noexcept { return function->names().kernel; }
   const EntryPoints<void*>& entryPoints() const noexcept { return code->entryPoints[use]; }
 
   void run(Use chosen, gpurt_abi_loop loop, unsigned itemsPerThread,
@@ -48,22 +63,8 @@ struct Job {
   gpurt_error queue(void* entryPoint, Grid grid, const gpurt_abi_launch& launch,
                     const Values&... values) const {
     void* addresses[] = {const_cast<void*>(addressOf(values))...};
-    if (launch.holder == nullptr) {
-      running.modules.launch(entryPoint, grid, addresses, launch);
-    } else {
-      const std::uint32_t bytes[] = {bytesOf(values)...};
-      holderOf(launch).hold({entryPoint,
-                             nullptr,
-                             0,
-                             launch.overlap,
-                             {grid.x, grid.y, grid.z},
-                             grid.threads,
-                             grid.sharedBytes,
-                             sizeof...(Values),
-                             addresses,
-                             bytes},
-                            function);
-    }
+    const std::uint32_t bytes[] = {bytesOf(values)...};
+    launchOrHold(running, {entryPoint, grid, sizeof...(Values), addresses, bytes}, launch, function);
     return GPURT_SUCCESS;
   }
 

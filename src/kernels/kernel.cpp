@@ -17,6 +17,16 @@ struct Kernel {
 
 auto& kernels() { return immortal<HandleTable<gpurt_kernel, Kernel>>(); }
 
+gpurt_kernel* addKernel(const std::shared_ptr<Function>& function) {
+  Backend& running = backend();
+  function->with(LikelyUses, running, useCurrentDevice(running.devices));
+  return kernels().add({function});
+}
+
+const detail::Signature& signatureOn(const gpurt_stream* stream, Function& function) {
+  return function.with(LikelyUses, backend(), streamOrDefault(backend(), stream).device).signature;
+}
+
 int runRange(const gpurt_abi_loop* loop, std::uint64_t begin, std::uint64_t end) {
   const Job& job = Job::of(loop);
   job.callOnHost(&job.box, begin, end);
@@ -59,12 +69,8 @@ gpurt_error queueTeams(const gpurt_abi_loop* loop, const gpurt_abi_launch* part)
 
 }  // namespace
 
-gpurt_kernel* createKernel(Request request) {
-  auto function = std::make_shared<Function>(Function{std::move(request), {}});
-  Backend& running = backend();
-  function->with(LikelyUses, running, useCurrentDevice(running.devices));
-  return kernels().add({function});
-}
+gpurt_kernel* createKernel(Request request) { return addKernel(std::make_shared<Function>(std::move(request))); }
+gpurt_kernel* createKernel(const LinkedKernel& linked) { return addKernel(std::make_shared<Function>(linked)); }
 
 void destroyKernel(const gpurt_kernel* handle) {
   kernels().destroy(handle, [](const Kernel&) {});
@@ -72,12 +78,15 @@ void destroyKernel(const gpurt_kernel* handle) {
 
 std::shared_ptr<Function> functionOf(const gpurt_kernel* handle) { return kernels().get(handle).function; }
 
+std::size_t countParameters(const gpurt_kernel* handle, const gpurt_stream* stream) {
+  return signatureOn(stream, *functionOf(handle)).count;
+}
+
 AnyBounds boxFor(const KernelCall& call, int rank, const std::int64_t* begin, const std::int64_t* end) {
   // Release 1.0 refused these ranks without reading the arrays, which may therefore be shorter.
   if (rank > 3 && rank <= GPURT_MAX_RANK) {
     const std::shared_ptr<Function> function = functionOf(call.kernel);
-    const int device = streamOrDefault(backend(), call.stream).device;
-    checkRank(function->request.name.c_str(), function->with(LikelyUses, backend(), device).signature, rank);
+    checkRank(function->names().kernel, signatureOn(call.stream, *function), rank);
   }
   return boundsOf(rank, begin, end);
 }

@@ -1,5 +1,6 @@
 kernel_sources = ['arguments', 'builds', 'diagnostics', 'disk_cache', 'gpu_compiler', 'host_compiler', 'job', 'kernel',
-                  'options', 'outline', 'plan', 'program', 'reduction', 'request', 'source', 'tokens', 'unit']
+                  'launch', 'linked', 'options', 'outline', 'plan', 'program', 'reduction', 'request', 'source', 'tokens', 'unit',
+                  'variables']
 
 # The text around a run-time kernel's source. The prelude has the headers that C++ loops use too.
 portable = '../../include/gpurt/detail/portable'
@@ -21,8 +22,9 @@ parts_of_texts = {
   'native': ['text/native.hpp'],
   'assert': ['text/assert.hpp'],
 }
+embed = find_program('text/embed')
 kernel_texts = []
 foreach name, parts : parts_of_texts
   kernel_texts += custom_target(input: parts, output: name + '.inc', capture: true,
-    command: [find_program('text/embed'), '@INPUT@'])
+    command: [embed, '@INPUT@'])
 endforeach

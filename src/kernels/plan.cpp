@@ -37,6 +37,12 @@ Plan planTogether(const Outline& outline, const Definition& own, Uses wanted) {
 
 }  // namespace
 
+Plan planForAllUses(const std::vector<std::string>& functions, bool inDialect, bool mayHaveTeams) {
+  Plan plan{{}, inDialect, false, mayHaveTeams};
+  for (const std::string& name : functions) plan.functions.push_back({name, AllUses});
+  return plan;
+}
+
 std::vector<Plan> plansFor(const Request& request, Uses wanted) {
   const Definition* own = request.outline.find(request.name);
   // Each compilation has its own copy of the variables, and a later one might see other hidden inputs.

@@ -67,6 +67,9 @@ struct Plan {
   bool mayHaveTeams = false;
 };
 
+// What gpurt-kernels compiles.
+Plan planForAllUses(const std::vector<std::string>& functions, bool inDialect, bool mayHaveTeams);
+
 // The compilations that would let the request's function be used as `wanted`, the best first.
 std::vector<Plan> plansFor(const Request& request, Uses wanted);
 

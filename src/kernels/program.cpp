@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cstring>
 #include <map>
 #include <utility>
 #include <vector>
@@ -20,18 +21,28 @@ constexpr std::size_t MostKeptPrograms = 256;
 class Program {
  public:
   Program(Backend& backend, int device, const Plan& plan, Code code, bool checksBounds)
-      : backend_(backend),
-        device_(device),
-        code_(std::move(code)),
-        module_(backend.modules.load(code_.image)) {
-    try {
+      : backend_(backend), device_(device), code_(std::move(code)) {
+    load([&] {
       findFunctions(plan);
       if (checksBounds) watchBounds();
-    } catch (...) {
-      unload();
-      throw;
-    }
+    });
   }
+
+  Program(Backend& backend, int device, const gpurt_abi_kernel_unit& unit, const gpurt_abi_code& code)
+      : backend_(backend), device_(device) {
+    if (backend.id == GPURT_ABI_HOST) {
+      linked_ = static_cast<const gpurt_abi_symbol*>(code.image);
+    } else {
+      code_.image.assign(static_cast<const char*>(code.image), code.bytes);
+    }
+    load([&] {
+      findFunctions(planOf(unit));
+      if (code.checks_bounds != 0 && !isFortran(unit)) watchBounds();
+      // The CPU's usual code reads the program's own variables.
+      if (linked_ == nullptr || code.checks_bounds != 0) findVariables(unit);
+    });
+  }
+
   ~Program() { unload(); }
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
@@ -40,13 +51,28 @@ class Program {
   const std::string& warning() const noexcept { return code_.warning; }
 
  private:
+  template <class Prepare>
+  void load(const Prepare& prepare) {
+    if (linked_ == nullptr) module_ = backend_.modules.load(code_.image);
+    try {
+      prepare();
+    } catch (...) {
+      unload();
+      throw;
+    }
+  }
+
   void findFunctions(const Plan& plan) {
     std::vector<detail::Signature> signatures(plan.functions.size());
-    backend_.modules.readConstant(module_, "gpurt_signatures", signatures.data(),
-                                  signatures.size() * sizeof(detail::Signature));
+    const std::size_t bytes = signatures.size() * sizeof(detail::Signature);
+    if (linked_ != nullptr) {
+      std::memcpy(signatures.data(), addressOf(linked_, SignaturesSymbol), bytes);
+    } else {
+      backend_.modules.readConstant(module_, SignaturesSymbol, signatures.data(), bytes);
+    }
     for (std::size_t number = 0; number < signatures.size(); ++number) {
       LoadedFunction& function = functions_[plan.functions[number].name];
-      function = {signatures[number], plan.functions[number].uses, {}};
+      function = {signatures[number], plan.functions[number].uses, {}, {}};
       for (Use use = 0; use < UseCount; ++use) {
         if (!function.has(bitOf(use))) continue;
         const auto symbols = symbolsOf(plan, number, use, backend_.id == GPURT_ABI_HOST);
@@ -55,9 +81,20 @@ class Program {
     }
   }
 
+  void findVariables(const gpurt_abi_kernel_unit& unit) {
+    for (const gpurt_abi_linked_kernel* kernel = unit.kernels; kernel->name != nullptr; ++kernel) {
+      for (const gpurt_abi_variable* read = kernel->variables; read->name != nullptr; ++read) {
+        void* const copy =
+            linked_ != nullptr ? read->checked_copy : backend_.modules.findVariable(module_, read->symbol);
+        VariableCopy& known = variables_.try_emplace(copy, VariableCopy{read, copy, {}}).first->second;
+        functions_.at(kernel->name).variables.push_back(&known);
+      }
+    }
+  }
+
   // Tells the code where to report an index that it refuses.
   void watchBounds() const {
-    void* const entry = find("gpurt_watch_bounds");
+    void* const entry = find(WatchBoundsSymbol);
     if (backend_.id == GPURT_ABI_HOST)
       return reinterpret_cast<void (*)(decltype(&abortAtIndexFault))>(entry)(abortAtIndexFault);
     gpurt_abi_index_fault* mailbox = indexMailbox(backend_);
@@ -70,11 +107,13 @@ class Program {
   }
 
   void* find(const std::string& symbol) const {
-    return symbol.empty() ? nullptr : backend_.modules.findFunction(module_, symbol.c_str());
+    if (symbol.empty()) return nullptr;
+    return linked_ != nullptr ? addressOf(linked_, symbol.c_str())
+                              : backend_.modules.findFunction(module_, symbol.c_str());
   }
 
   void unload() noexcept {
-    if (backendAbandoned()) return;
+    if (module_ == nullptr || backendAbandoned()) return;
     attempt([&] {
       const DeviceScope scope(backend_.devices, device_);
       backend_.devices.synchronize();
@@ -85,8 +124,10 @@ class Program {
   Backend& backend_;
   int device_;
   Code code_;  // HIP goes on reading the image after it has loaded it
-  void* module_;
+  void* module_ = nullptr;
+  const gpurt_abi_symbol* linked_ = nullptr;  // the CPU's code in the application, which needs no module
   std::map<std::string, LoadedFunction> functions_;
+  std::map<void*, VariableCopy> variables_;
 };
 
 // By device and key. Those that have no key are here too, so that nothing but dropUnusedPrograms unloads one.
@@ -167,6 +208,28 @@ std::shared_ptr<const LoadedFunction> loadFunction(const Request& request, Uses 
   }
   warnAbout(request, program->warning());
   return {program, &program->function(request.name)};
+}
+
+std::shared_ptr<const LoadedFunction> loadFunction(const LinkedKernel& kernel, Backend& backend, int device) {
+  const gpurt_abi_code& code = codeFor(kernel, backend.modules.architecture(device));
+  // The CPU's devices share their code, and so its variables.
+  const Programs::key_type key{backend.id == GPURT_ABI_HOST ? 0 : device,
+                               format("linked at %p", static_cast<const void*>(&code))};
+  const auto findOrKeep = [&](const std::shared_ptr<const Program>& fresh) {
+    const Lock lock(Mutex::Programs);
+    Programs& programs = immortal<Programs>();
+    const auto found = programs.find(key);
+    if (found != programs.end()) return found->second;
+    if (fresh) programs.insert({key, fresh});
+    return fresh;
+  };
+  std::shared_ptr<const Program> program = findOrKeep(nullptr);
+  if (!program) {
+    const DeviceScope scope(backend.devices, device);
+    const RelaxedCaptureScope relaxed(backend.streams);
+    program = findOrKeep(std::make_shared<const Program>(backend, device, *kernel.unit, code));
+  }
+  return {program, &program->function(kernel.described->name)};
 }
 
 void precompile(const Request& request, const std::string& architecture) {

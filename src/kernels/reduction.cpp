@@ -77,7 +77,7 @@ void reduceAs(Job& job, const Results& results) {
   gpurt_abi_loop loop{};
   loop.flags = GPURT_ABI_LOOP_WHOLE;
   // Only the vendor's own wait prints what a kernel has printed.
-  if (!job.function->request.source.mayPrint) loop.flags |= GPURT_ABI_LOOP_SIGNALS;
+  if (!job.function->mayPrint()) loop.flags |= GPURT_ABI_LOOP_SIGNALS;
   loop.value_bytes = results.count * sizeof(T);
   loop.out = results.onDevice ? results.values : nullptr;
   loop.result = values.data();

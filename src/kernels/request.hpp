@@ -9,6 +9,7 @@ namespace gpurt::core {
 
 struct Request {
   static Request of(const char* source, const char* name, const char* options, bool checkBounds = false);
+  static Request ofFile(const char* path, const char* name, const char* options, bool checkBounds);
 
   // Whether the code depends on something that a key cannot hold: unknown files, or this machine's processor.
   bool hasHiddenInputs() const { return source.includesUnknownFiles || options.haveHiddenInputs(); }

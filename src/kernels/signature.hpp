@@ -1,4 +1,5 @@
 // How a compiled kernel tells the library its parameters, and gets its arguments. Both sides read this file.
+// Objects from gpurt-kernels depend on it too: see linked.cpp.
 #pragma once
 
 #include <gpurt/detail/portable/box_points.hpp>
@@ -6,7 +7,7 @@
 
 namespace gpurt::detail {
 
-constexpr unsigned MostParameters = 64;
+constexpr unsigned MostParameters = 128 + MostRank;
 constexpr unsigned MostArgumentBytes = 3968;
 // A reduction over a box, and a loop of more than three indices, pass more of their own.
 constexpr unsigned MostArgumentBytesBesideLargeBox = 3840;
@@ -25,7 +26,7 @@ struct Parameter {
   int type;  // a gpurt_type
   int isPointer;
   int viewRank;           // 0 for what is no view
-  unsigned elementBytes;  // of a view
+  unsigned elementBytes;  // of a view or an array, or 0 if that is not known
   unsigned bytes;
   unsigned offset;  // in the block of arguments, which has unused room for the indices too
 };

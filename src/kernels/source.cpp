@@ -159,6 +159,7 @@ class Reader {
     const auto [known, isNew] = places_.try_emplace(fs::canonical(file), place);
     if (isNew) {
       source_.headers.push_back({"gpurt_header_" + std::to_string(place) + ".h", ""});
+      source_.headerFiles.push_back(file);
       std::string text = read(withPortableFormats(plainText(textOf(file))), file.parent_path(), place,
                               "#line 1 \"" + name + "\"\n");
       source_.headers[place].text = text += "\n\n";
@@ -179,11 +180,11 @@ class Reader {
 
 }  // namespace
 
-Source::Source(std::string_view saved, const Options& options)
-    : asWritten(plainText(saved)), headers{{EmptyHeader, "\n"}} {
+Source::Source(std::string_view saved, const Options& options, std::string path)
+    : file(std::move(path)), asWritten(plainText(saved)), headers{{EmptyHeader, "\n"}} {
   Reader reader(*this, options);
   reader.read(options.directives);
-  inDialect = reader.read(withPortableFormats(asWritten));
+  inDialect = reader.read(withPortableFormats(asWritten), file.empty() ? "" : fs::absolute(file).parent_path());
 }
 
 void Source::makeConstexprOnGpus(const std::vector<Place>& places) {

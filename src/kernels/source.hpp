@@ -29,15 +29,18 @@ struct Token {
 };
 
 struct Source {
-  Source(std::string_view saved, const Options& options);
+  // `path` is the file that held the text, or "".
+  Source(std::string_view saved, const Options& options, std::string path);
 
   // `places` are those of the word `const`, in the order of the code.
   void makeConstexprOnGpus(const std::vector<Place>& places);
 
+  std::string file;
   std::string asWritten;
   // Its #include lines name `headers` instead, so that no compiler looks for files by rules of its own.
   std::string inDialect;
   std::vector<Header> headers;
+  std::vector<std::string> headerFiles;
 
   std::vector<Token> code;  // all but the directives, with the headers in their places
   std::set<std::string> macros;

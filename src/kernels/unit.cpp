@@ -1,6 +1,9 @@
 #include "kernels/unit.hpp"
 
+#include <filesystem>
+#include <iomanip>
 #include <map>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "kernels/tokens.hpp"
@@ -27,7 +30,11 @@ constexpr const char* Assert =
 // Outside the dialect too, a source can include these on a GPU, whose compiler has no such files.
 constexpr const char* BuiltInHeaders[] = {"float.h", "math.h", "stddef.h", "stdint.h", "stdbool.h"};
 
-std::string startOf(const std::string& file) { return "#line 1 \"" + file + "\"\n"; }
+std::string startOf(const std::string& file) {
+  std::ostringstream line;
+  line << "#line 1 " << std::quoted(file) << '\n';
+  return line.str();
+}
 
 std::string choicesOf(const Plan& plan) {
   std::string text;
@@ -110,7 +117,7 @@ std::string textOf(const Request& request, const Plan& plan, bool onHost) {
   text += request.options.directives;
   if (plan.inDialect && source.unconditionalMacros.count("assert") == 0)
     text += format("#include <%s>\n", AssertHeader);
-  text += startOf(plan.functions.size() == 1 ? request.name : "kernels");
+  text += startOf(!source.file.empty() ? source.file : plan.functions.size() == 1 ? request.name : "kernels");
   text +=
       (plan.inDialect ? source.inDialect : source.asWritten) + "\n\n" + startOf(CallText) + choicesOf(plan);
   for (const std::string& macro : source.macros) {
@@ -134,6 +141,8 @@ EntryPoints<std::string> symbolsOf(const Plan& plan, std::size_t number, Use use
   return {main, main + "_wide", (isOverBox(use) ? main : form) + "_partials"};
 }
 
+std::string_view preludeText() noexcept { return Prelude; }
+
 Unit unitFor(const Request& request, const Plan& plan, bool onHost) {
   static const std::size_t hash =
       std::hash<std::string>()(std::string(Prelude).append(OnRequest).append(InDialect).append(Native));
@@ -149,6 +158,8 @@ Unit unitFor(const Request& request, const Plan& plan, bool onHost) {
     for (const char* name : BuiltInHeaders) unit.headers.push_back({name, "\n"});
   }
   if (!plan.inDialect || request.hasHiddenInputs()) {
+    if (!request.source.file.empty())
+      unit.flags.push_back("-I" + std::filesystem::absolute(request.source.file).parent_path().string());
     for (const std::string& folder : request.options.includeFolders) unit.flags.push_back("-I" + folder);
   }
   if (!plan.inDialect && onHost) unit.flags.emplace_back("-idirafter.");

@@ -11,6 +11,10 @@ namespace gpurt::core {
 constexpr const char* OwnText = "gpurt's text";
 constexpr const char* CallText = "gpurt's call";
 
+// As in text/entry_points.hpp. Only code that checks bounds has the second.
+constexpr const char* SignaturesSymbol = "gpurt_signatures";
+constexpr const char* WatchBoundsSymbol = "gpurt_watch_bounds";
+
 // What the library calls for one use. Only a GPU's reduction has the last two.
 template <class T>
 struct EntryPoints {
@@ -22,6 +26,8 @@ struct EntryPoints {
 // Their symbols, or "". `number` is the function's place in the plan.
 EntryPoints<std::string> symbolsOf(const Plan& plan, std::size_t number, Use use, bool onHost);
 
+// What every unit starts with.
+std::string_view preludeText() noexcept;
 Unit unitFor(const Request& request, const Plan& plan, bool onHost);
 
 }  // namespace gpurt::core

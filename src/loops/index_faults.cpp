@@ -27,6 +27,15 @@ std::string pointOf(const std::int64_t* indices, std::int64_t rank, std::int64_t
   return rank != 1 ? '(' + text + ')' : text;
 }
 
+[[noreturn]] void abortWith(const std::string& message) {
+  static std::atomic<bool> told{false};
+  // The first thread's abort ends the others.
+  while (told.exchange(true)) pause();
+  std::fflush(stdout);
+  warn("%s", message.c_str());
+  std::abort();
+}
+
 }  // namespace
 
 std::string describeIndexFault(const gpurt_abi_index_fault& fault, const gpurt_abi_loop* loop) {
@@ -66,12 +75,12 @@ const gpurt_abi_index_fault* faultInMailbox() noexcept {
 }
 
 void abortAtIndexFault(const gpurt_abi_index_fault& fault) {
-  static std::atomic<bool> told{false};
-  // The first thread's abort ends the others.
-  while (told.exchange(true)) pause();
-  std::fflush(stdout);
-  warn("%s", describeIndexFault(fault, loopOnThisThread()).c_str());
-  std::abort();
+  abortWith(describeIndexFault(fault, loopOnThisThread()));
+}
+
+void abortAtFortranFault(const char* place, const char* problem) {
+  const gpurt_abi_loop* loop = loopOnThisThread();
+  abortWith(format("%s%s. %s", problem, loop != nullptr ? (", in " + describeLoop(*loop)).c_str() : "", place));
 }
 
 }  // namespace gpurt::core

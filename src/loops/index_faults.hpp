@@ -17,7 +17,9 @@ gpurt_abi_index_fault* indexMailbox(Backend& backend);
 // Null if none has been left. Once one has, the GPU cannot be used again.
 const gpurt_abi_index_fault* faultInMailbox() noexcept;
 
-// For a run-time kernel on the CPU, which has no way back to its caller.
+// For a kernel on the CPU, which has no way back to its caller.
 [[noreturn]] void abortAtIndexFault(const gpurt_abi_index_fault& fault);
+// Both texts are gfortran's.
+[[noreturn]] void abortAtFortranFault(const char* place, const char* problem);
 
 }  // namespace gpurt::core

@@ -1,7 +1,7 @@
 gtest_pch = '../support/pch/gtest.hpp'
 # One suite for every back end. Files without loops are compiled once, and the others by each compiler.
-without_loops = static_library('without_loops', 'array_test.cpp', 'complex_formulas.cpp', 'copy_test.cpp',
-  'kernel_test.cpp', 'memory_test.cpp', 'pool_test.cpp', 'random_test.cpp', 'runtime_test.cpp', 'team_kernel_test.cpp',
+without_loops = static_library('without_loops', 'array_test.cpp', 'c_algorithm_test.cpp', 'complex_formulas.cpp',
+  'copy_test.cpp', 'kernel_test.cpp', 'memory_test.cpp', 'pool_test.cpp', 'random_test.cpp', 'runtime_test.cpp', 'team_kernel_test.cpp',
   'view_copy_test.cpp', 'view_kernel_test.cpp', cpp_pch: gtest_pch, dependencies: support)
 with_loops = files('algorithm_test.cpp', 'async_test.cpp', 'batch_test.cpp', 'box_test.cpp', 'complex_test.cpp',
   'loop_test.cpp', 'model_test.cpp', 'portability_test.cpp', 'reduce_test.cpp', 'scatter_test.cpp', 'stream_order_test.cpp',

@@ -3,7 +3,7 @@ fake_hip = shared_library('amdhip64', 'fake_hip.cpp', 'timeline.cpp', cpp_args: 
   dependencies: system_deps)
 fake_roctx = shared_library('roctx64', 'fake_roctx.cpp', link_with: fake_hip, soversion: '4')
 foreach topic, sources : {'batches': ['batch_test.cpp'],
-                          'failure': ['vendor_failure_test.cpp', 'views_test.cpp'],
+                          'failure': ['linked_test.cpp', 'vendor_failure_test.cpp', 'views_test.cpp'],
                           'ordering': ['ordering_test.cpp', '../contract/model_test.cpp']}
   test('scripted vendor, ' + topic,
     executable('vendor_' + topic + '_test', sources, cpp_args: hip_header_args, link_with: [fake_hip, fake_roctx],

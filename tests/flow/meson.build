@@ -9,3 +9,9 @@ foreach backend, compiler : loop_compilers
       env: test_env + {'GPURT_BACKEND': 'host'}, timeout: 300, suite: 'checked')
   endif
 endforeach
+
+if fortran_flow.length() != 0
+  against_fortran = executable('flow-against-fortran', 'fortran_test.cpp', fortran_flow, 'fortran_solver.f90', flow_kernels,
+    dependencies: [support, gpurt_fortran_dep, fortran_runtime], link_language: 'cpp')
+  test('flow solver in Fortran', against_fortran, env: test_env + {'GPURT_BACKEND': 'host'}, protocol: 'gtest', timeout: 300)
+endif

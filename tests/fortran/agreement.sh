@@ -1,10 +1,11 @@
 #!/bin/bash
-# The module against the header. Usage: agreement.sh MODULE-SOURCE MODULE-TEST
+# The module against the header. Usage: agreement.sh MODULE-SOURCE MODULE-TEST LIBRARY-FOLDER
 # shellcheck source=tests/scripts/tap.sh
 . "$(dirname "$0")/../scripts/tap.sh"
 root=$(cd "$(dirname "$0")/../.." && pwd)
 header=$root/capi/gpurt/gpurt.h
 source=$(realpath "$1")
+libraries=$(realpath "$3")
 expect "a failure without stat stops with the message" failure 'gpurt: .*there is no device -1' "$2" fail
 expect "and tells the failure handler" failure 'handled 1: .*there is no device -1' "$2" fail handled
 cd "$work" || exit
@@ -51,4 +52,16 @@ if command -v flang-new-19 >/dev/null; then
   expect "the source compiles with flang 19" 0 '' flang-new-19 -mmlir -allow-assumed-rank -c "$source"
 else
   skip "the source compiles with flang 19" "needs flang-19"
+fi
+
+# Any compiler but gfortran has its arrays read through the standard's descriptors. It prints all that is not a pass.
+runWithFlang() {
+  flang-22 "$root"/tests/fortran/{tap,"$1"}.f90 gpurt.o "-L$libraries" -lgpurt "-Wl,-rpath,$libraries" -w -o "$1" && "./$1" | sed '/^ok/d'
+}
+if command -v flang-22 >/dev/null; then
+  rm -f ./*.mod
+  flang-22 -w -c "$source" -o gpurt.o
+  for name in views_test arguments_test; do expect "$name passes with flang 22" 0 '^1\.\.[0-9]+$' runWithFlang $name; done
+else
+  skip "the tests pass with flang 22" "needs flang-22"
 fi

@@ -4,7 +4,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from typing import List
+from typing import IO, List, Optional
 
 from . import response_files
 from .errors import CommandFailed, UsageError
@@ -44,15 +44,21 @@ class Runner:
         if self._verbose:
             report(' '.join(shlex.quote(word) for word in command))
 
-    def run(self, command: List[str], folder: str = '.') -> None:
+    def run(self, command: List[str], folder: str = '.', output: Optional[IO[bytes]] = None) -> None:
         self.show(command)
         try:
             # make's job server is a pair of open files.
-            status = subprocess.call(command, cwd=folder, close_fds=False)
+            status = subprocess.call(command, cwd=folder, stdout=output, close_fds=False)
         except OSError as error:
             raise UsageError(f'cannot run {command[0]}: {error.strerror}') from error
         if status != 0:
             raise CommandFailed(status if status > 0 else 128 - status)
+
+    def output_of(self, command: List[str], folder: str = '.') -> str:
+        with tempfile.TemporaryFile(dir=self._scratch) as output:
+            self.run(command, folder, output)
+            output.seek(0)
+            return os.fsdecode(output.read())
 
     def run_compiler(self, compiler: List[str], arguments: List[str]) -> None:
         """For g++ and its kin, which read a long command line from a file."""

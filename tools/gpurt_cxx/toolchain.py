@@ -59,7 +59,7 @@ def host_command() -> List[str]:
         raise UsageError(f'GPURT_CXX is no command: {error}') from error
 
 
-def _present(vendor: str) -> List[str]:
+def present_architectures(vendor: str) -> List[str]:
     """The architectures of this machine's GPUs."""
     if vendor == 'cuda':
         listed = answer_of(['nvidia-smi', '--query-gpu=compute_cap', '--format=csv,noheader'])
@@ -87,10 +87,10 @@ def _best_backend(installation: Installation) -> str:
         if not shutil.which(compiler):
             continue
         if vendor in installation.backends:
-            if _present(vendor):
+            if present_architectures(vendor):
                 return vendor
             usable.append(vendor)
-        elif _present(vendor):
+        elif present_architectures(vendor):
             report(f'gpurt-c++: passing over a GPU, since this libgpurt was built without {vendor}')
     return usable[0] if usable else 'host'
 
@@ -149,6 +149,7 @@ def choose(target: str, cuda_compiler: str, host: List[str], installation: Insta
         raise UsageError(f"{target} needs hipcc; install it, or put ROCm's bin folder on PATH")
     if backend not in installation.backends:
         raise UsageError(f'this libgpurt was built without {backend}; rebuild it, or compile with --for=host')
-    architectures = target.split(',') if target != backend else _present(backend) or _usual(backend, toolchain.hipcc)
+    architectures = (target.split(',') if target != backend else
+                     present_architectures(backend) or _usual(backend, toolchain.hipcc))
     toolchain = toolchain._replace(architectures=architectures)
     return _with_cuda_compiler(toolchain, cuda_compiler) if backend == 'cuda' else toolchain

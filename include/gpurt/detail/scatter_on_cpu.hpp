@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <gpurt/detail/portable/scatter_passes.hpp>
 #include <gpurt/detail/scatter_work.hpp>
 #include <gpurt/detail/steps.hpp>
 
@@ -13,23 +14,13 @@ inline namespace GPURT_DETAIL_COMPILER {
 template <class T, int Rank, class Source>
 struct ScatterOnHost {
   using Sums = ScatterSums<T, Rank>;
-  // With more cells, a copy for each thread would not stay in its cache.
-  static constexpr std::size_t MostNearbyCells = std::size_t{1} << 20;
-  // It keeps copies off each other's cache lines and cache sets.
-  static constexpr std::size_t Padding = 24;
 
   void runOnHost(const char* call, const LoopOptions& options) const {
     const std::size_t cells = work.sums.target.size();
-    const auto threads = static_cast<std::size_t>(gpurt_abi_host_threads());
-    // A copy pays if it gets about a value for each cell.
-    const std::size_t paying = work.count / (cells + Padding);
-    const bool isNearby = threads == 1 || (paying >= threads && cells <= MostNearbyCells);
-
     typename Sums::Findings findings{};
     Sums sums = work.sums;
     sums.findings = &findings;
-    sums.copies = isNearby && threads > 1 ? (std::min)(paying, 2 * threads) : 1;
-    sums.stride = sums.copies > 1 ? cells + Padding : cells;
+    const bool isNearby = chooseCopiesOnCpu(sums, work.count, static_cast<std::size_t>(gpurt_abi_host_threads()));
     const Scratch<std::int64_t> words((sums.copies + 1) * sums.stride, call, options);
     sums.high = words.data();
     sums.low = words.data() + sums.stride;

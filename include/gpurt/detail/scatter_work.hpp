@@ -4,7 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <gpurt/detail/scatter_adder.hpp>
+#include <gpurt/detail/portable/scatter_adder.hpp>
 
 namespace gpurt::detail {
 inline namespace GPURT_DETAIL_COMPILER {

@@ -33,13 +33,18 @@ class GpuModules final : public Modules {
   }
 
   void readConstant(void* module, const char* name, void* value, std::size_t bytes) override {
+    copyAlone(value, findVariable(module, name), bytes);
+  }
+
+  void* findVariable(void* module, const char* name) override {
     typename Vendor::Address address{};
     std::size_t size = 0;
     GPURT_VENDOR_CALL(ModuleGetGlobal, &address, &size, static_cast<Module>(module), name);
-    const PrivateStream own(streams_);
-    GPURT_VENDOR_CALL(MemcpyAsync, value, reinterpret_cast<const void*>(address), bytes,
-                      Vendor::InferDirection, static_cast<typename Vendor::Stream>(own.native()));
-    streams_.synchronize(own.native());
+    return reinterpret_cast<void*>(address);
+  }
+
+  void writeVariable(void* variable, const void* value, std::size_t bytes) override {
+    copyAlone(variable, value, bytes);
   }
 
   void inspect(void* function, gpurt_abi_kernel_traits& traits) override {
@@ -54,6 +59,13 @@ class GpuModules final : public Modules {
   }
 
  private:
+  void copyAlone(void* to, const void* from, std::size_t bytes) {
+    const PrivateStream own(streams_);
+    GPURT_VENDOR_CALL(MemcpyAsync, to, from, bytes, Vendor::InferDirection,
+                      static_cast<typename Vendor::Stream>(own.native()));
+    streams_.synchronize(own.native());
+  }
+
   GpuDevices<Vendor>& runtime_;
   Streams& streams_;
 };

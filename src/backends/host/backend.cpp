@@ -186,6 +186,12 @@ class HostModules final : public Modules {
     std::memcpy(value, findFunction(module, name), bytes);
   }
 
+  void* findVariable(void* module, const char* name) override { return findFunction(module, name); }
+
+  void writeVariable(void* variable, const void* value, std::size_t bytes) override {
+    std::memcpy(variable, value, bytes);
+  }
+
   void inspect(void* /*function*/, gpurt_abi_kernel_traits& /*traits*/) override { refuse(); }
   void launch(void* /*function*/, const Grid& /*grid*/, void** /*arguments*/,
               const gpurt_abi_launch& /*part*/) override {

@@ -13,7 +13,7 @@ struct Grid {
   unsigned sharedBytes = 0;
 };
 
-// Code compiled at run time, on the current device. On the host back end a function is a plain address.
+// The code of kernels, on the current device. On the host back end a function is a plain address.
 class Modules {
  public:
   // What a compiler must produce for `device`, such as "sm_90" or "host".
@@ -22,6 +22,9 @@ class Modules {
   virtual void unload(void* module) = 0;
   virtual void* findFunction(void* module, const char* name) = 0;
   virtual void readConstant(void* module, const char* name, void* value, std::size_t bytes) = 0;
+  virtual void* findVariable(void* module, const char* name) = 0;
+  // Waits for the copy alone.
+  virtual void writeVariable(void* variable, const void* value, std::size_t bytes) = 0;
 
   // These serve a variant's two callbacks, so a back end that never calls those refuses them.
   virtual void inspect(void* function, gpurt_abi_kernel_traits& traits) = 0;

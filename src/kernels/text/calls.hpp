@@ -37,7 +37,9 @@ template <> struct TypeOf<Complex<double> > : Coded<GPURT_TYPE_C64> {};
 template <> struct TypeOf<bool> : Coded<GPURT_TYPE_BOOL> {};
 
 template <class T> struct Passed { static constexpr Parameter Described{TypeOf<T>::Code, 0, 0, 0, sizeof(T), 0}; };
-template <class T> struct Passed<T*> { static constexpr Parameter Described{TypeOf<T>::Code, 1, 0, 0, sizeof(T*), 0}; };
+template <class T, class = void> constexpr unsigned KnownSize = 0;
+template <class T> constexpr unsigned KnownSize<T, decltype(void(sizeof(T)))> = sizeof(T);
+template <class T> struct Passed<T*> { static constexpr Parameter Described{TypeOf<T>::Code, 1, 0, KnownSize<T>, sizeof(T*), 0}; };
 template <class T, int Rank> struct Passed<View<T, Rank> > { static constexpr Parameter Described{TypeOf<T>::Code, 0, Rank, sizeof(T), sizeof(View<T, Rank>), 0}; };
 template <class T> struct Passed<T&> { static_assert(sizeof(T) == 0, "gpurt: a kernel cannot take a reference; take a value or a pointer"); };
 template <unsigned... Place> struct Places {};
@@ -83,7 +85,7 @@ struct Kernel<Result (*)(P...) noexcept> : Kernel<Result (*)(P...)> {};
 template <class Result, class... P>
 struct Kernel<Result (*)(P...)> {
   static_assert(sizeof...(P) <= MostParameters,
-                "gpurt: a kernel takes at most 64 parameters; group some in a struct");
+                "gpurt: a kernel takes at most 135 parameters; group some in a struct");
   static_assert((__is_trivially_copyable(P) && ...),
                 "gpurt: a kernel's parameters must be plain values or pointers; a team comes first, as a "
                 "const gpurt::Team&");
@@ -96,10 +98,11 @@ struct Kernel<Result (*)(P...)> {
   using Value = typename Either<Reducible, typename Returning<Result>::Value, int>::Type;
 
   // Each parameter starts on a multiple of 8 bytes.
+  static constexpr unsigned roomOf(unsigned bytes) { return (bytes + 7) / 8 * 8; }
   static constexpr unsigned offsetOf(unsigned place) {
     const unsigned sizes[] = {sizeof(P)..., 0};
     unsigned offset = 0;
-    for (unsigned before = 0; before < place; ++before) offset += (sizes[before] + 7) / 8 * 8;
+    for (unsigned before = 0; before < place; ++before) offset += roomOf(sizes[before]);
     return offset;
   }
 
@@ -111,9 +114,10 @@ struct Kernel<Result (*)(P...)> {
                         offsetOf(sizeof...(P)),
                         {Passed<P>::Described...},
                         0};
-    for (unsigned place = 0; place < sizeof...(P); ++place) {
+    for (unsigned place = 0, offset = 0; place < sizeof...(P); ++place) {
       Parameter& parameter = signature.parameters[place];
-      parameter.offset = offsetOf(place);
+      parameter.offset = offset;
+      offset += roomOf(parameter.bytes);
       const bool integer = !parameter.isPointer && parameter.viewRank == 0 &&
                            parameter.type >= GPURT_TYPE_I8 && parameter.type <= GPURT_TYPE_U64;
       if (integer && place == signature.indices && place < MostRank) ++signature.indices;

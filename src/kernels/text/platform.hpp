@@ -1,12 +1,12 @@
-// The start of every run-time kernel: evens out NVRTC, hipRTC and the host compiler.
+// The start of every run-time kernel: evens out NVRTC, hipRTC, clang for either GPU, and the host compiler.
 #line 1 "gpurt's text"
-#if defined(__CUDACC_RTC__) || defined(__HIP__)
+#if defined(__CUDACC_RTC__) || defined(__HIP__) || defined(__CUDA__)
 
 #define GPURT_GPU_COMPILE
 #define GPURT_DEVICE_PASS
 #define GPURT_DETAIL_DEVICE_ONLY
 #define GPURT_HOST_DEVICE __device__
-#ifdef __HIP__
+#ifdef __clang__
 #define GPURT_DETAIL_COPY_BYTES __builtin_memcpy
 #else
 #define GPURT_DETAIL_COPY_BYTES ::memcpy
@@ -77,7 +77,7 @@ typedef __SIZE_TYPE__ size_t;
 #endif
 
 // These go around the source, whose functions carry no mark.
-#ifdef __HIP__
+#if defined(GPURT_GPU_COMPILE) && defined(__clang__)
 #define GPURT_DETAIL_BEGIN_SOURCE _Pragma("clang force_cuda_host_device begin")
 #define GPURT_DETAIL_END_SOURCE _Pragma("clang force_cuda_host_device end")
 #else

@@ -1,9 +1,7 @@
 // What one thread does with each value of a scatter-add.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <gpurt/detail/scatter_sums.hpp>
+#include <gpurt/detail/portable/scatter_sums.hpp>
 
 namespace gpurt::detail {
 
@@ -22,11 +20,11 @@ class Depositor {
   // `own` has two words for each of the cells.
   __device__ __forceinline__ Depositor(unsigned* own, unsigned cells) : lower_(own), upper_(own + cells) {}
 
-  __device__ __forceinline__ void notice(std::size_t /*cell*/, double /*value*/) {}
+  __device__ __forceinline__ void notice(size_t /*cell*/, double /*value*/) {}
 
   // In halves, since NVIDIA's shared memory has no 64-bit addition.
   template <class Sums>
-  __device__ __forceinline__ void addNearby(const Sums& sums, std::size_t cell, std::int64_t amount) {
+  __device__ __forceinline__ void addNearby(const Sums& sums, size_t cell, int64_t amount) {
     const auto place = static_cast<unsigned>(cell);
     const auto lower = static_cast<unsigned>(amount);
     const unsigned carry = ::atomicAdd(lower_ + place, lower) + lower < lower ? 1 : 0;
@@ -37,12 +35,12 @@ class Depositor {
   }
 
   template <class Sums>
-  __device__ __forceinline__ void addDirectly(const Sums& sums, std::size_t cell, std::int64_t amount) {
+  __device__ __forceinline__ void addDirectly(const Sums& sums, size_t cell, int64_t amount) {
     sums.addAtomically(cell, amount);
   }
 
-  __device__ __forceinline__ std::int64_t nearbySum(unsigned cell) const {
-    return static_cast<std::int64_t>(std::uint64_t{upper_[cell]} << 32 | lower_[cell]);
+  __device__ __forceinline__ int64_t nearbySum(unsigned cell) const {
+    return static_cast<int64_t>(uint64_t{upper_[cell]} << 32 | lower_[cell]);
   }
 
  private:
@@ -55,32 +53,32 @@ class Depositor {
 // Atomic additions wait in a ring while their cells are fetched. One that missed the cache would otherwise
 // hold up the processor.
 struct PendingAdditions {
-  static constexpr std::size_t Count = 64;
-  std::size_t cells[Count];
-  std::int64_t amounts[Count];
+  static constexpr size_t Count = 64;
+  size_t cells[Count];
+  int64_t amounts[Count];
 };
 
 class Depositor {
  public:
-  Depositor(std::int64_t* own, PendingAdditions& pending) noexcept : own_(own), pending_(pending) {}
+  Depositor(int64_t* own, PendingAdditions& pending) noexcept : own_(own), pending_(pending) {}
 
   // The digest shows whether two passes were given the same values.
-  void notice(std::size_t cell, double value) noexcept {
-    const std::uint64_t mixed = sameBits<std::uint64_t>(value) + cell * 0x9e3779b97f4a7c15;
+  void notice(size_t cell, double value) noexcept {
+    const uint64_t mixed = sameBits<uint64_t>(value) + cell * 0x9e3779b97f4a7c15;
     digest_ += mixed ^ mixed >> 29;
   }
-  std::uint64_t digest() const noexcept { return digest_; }
+  uint64_t digest() const noexcept { return digest_; }
 
   template <class Sums>
-  GPURT_DETAIL_IN_ROWS void addNearby(const Sums& sums, std::size_t cell, std::int64_t amount) {
+  GPURT_DETAIL_IN_ROWS void addNearby(const Sums& sums, size_t cell, int64_t amount) {
     if (__builtin_expect(__builtin_add_overflow(own_[cell], amount, own_ + cell), 0))
       sums.addOverflow(cell, amount < 0 ? -OneOverflow : OneOverflow);
   }
 
   template <class Sums>
-  GPURT_DETAIL_IN_ROWS void addDirectly(const Sums& sums, std::size_t cell, std::int64_t amount) {
+  GPURT_DETAIL_IN_ROWS void addDirectly(const Sums& sums, size_t cell, int64_t amount) {
     __builtin_prefetch(sums.low + cell, 1);
-    const std::size_t oldest = next_++ % PendingAdditions::Count;
+    const size_t oldest = next_++ % PendingAdditions::Count;
     if (pending_.amounts[oldest] != 0) sums.addAtomically(pending_.cells[oldest], pending_.amounts[oldest]);
     pending_.cells[oldest] = cell;
     pending_.amounts[oldest] = amount;
@@ -88,16 +86,16 @@ class Depositor {
 
   template <class Sums>
   void finish(const Sums& sums) const {
-    for (std::size_t place = 0; place < PendingAdditions::Count; ++place) {
+    for (size_t place = 0; place < PendingAdditions::Count; ++place) {
       if (pending_.amounts[place] != 0) sums.addAtomically(pending_.cells[place], pending_.amounts[place]);
     }
   }
 
  private:
-  std::int64_t* own_;
+  int64_t* own_;
   PendingAdditions& pending_;
-  std::size_t next_ = 0;
-  std::uint64_t digest_ = 0;
+  size_t next_ = 0;
+  uint64_t digest_ = 0;
 };
 
 #endif
@@ -115,19 +113,19 @@ class ScatterAdder {
         unit_(pass == ScatterPass::Measure ? ScatterUnit(0) : sums.unit()),
         largest_(pass == ScatterPass::Measure ? InfiniteMagnitude - 1 : sums.largestMagnitude()) {}
 
-  GPURT_DETAIL_INDEXING void add(const std::int64_t (&at)[Rank], T value) {
-    std::size_t cell = 0;
+  GPURT_DETAIL_INDEXING void add(const int64_t (&at)[Rank], T value) {
+    size_t cell = 0;
     bool isInside = true;
     for (int axis = Rank - 1; axis >= 0; --axis) {
-      const auto extent = static_cast<std::size_t>(sums_.target.extent(axis));
-      const std::size_t offset =
-          static_cast<std::size_t>(at[axis]) - static_cast<std::size_t>(sums_.target.begin(axis));
+      const auto extent = static_cast<size_t>(sums_.target.extent(axis));
+      const size_t offset =
+          static_cast<size_t>(at[axis]) - static_cast<size_t>(sums_.target.begin(axis));
       isInside = isInside && offset < extent;
       cell = cell * extent + offset;
     }
     if (__builtin_expect(!isInside, 0)) return sums_.noteFault(Findings::CellOutside, at, 0);
     if constexpr (Sums::IsExact) {
-      deposit(cell, static_cast<std::int64_t>(value));
+      deposit(cell, static_cast<int64_t>(value));
     } else {
       addReal(cell, at, static_cast<double>(value));
     }
@@ -137,8 +135,8 @@ class ScatterAdder {
   unsigned largestExponent = 0;
 
  private:
-  GPURT_DETAIL_INDEXING void addReal(std::size_t cell, const std::int64_t* at, double value) {
-    const std::uint64_t magnitude = magnitudeOf(value);
+  GPURT_DETAIL_INDEXING void addReal(size_t cell, const int64_t* at, double value) {
+    const uint64_t magnitude = magnitudeOf(value);
     if (__builtin_expect(magnitude > largest_, 0)) {
       const bool reachesCell = magnitude >= InfiniteMagnitude + (sums_.isBounded() ? 1 : 0);
       return reachesCell ? sums_.markNotFinite(cell, value)
@@ -149,7 +147,7 @@ class ScatterAdder {
     if (exponentOf(magnitude) > largestExponent) largestExponent = exponentOf(magnitude);
   }
 
-  GPURT_DETAIL_INDEXING void deposit(std::size_t cell, std::int64_t amount) {
+  GPURT_DETAIL_INDEXING void deposit(size_t cell, int64_t amount) {
     pass_ == ScatterPass::Nearby ? depositor.addNearby(sums_, cell, amount)
                                  : depositor.addDirectly(sums_, cell, amount);
   }
@@ -157,7 +155,7 @@ class ScatterAdder {
   const Sums& sums_;
   ScatterPass pass_;
   ScatterUnit unit_;
-  std::uint64_t largest_;
+  uint64_t largest_;
 };
 
 }  // namespace GPURT_DETAIL_COMPILER

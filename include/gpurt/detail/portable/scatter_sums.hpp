@@ -5,23 +5,21 @@
 // few that make it overflow then correct the high one. So nearly every value costs one atomic operation.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <gpurt/atomic.hpp>
+#include <gpurt/detail/portable/atomic.hpp>
+#include <gpurt/detail/portable/traits.hpp>
 #include <gpurt/view.hpp>
-#include <type_traits>
 
 namespace gpurt::detail {
 
 // The bits of a double without its sign, which compare as the magnitudes do under any compiler flags.
-GPURT_HOST_DEVICE inline std::uint64_t magnitudeOf(double value) noexcept {
-  return static_cast<std::uint64_t>(unknowable(sameBits<long long>(value)) & FloatBits<double>::Magnitude);
+GPURT_HOST_DEVICE inline uint64_t magnitudeOf(double value) noexcept {
+  return static_cast<uint64_t>(unknowable(sameBits<long long>(value)) & FloatBits<double>::Magnitude);
 }
 
 constexpr int FractionBits = 52;
-constexpr std::uint64_t InfiniteMagnitude = FloatBits<double>::Infinity;
+constexpr uint64_t InfiniteMagnitude = FloatBits<double>::Infinity;
 
-GPURT_HOST_DEVICE inline unsigned exponentOf(std::uint64_t magnitude) noexcept {
+GPURT_HOST_DEVICE inline unsigned exponentOf(uint64_t magnitude) noexcept {
   return static_cast<unsigned>(magnitude >> FractionBits);
 }
 
@@ -34,7 +32,7 @@ class ScatterUnit {
         otherHalf_(ExponentOfWholeUnits - static_cast<int>(exponent) - halfShift_) {}
 
   // Rounded towards zero.
-  GPURT_HOST_DEVICE std::int64_t count(double value) const noexcept {
+  GPURT_HOST_DEVICE int64_t count(double value) const noexcept {
 #if defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)
     const double halfway = product(value, powerOfTwo(halfShift_));
 #else
@@ -43,7 +41,7 @@ class ScatterUnit {
 #endif
     const double halfway = value * powerOfTwo(halfShift_);
 #endif
-    return static_cast<std::int64_t>(halfway * powerOfTwo(otherHalf_));
+    return static_cast<int64_t>(halfway * powerOfTwo(otherHalf_));
   }
 
   GPURT_HOST_DEVICE double worth(double units) const noexcept {
@@ -65,7 +63,7 @@ class ScatterUnit {
   }
 
   GPURT_HOST_DEVICE static double powerOfTwo(int power) noexcept {
-    return sameBits<double>(static_cast<std::uint64_t>(1023 + power) << FractionBits);
+    return sameBits<double>(static_cast<uint64_t>(1023 + power) << FractionBits);
   }
 
   int halfShift_;
@@ -74,19 +72,18 @@ class ScatterUnit {
 
 // A high word counts the low word's overflows from its fourth bit up, and below that marks what was not
 // finite.
-enum HighWord : std::int64_t { SawNaN = 1, SawInfinity = 2, SawMinusInfinity = 4, OneOverflow = 8 };
+enum HighWord : int64_t { SawNaN = 1, SawInfinity = 2, SawMinusInfinity = 4, OneOverflow = 8 };
 
 // What to add to the high word, after `amount` was added to a low word that held `before`.
 template <class Word>
-GPURT_HOST_DEVICE std::int64_t overflowOf(Word before, Word amount) noexcept {
-  using Unsigned = std::make_unsigned_t<Word>;
-  const auto after = static_cast<Word>(static_cast<Unsigned>(before) + static_cast<Unsigned>(amount));
+GPURT_HOST_DEVICE int64_t overflowOf(Word before, Word amount) noexcept {
+  const auto after = static_cast<Word>(static_cast<uint64_t>(before) + static_cast<uint64_t>(amount));
   if (((before ^ after) & (amount ^ after)) >= 0) return 0;
   return amount < 0 ? -OneOverflow : OneOverflow;
 }
 
-GPURT_HOST_DEVICE inline std::int64_t wrappingSum(std::int64_t a, std::int64_t b) noexcept {
-  return indexAt(a, static_cast<std::uint64_t>(b));
+GPURT_HOST_DEVICE inline int64_t wrappingSum(int64_t a, int64_t b) noexcept {
+  return indexAt(a, static_cast<uint64_t>(b));
 }
 
 // What a scatter-add has found. All zeros say nothing yet.
@@ -97,15 +94,15 @@ struct ScatterFindings {
   unsigned largestExponent;
   unsigned fault;
   double value;
-  std::int64_t cell[Rank];
+  int64_t cell[Rank];
 };
 
 template <class T, int Rank>
 struct ScatterSums {
   using Findings = ScatterFindings<Rank>;
   // Integers need no unit and no high word: they wrap, as their cells do.
-  static constexpr bool IsExact = std::is_integral_v<T>;
-  static constexpr std::uint64_t NoBound = ~std::uint64_t{0};
+  static constexpr bool IsExact = !IsReal<T>;
+  static constexpr uint64_t NoBound = ~uint64_t{0};
 
   GPURT_HOST_DEVICE bool isBounded() const noexcept { return bound != NoBound; }
   GPURT_HOST_DEVICE bool needsMeasuring() const noexcept { return !IsExact && !isBounded(); }
@@ -114,23 +111,23 @@ struct ScatterSums {
   GPURT_HOST_DEVICE ScatterUnit unit() const noexcept {
     return ScatterUnit(needsMeasuring() ? findings->largestExponent : exponentOf(bound));
   }
-  GPURT_HOST_DEVICE std::uint64_t largestMagnitude() const noexcept {
+  GPURT_HOST_DEVICE uint64_t largestMagnitude() const noexcept {
     if (!needsMeasuring()) return bound;
     // A compiler may round a functor differently in its two passes, so a value may be 8 times the largest.
-    const std::uint64_t limit = std::uint64_t{findings->largestExponent + 4} << FractionBits;
+    const uint64_t limit = uint64_t{findings->largestExponent + 4} << FractionBits;
     return (limit < InfiniteMagnitude ? limit : InfiniteMagnitude) - 1;
   }
 
-  GPURT_HOST_DEVICE void addOverflow(std::size_t cell, std::int64_t overflow) const {
+  GPURT_HOST_DEVICE void addOverflow(size_t cell, int64_t overflow) const {
     if (!IsExact && overflow != 0) gpurt::atomicAdd(high + cell, overflow);
   }
 
-  GPURT_HOST_DEVICE void addAtomically(std::size_t cell, std::int64_t amount) const {
+  GPURT_HOST_DEVICE void addAtomically(size_t cell, int64_t amount) const {
     addOverflow(cell, overflowOf(gpurt::atomicAdd(low + cell, amount), amount));
   }
 
-  GPURT_HOST_DEVICE void markNotFinite(std::size_t cell, double value) const {
-    const std::int64_t mark = magnitudeOf(value) > InfiniteMagnitude ? SawNaN
+  GPURT_HOST_DEVICE void markNotFinite(size_t cell, double value) const {
+    const int64_t mark = magnitudeOf(value) > InfiniteMagnitude ? SawNaN
                               : rankOf(value) > 0                    ? SawInfinity
                                                                      : SawMinusInfinity;
 #ifdef __CUDA_ARCH__
@@ -141,7 +138,7 @@ struct ScatterSums {
   }
 
   // Keeps the first.
-  GPURT_HOST_DEVICE void noteFault(typename Findings::Fault fault, const std::int64_t* at,
+  GPURT_HOST_DEVICE void noteFault(typename Findings::Fault fault, const int64_t* at,
                                    double value) const {
     if (gpurt::atomicCompareExchange(&findings->fault, Findings::NoFault, fault) != Findings::NoFault) return;
     findings->value = value;
@@ -149,15 +146,15 @@ struct ScatterSums {
   }
 
   // Adds a cell's finished sum to the target.
-  GPURT_HOST_DEVICE void settle(T& element, std::size_t cell) const {
-    std::int64_t lower = low[cell];
-    std::int64_t upper = IsExact ? 0 : high[cell];
-    for (std::size_t copy = 1; copy < copies; ++copy) {
+  GPURT_HOST_DEVICE void settle(T& element, size_t cell) const {
+    int64_t lower = low[cell];
+    int64_t upper = IsExact ? 0 : high[cell];
+    for (size_t copy = 1; copy < copies; ++copy) {
       upper += overflowOf(lower, low[copy * stride + cell]);
       lower = wrappingSum(lower, low[copy * stride + cell]);
     }
     if constexpr (IsExact) {
-      element = static_cast<T>(wrappingSum(static_cast<std::int64_t>(element), lower));
+      element = static_cast<T>(wrappingSum(static_cast<int64_t>(element), lower));
     } else if (lower != 0 || upper != 0) {
       element = static_cast<T>(static_cast<double>(element) + valueOf(lower, upper));
       // Back ends make different NaNs.
@@ -166,20 +163,20 @@ struct ScatterSums {
   }
 
   View<T, Rank> target;
-  std::uint64_t bound;  // a magnitude, or NoBound
+  uint64_t bound;  // a magnitude, or NoBound
   Findings* findings = nullptr;
-  std::int64_t* low = nullptr;
-  std::int64_t* high = nullptr;
+  int64_t* low = nullptr;
+  int64_t* high = nullptr;
   // On the CPU each share of the indices may have a copy of the low words, `stride` after the last.
-  std::size_t copies = 1;
-  std::size_t stride = 0;
+  size_t copies = 1;
+  size_t stride = 0;
 
  private:
   GPURT_HOST_DEVICE static T oneNaN() noexcept {
     return fromBits<T>(FloatBits<T>::Infinity | FloatBits<T>::Infinity >> 1);
   }
 
-  GPURT_HOST_DEVICE double valueOf(std::int64_t lower, std::int64_t upper) const noexcept {
+  GPURT_HOST_DEVICE double valueOf(int64_t lower, int64_t upper) const noexcept {
     switch (upper & (OneOverflow - 1)) {
       case 0:
         return unit().worth(static_cast<double>(upper) * (0x1p64 / double{OneOverflow}) +

@@ -1,0 +1,2 @@
+#pragma once
+const double Factor = 10;
