@@ -24,7 +24,8 @@ module gpurt_calls
     integer(c_size_t) :: count = 0
     integer :: first_absent = 0  ! of those before the last argument, or 0
     type(argument_list), pointer :: list => null()
-    integer(c_int64_t), allocatable :: begin(:), end(:)
+    integer(c_int) :: rank = 0
+    integer(c_int64_t) :: begin(max_rank) = 0, end(max_rank) = 0
     type(outcome) :: done
   end type
 
@@ -51,16 +52,38 @@ contains
     work%stream = stream_or_null(stream)
   end subroutine
 
-  ! A view or a derived type is passed by its address, which lasts until the program's call returns.
   subroutine add_argument(work, place, value)
+    type(kernel_call), intent(inout) :: work
+    integer, intent(in) :: place
+    class(*), target, intent(in) :: value(..)
+    type(plain_value) :: plain
+    type(gpurt_arg) :: argument
+    integer(c_intptr_t), pointer :: stored
+    work%count = work%count + 1
+    if (work%count /= place .and. work%first_absent == 0) work%first_absent = int(work%count)
+    if (.not. is_plain(value, storage_size(value)/8, plain)) then
+      argument = any_argument(work, place, value)
+    else if (rank(value) /= 0) then
+      argument = gpurt_arg_ptr_typed(plain%first, plain%type)
+    else if (plain%type /= GPURT_TYPE_ANY .and. .not. plain%is_logical) then
+      argument = gpurt_arg_value(plain%first, plain%type)
+    else if (has_type_of(value, c_null_ptr)) then
+      call c_f_pointer(plain%first, stored)
+      argument = gpurt_arg_ptr(transfer(stored, plain%first))
+    else
+      argument = any_argument(work, place, value)
+    end if
+    work%list%words(:, work%count) = argument%opaque
+  end subroutine
+
+  ! A view or a derived type is passed by its address, which lasts until the program's call returns.
+  function any_argument(work, place, value) result(argument)
     type(kernel_call), intent(inout) :: work
     integer, intent(in) :: place
     class(*), target, intent(in) :: value(..)
     type(gpurt_arg) :: argument
     type(array_layout) :: layout
     type(c_ptr) :: first
-    work%count = work%count + 1
-    if (work%count /= place .and. work%first_absent == 0) work%first_absent = int(work%count)
     layout = layout_of(value)
     first = transfer(layout%first, first)
     if (layout%type == GPURT_TYPE_ANY) then
@@ -76,7 +99,6 @@ contains
     else
       argument = gpurt_arg_ptr_typed(first, layout%type)
     end if
-    work%list%words(:, work%count) = argument%opaque
   contains
     subroutine take_scalar()
       type(gpurt_view), pointer :: view
@@ -105,7 +127,7 @@ contains
       call write_number(int(place, c_int64_t), number)
       call refuse(work%done, 'argument '//number//' '//problem)
     end subroutine
-  end subroutine
+  end function
 
   ! A logical of any kind is passed as a bool.
   type(gpurt_arg) function number_or_flag(value, place, type)
@@ -157,14 +179,42 @@ contains
     type(kernel_call), intent(inout) :: work
     class(*), intent(in) :: extents(..)
     class(*), intent(in), optional :: lower(..)
-    character(:), allocatable :: problem
-    call find_bounds(extents, lower, 0, work%begin, work%end, problem)
+    character(:), allocatable :: problem, number
+    integer(c_int64_t), allocatable :: low(:), high(:)
+    integer :: lowers
+    work%rank = read_plain(extents, work%end)
+    lowers = work%rank
+    if (present(lower)) lowers = read_plain(lower, work%begin)
+    if (work%rank /= 0 .and. lowers == work%rank) then
+      work%end = work%begin + max(work%end, 0_c_int64_t)
+      return
+    end if
+    call find_bounds(extents, lower, 0, low, high, problem)
     if (allocated(problem)) then
       call refuse(work%done, problem)
+    else if (size(low) < 1 .or. size(low) > max_rank) then
+      call write_number(size(low, kind=c_int64_t), number)
+      call refuse(work%done, 'there are '//number//' extents; a range has a rank of 1 to 7')
     else
-      work%end = work%end + 1
+      work%rank = size(low, kind=c_int)
+      work%begin(:work%rank) = low
+      work%end(:work%rank) = high + 1
     end if
   end subroutine
+
+  ! Gives the length of a short list of 4-byte integers, whose sums cannot overflow. For anything else it gives 0.
+  integer(c_int) function read_plain(list, numbers) result(length)
+    class(*), intent(in) :: list(..)
+    integer(c_int64_t), intent(inout) :: numbers(max_rank)
+    type(plain_value) :: plain
+    integer(c_int32_t), pointer :: given(:)
+    length = 0
+    if (.not. is_plain(list, storage_size(list)/8, plain)) return
+    if (plain%type /= GPURT_TYPE_I32 .or. plain%is_logical .or. rank(list) > 1 .or. plain%count > max_rank) return
+    length = int(plain%count, c_int)
+    call c_f_pointer(plain%first, given, [length])
+    numbers(:length) = given
+  end function
 
   subroutine launch_over(work, extents, lower)
     type(kernel_call), intent(inout) :: work
@@ -172,9 +222,9 @@ contains
     class(*), intent(in), optional :: lower(..)
     call find_box(work, extents, lower)
     if (work%done%error /= GPURT_SUCCESS) return
-    work%done%error = gpurt_kernel_launch_box(work%kernel, size(work%begin, kind=c_int), work%begin, work%end, &
+    work%done%error = gpurt_kernel_launch_box(work%kernel, work%rank, work%begin, work%end, &
                                               args_of(work), work%count, work%stream)
-    call explain_count(work, size(work%begin))
+    call explain_count(work, int(work%rank))
   end subroutine
 
   subroutine launch_by_teams(work, teams, scratch_bytes, team_size)
@@ -225,10 +275,10 @@ contains
     if (work%done%error /= GPURT_SUCCESS) return
     place = c_loc(buffer)
     if (is_dense(results)) place = transfer(results%first, c_null_ptr)
-    work%done%error = gpurt_kernel_reduce_box(work%kernel, size(work%begin, kind=c_int), work%begin, work%end, &
+    work%done%error = gpurt_kernel_reduce_box(work%kernel, work%rank, work%begin, work%end, &
                                               args_of(work), work%count, reductions, size(reductions, kind=c_size_t), &
                                               place, results%type, work%stream)
-    call explain_count(work, size(work%begin))
+    call explain_count(work, int(work%rank))
     if (work%done%error == GPURT_SUCCESS .and. .not. is_dense(results)) call scatter(work%done, results, place)
   end subroutine
 
@@ -247,10 +297,10 @@ contains
       call refuse(work%done, 'the results are a section with gaps; give neighbours, such as a column')
       return
     end if
-    work%done%error = gpurt_kernel_reduce_box_into(work%kernel, size(work%begin, kind=c_int), work%begin, work%end, &
+    work%done%error = gpurt_kernel_reduce_box_into(work%kernel, work%rank, work%begin, work%end, &
                                                    args_of(work), work%count, reductions, size(reductions, kind=c_size_t), &
                                                    transfer(results%first, c_null_ptr), results%type, work%stream)
-    call explain_count(work, size(work%begin))
+    call explain_count(work, int(work%rank))
   end subroutine
 
   subroutine check_results(done, results, values)

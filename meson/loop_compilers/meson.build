@@ -51,10 +51,10 @@ foreach name, compiler : gpu_compilers
   endif
 endforeach
 
-# For this project's own kernels. C++ gets each GPU that has loops. Fortran gets them too if there is a Flang.
+# For this project's own kernels. C++ gets one architecture of each vendor, and so does Fortran if there is a Flang.
 kernel_targets = ['host']
 foreach name, compiler : loop_compilers
-  kernel_targets += compiler.get('target', [])
+  kernel_targets += name != 'host' ? compiler['target'].split(',')[0] : []
 endforeach
 has_flang = find_program('flang-22', 'flang', version: '>=22', required: false).found()
 fortran_kernel_targets = has_flang ? ','.join(kernel_targets) : 'host'

@@ -110,6 +110,17 @@ void checkReachable(Backend& backend, const char* kernel, std::size_t number, co
        number, kernel, problem.c_str());
 }
 
+// Fortran cannot declare an alignment, so gpurt-kernels counts on the one that any allocated array has.
+void checkAlignment(const char* kernel, std::size_t number, const void* array, const detail::Parameter& parameter) {
+  if (parameter.type != GPURT_TYPE_STRUCT || parameter.elementBytes % 16 != 0 ||
+      reinterpret_cast<std::uintptr_t>(array) % 16 == 0)
+    return;
+  fail(GPURT_ERROR_INVALID_VALUE,
+       "argument %zu of %s is at %p, but an array of a derived type of %u bytes must start at a multiple of 16; "
+       "give it an allocation of its own",
+       number, kernel, array, parameter.elementBytes);
+}
+
 // In the layout of detail::Strided.
 void writeView(Backend& backend, const char* kernel, std::size_t number, const gpurt_view* given,
                const detail::Parameter& parameter, char* target) {
@@ -222,6 +233,7 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const KernelNames& names, const d
           parameter.viewRank != 0 ? "; pass gpurt_arg_view(&view), or from Fortran gpurt_view(array)" : "");
     }
     if (argument.form == Array) checkReachable(backend, kernel, place + 1, addressIn(argument));
+    if (argument.form == Array && names.inFortran != nullptr) checkAlignment(kernel, place + 1, addressIn(argument), parameter);
     if (argument.form == Struct) showStructToObservers(addressIn(argument), parameter.bytes, kernel);
     std::memcpy(bytes_ + parameter.offset, argument.form == Struct ? addressIn(argument) : argument.words,
                 parameter.bytes);

@@ -159,7 +159,8 @@ contains
     type(body), pointer :: bodies(:, :) => null()
     type(body) :: found(5)
     type(c_ptr) :: block
-    integer :: numbers(5), chosen
+    integer :: numbers(5)
+    integer(c_int64_t) :: chosen
     real(c_double) :: sums(3)
     call gpurt_allocate(keys, 5)
     call gpurt_allocate(totals, 5)

@@ -16,6 +16,10 @@ newProject() {
   cd "$(mktemp -d -p "$work")" || exit
   block first-program cpp >first.cpp
 }
+fortranPage() {
+  block fortran fortran >kernels.f90
+  block fortran fortran 2 >first.f90
+}
 installed() { PATH=$work/moved/bin:$PATH PKG_CONFIG_PATH=$libdir/pkgconfig CMAKE_PREFIX_PATH=$work/moved "$@"; }
 follow() { LD_LIBRARY_PATH=$libdir installed bash -ec "$(block "$1" sh "${2:-1}"); ${3:-}"; }
 sum='last 998001, sum 332833500, on'
@@ -35,11 +39,11 @@ sed 's/double(i \* i)/unmarked()/; 1i double unmarked();' first.cpp >unmarked.cp
 expect "and refuses one that calls an unmarked function" failure 'error.*__host__ function' installed gpurt-c++ --for=sm_90 -c unmarked.cpp
 block c c >first.c
 expect "the C page" 0 '^10 20 30$' follow c
-block fortran fortran >first.f90
+fortranPage
 expect "the Fortran page" 0 '^ 10 20 30$' follow fortran
 block mpi c >ranks.c
 expect "the MPI page" 0 '(device 0 of [a-z]+.*){2}' follow mpi
-expect "no other page has C or Fortran" 0 '^3$' grep -cE '^```(c|fortran)$' <(cat "$root/README.md" "$root"/docs/*.md)
+expect "no other page has C or Fortran" 0 '^4$' grep -cE '^```(c|fortran)$' <(cat "$root/README.md" "$root"/docs/*.md)
 
 # withCMake BACKEND OPTIONS...
 withCMake() { installed cmake -S . -B "build-$1" "${@:2}" && cmake --build "build-$1" && ranFor "$1" "build-$1/first"; }
@@ -113,21 +117,27 @@ expect "a wrong target stops CMake" failure 'is no target' withCMake hip -DGPURT
 sed -i 's/gpurt 1.0/gpurt 1.99/' CMakeLists.txt
 expect "so does a later version" failure 'compatible +with +requested +version' withCMake host
 
-for language in C:c:c Fortran:fortran:f90; do
-  IFS=: read -r language page suffix <<<"$language"
-  newProject
-  block "$page" "$page" >"first.$suffix"
-  block building cmake 2 | sed "s/CXX CUDA/$language/; s/first.cpp/first.$suffix/; /CUDA/d" >CMakeLists.txt
-  [[ $page == fortran ]] && sed -i 's/gpurt::gpurt/gpurt::fortran/' CMakeLists.txt
-  expect "CMake, in $language alone" 0 '10 20 30' installed sh -c 'cmake -S . -B build && cmake --build build && build/first'
-done
+newProject
+block c c >first.c
+block building cmake 2 | sed "s/CXX CUDA/C/; s/first.cpp/first.c/; /CUDA/d" >CMakeLists.txt
+expect "CMake, in C alone" 0 '10 20 30' installed sh -c 'cmake -S . -B build && cmake --build build && build/first'
+
+newProject
+fortranPage
+block ahead cmake >CMakeLists.txt
+export GPURT_COMPILE_FOR=host
+expect "CMake, in Fortran alone" 0 '10 20 30' installed sh -c 'cmake -S . -B build && cmake --build build && build/first'
+touch empty.f90
+sed -i '$d' CMakeLists.txt
+printf '%s\n' 'add_library(part STATIC empty.f90)' 'gpurt_target_kernels(part kernels.f90 OPTIONS -O1)' \
+  'target_link_libraries(first part)' >>CMakeLists.txt
+expect "and with the kernels in a static library" 0 '10 20 30' installed sh -c 'cmake -G Ninja -S . -B ninja && ninja -C ninja && ninja/first'
 
 newProject
 mkdir subprojects
 block building ini | sed "s|GPURT-REPOSITORY|file://$root|" >subprojects/gpurt.wrap
 block building meson >meson.build
-block fortran fortran >first.f90
-echo "add_languages('fortran', native: false)
-executable('fortran', 'first.f90', dependencies: dependency('gpurt-fortran'))" >>meson.build
+fortranPage
+block ahead meson | sed "s/^project.*/add_languages('fortran', native: false)/; s/^executable('first'/executable('fortran'/" >>meson.build
 expect "a Meson subproject from git" 0 "Executing subproject gpurt.*$sum" withMeson cuda sm_90 env
-expect "and its Fortran module" 0 '10 20 30' build-cuda/fortran
+expect "and its Fortran module and kernels" 0 '10 20 30' build-cuda/fortran

@@ -131,6 +131,9 @@ class Wrappers:
             if each.wrapper == 'bool':
                 body.append(f'{each.fortran} flag{k} = *(bool*)p{k};')
                 values.append(f'flag{k}' if each.by_value else f'&flag{k}')
+            elif each.is_array and each.fortran in self._structs.values():
+                # The library has checked this. It lets a GPU move two members at once.
+                values.append(f'({each.fortran}*)(sizeof({each.fortran}) % 16 == 0 ? __builtin_assume_aligned(p{k}, 16) : p{k})')
             else:
                 values.append(f'{"*" if each.by_value else ""}({each.fortran}*)p{k}')
         call = f'gpurt_fortran{number}({", ".join(values)})'

@@ -143,8 +143,14 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
   __device__ __forceinline__ static void loop(const ArgumentsOfLoop<Rank>& arguments,
                                               const BoxLaunch<Rank>& part, uint64_t trail) {
     awaitPredecessor(trail, arguments, part);
+#ifdef __clang__
+    // LLVM steps the addresses along a column, and does not multiply anew, only if no index is narrowed.
+    constexpr bool AlongInt = Called::describe().parameters[ColumnAxis<Rank>].type == GPURT_TYPE_I32;
+#else
+    constexpr bool AlongInt = false;
+#endif
     if constexpr (Rank <= EveryRank && (Rank <= 3 || FitsLargeBox))
-      walkBoxOnDevice(part, [&](const int64_t* at) { visit<Rank>(arguments, at[0], at); });
+      walkBoxOnDevice<true, typename Either<AlongInt, int, int64_t>::Type>(part, [&](const int64_t* at) { visit<Rank>(arguments, at[0], at); });
   }
 
   template <int Fixed, bool Wide>

@@ -51,8 +51,8 @@ __device__ __forceinline__ int64_t opaqueIndex(int64_t begin, unsigned offset) {
 }
 
 // Calls visit(at) with the indices of each of this thread's points. Unless it `Marches`, a column has one
-// point.
-template <bool Marches = true, int Rank, class Visit>
+// point. The index along a column is counted in the type `Along`.
+template <bool Marches = true, class Along = int64_t, int Rank, class Visit>
 __device__ __forceinline__ void walkBoxOnDevice(const BoxLaunch<Rank>& part, const Visit& visit) {
   constexpr int Axis = ColumnAxis<Rank>;
   unsigned offsets[Rank];
@@ -76,12 +76,14 @@ __device__ __forceinline__ void walkBoxOnDevice(const BoxLaunch<Rank>& part, con
   // All threads count to the same limit, which can then stay in a uniform register.
   const unsigned present = part.depth - offsets[Axis];
   unsigned step = 0;
+  auto along = static_cast<Along>(at[Axis]);
 #pragma unroll 1
   do {
     if (step == present) return;
     if (part.inStep != 0) keepInStep();
+    at[Axis] = along;
     visit(at);
-    ++at[Axis];
+    ++along;
   } while (++step != part.march);
 }
 #endif
