@@ -18,8 +18,10 @@ if fortran.get_id() == 'gcc'
 endif
 module_folder = get_option('libdir') / 'fortran' / module_format
 
-# -frecursive keeps local arrays off static storage, which threads would share.
-libgpurt_fortran = library('gpurt_fortran', fortran_source, fortran_args: fortran.get_supported_arguments('-frecursive'),
+# -frecursive keeps local arrays off static storage, which threads would share. gfortran copies 400 bytes whenever it passes
+# a kernel's argument on, and memcpy does that several times sooner than x86's string instruction.
+libgpurt_fortran = library('gpurt_fortran', fortran_source,
+  fortran_args: fortran.get_supported_arguments('-frecursive', '-mstringop-strategy=libcall'),
   link_args: fortran_link_args, link_depends: 'gfortran.map',
   dependencies: gpurt_dep, version: meson.project_version(), install: true, install_rpath: installed_rpath)
 
