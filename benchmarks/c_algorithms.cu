@@ -30,7 +30,10 @@ void raceScan(Race& race) {
     race.check([&] { randomize(out); }, [&] { return weightedSquares(out); }, RoundingTolerance);
   }
   raceAgainstCub(
-      race, [&] { GPURT_CHECK(gpurt_array_inclusive_scan(out.data(), in.data(), Type, N, GPURT_REDUCE_SUM, nullptr)); },
+      race,
+      [&] {
+        GPURT_CHECK(gpurt_array_inclusive_scan(out.data(), in.data(), Type, N, GPURT_REDUCE_SUM, nullptr));
+      },
       cubScan, 0.8);
 }
 
@@ -82,7 +85,8 @@ void raceSelect(Race& race) {
   });
   checkOutput(race, out);
   const auto select = [&] {
-    GPURT_CHECK(gpurt_array_select(out.data(), &count, in.data(), sizeof(double), flags.data(), GPURT_TYPE_BOOL, N, nullptr));
+    GPURT_CHECK(gpurt_array_select(out.data(), &count, in.data(), sizeof(double), flags.data(),
+                                   GPURT_TYPE_BOOL, N, nullptr));
   };
   raceAgainstCub(race, select, cubSelect, 0);
 }

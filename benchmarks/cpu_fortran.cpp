@@ -5,8 +5,8 @@
 #include "flow/solver.hpp"
 
 extern "C" void plain_flow_step(int nx, int ny, double cellWidth, double endTime, flow::Clock* clock,
-                                flow::Conserved* state, flow::Primitive* primitives, flow::Conserved* predicted,
-                                flow::Conserved* fluxX, flow::Conserved* fluxY);
+                                flow::Conserved* state, flow::Primitive* primitives,
+                                flow::Conserved* predicted, flow::Conserved* fluxX, flow::Conserved* fluxY);
 
 namespace bench {
 namespace {
@@ -31,8 +31,8 @@ void raceSolver(Race& race, int n) {
   addSteps("fortran", [&] { inFortran.step(); });
   addSteps("c++", [&] { inCxx.step(); });
   addSteps("plain loops", [&] {
-    plain_flow_step(n, n, problem.cellWidth, problem.endTime, &clock, plain.data(), primitives.data(), predicted.data(),
-                    fluxX.data(), fluxY.data());
+    plain_flow_step(n, n, problem.cellWidth, problem.endTime, &clock, plain.data(), primitives.data(),
+                    predicted.data(), fluxX.data(), fluxY.data());
   });
 
   flow::Conserved* const states[] = {inFortran.look().state, inCxx.state().data(), plain.data()};

@@ -39,8 +39,8 @@ void raceTriad(Race& race) {
   gpurt::Buffer<double> a(N);
   const FortranKernel triad("triad");
   race.add("fortran", [&] {
-    triad.launch({N}, {gpurt_arg_i32(N), gpurt_arg_f64(3), gpurt_arg_ptr_f64(b.data()), gpurt_arg_ptr_f64(c.data()),
-                       gpurt_arg_ptr_f64(a.data())});
+    triad.launch({N}, {gpurt_arg_i32(N), gpurt_arg_f64(3), gpurt_arg_ptr_f64(b.data()),
+                       gpurt_arg_ptr_f64(c.data()), gpurt_arg_ptr_f64(a.data())});
   });
   race.add("c++", [&] { gpurt::parallelFor(N, ScaledSum{3, b.data(), c.data(), a.data()}); });
   checkOutput(race, a);
@@ -52,8 +52,8 @@ void raceStencil(Race& race, int nx, int ny, int nz) {
   gpurt::Array<double, 3> u = randomArray<3>(grow(interior, 1)), out(u.box());
   const FortranKernel stencil("stencil");
   race.add("fortran", [&] {
-    stencil.launch({nx, ny, nz}, {gpurt_arg_i32(nx), gpurt_arg_i32(ny), gpurt_arg_i32(nz), gpurt_arg_ptr_f64(u.data()),
-                                  gpurt_arg_ptr_f64(out.data())});
+    stencil.launch({nx, ny, nz}, {gpurt_arg_i32(nx), gpurt_arg_i32(ny), gpurt_arg_i32(nz),
+                                  gpurt_arg_ptr_f64(u.data()), gpurt_arg_ptr_f64(out.data())});
   });
   race.add("c++", [&] { gpurt::parallelFor(interior, ViewStencil{u, out}); });
   checkSolution(race, out);

@@ -22,7 +22,8 @@ gpurt_error gpurt_array_sort_by_key(void* keys, gpurt_type type, void* values, s
 gpurt_error gpurt_array_select(void* out, size_t* count, const void* in, size_t element_bytes,
                                const void* flags, gpurt_type flag_type, size_t n, gpurt_stream* stream) {
   return atBoundary(__func__, [&] {
-    produce(count, "count", [&] { return selectFromArray(out, in, element_bytes, flags, flag_type, n, stream); });
+    produce(count, "count",
+            [&] { return selectFromArray(out, in, element_bytes, flags, flag_type, n, stream); });
   });
 }
 

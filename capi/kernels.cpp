@@ -18,7 +18,9 @@ gpurt_arg gpurt_arg_value(const void* value, gpurt_type type) { return valueArgu
 gpurt_arg gpurt_arg_struct(const void* value, size_t bytes) { return structArgument(value, bytes); }
 gpurt_arg gpurt_arg_ptr(const void* pointer) { return arrayArgument(pointer, GPURT_TYPE_ANY); }
 gpurt_arg gpurt_arg_ptr_typed(const void* array, gpurt_type type) { return arrayArgument(array, type); }
-gpurt_arg gpurt_arg_ptr_struct(const void* array, size_t element_bytes) { return structArrayArgument(array, element_bytes); }
+gpurt_arg gpurt_arg_ptr_struct(const void* array, size_t element_bytes) {
+  return structArrayArgument(array, element_bytes);
+}
 gpurt_arg gpurt_arg_ptr_i32(const int32_t* array) { return arrayArgument(array, GPURT_TYPE_I32); }
 gpurt_arg gpurt_arg_ptr_i64(const int64_t* array) { return arrayArgument(array, GPURT_TYPE_I64); }
 gpurt_arg gpurt_arg_ptr_f32(const float* array) { return arrayArgument(array, GPURT_TYPE_F32); }
@@ -59,7 +61,8 @@ void gpurt_abi_fortran_fault(const char* place, const char* format, ...) {
 }
 
 gpurt_error gpurt_abi_count_parameters(gpurt_kernel* kernel, gpurt_stream* stream, size_t* count) {
-  return atBoundary(__func__, [&] { produce(count, "count", [&] { return countParameters(kernel, stream); }); });
+  return atBoundary(__func__,
+                    [&] { produce(count, "count", [&] { return countParameters(kernel, stream); }); });
 }
 
 gpurt_error gpurt_kernel_precompile(const char* source, const char* name, const char* options,

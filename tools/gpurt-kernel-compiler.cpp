@@ -78,7 +78,8 @@ std::string act(const Words& words) {
 
   const std::string& target = words.at(3);
   const Request request = Request::ofFile(file, words.at(4).c_str(), options, false);
-  const Plan plan = planForAllUses({words.begin() + 4, words.end()}, action == "compile", request.namesTeamOrRandom);
+  const Plan plan =
+      planForAllUses({words.begin() + 4, words.end()}, action == "compile", request.namesTeamOrRandom);
   Unit unit = unitFor(request, plan, target == "host");
   if (target == "host") unit.text += symbolList(request, plan);
   return action == "compile" ? compile(request, unit, target) : unit.wholeText();

@@ -59,15 +59,19 @@ contains
     type(plain_value) :: plain
     type(gpurt_arg) :: argument
     integer(c_intptr_t), pointer :: stored
+    type(c_ptr), target :: an_address
+    an_address = c_null_ptr
     work%count = work%count + 1
     if (work%count /= place .and. work%first_absent == 0) work%first_absent = int(work%count)
     if (.not. is_plain(value, storage_size(value)/8, plain)) then
       argument = any_argument(work, place, value)
     else if (rank(value) /= 0) then
       argument = gpurt_arg_ptr_typed(plain%first, plain%type)
-    else if (plain%type /= GPURT_TYPE_ANY .and. .not. plain%is_logical) then
+    else if (plain%is_logical) then
+      argument = flag_argument(plain)
+    else if (plain%type /= GPURT_TYPE_ANY) then
       argument = gpurt_arg_value(plain%first, plain%type)
-    else if (has_type_of(value, c_null_ptr)) then
+    else if (same_type_as(value, as_class(an_address))) then
       call c_f_pointer(plain%first, stored)
       argument = gpurt_arg_ptr(transfer(stored, plain%first))
     else
@@ -75,6 +79,29 @@ contains
     end if
     work%list%words(:, work%count) = argument%opaque
   end subroutine
+
+  ! Unlike has_type_of, a comparison with this copies no descriptor.
+  function as_class(value)
+    class(*), target, intent(in) :: value
+    class(*), pointer :: as_class
+    as_class => value
+  end function
+
+  ! A logical of any kind is passed as a bool.
+  type(gpurt_arg) function flag_argument(plain)
+    type(plain_value), intent(in) :: plain
+    logical(4), pointer :: narrow
+    logical(8), pointer :: wide
+    logical(c_bool), target :: flag
+    if (plain%type == GPURT_TYPE_I32) then
+      call c_f_pointer(plain%first, narrow)
+      flag = logical(narrow, c_bool)
+    else
+      call c_f_pointer(plain%first, wide)
+      flag = logical(wide, c_bool)
+    end if
+    flag_argument = gpurt_arg_value(c_loc(flag), GPURT_TYPE_BOOL)
+  end function
 
   ! A view or a derived type is passed by its address, which lasts until the program's call returns.
   function any_argument(work, place, value) result(argument)
@@ -104,8 +131,13 @@ contains
       type(gpurt_view), pointer :: view
       integer(c_intptr_t), pointer :: stored
       if (layout%type /= GPURT_TYPE_STRUCT) then
+        argument = gpurt_arg_value(first, layout%type)
         select rank (value)
-        rank (0); argument = number_or_flag(value, first, layout%type)
+        rank (0)
+          select type (value)
+          type is (logical(4)); argument = flag_argument(plain_value(first, layout%type, 1, .true.))
+          type is (logical(8)); argument = flag_argument(plain_value(first, layout%type, 1, .true.))
+          end select
         end select
       else if (has_type_of(value, c_null_ptr)) then
         call c_f_pointer(first, stored)
@@ -127,22 +159,6 @@ contains
       call write_number(int(place, c_int64_t), number)
       call refuse(work%done, 'argument '//number//' '//problem)
     end subroutine
-  end function
-
-  ! A logical of any kind is passed as a bool.
-  type(gpurt_arg) function number_or_flag(value, place, type)
-    class(*), intent(in) :: value
-    type(c_ptr), intent(in) :: place
-    integer(c_int32_t), intent(in) :: type
-    logical(c_bool), target :: flag
-    select type (value)
-    type is (logical(4)); flag = logical(value, c_bool)
-    type is (logical(8)); flag = logical(value, c_bool)
-    class default
-      number_or_flag = gpurt_arg_value(place, type)
-      return
-    end select
-    number_or_flag = gpurt_arg_value(c_loc(flag), GPURT_TYPE_BOOL)
   end function
 
   function args_of(work) result(args)

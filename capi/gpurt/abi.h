@@ -274,9 +274,9 @@ typedef struct gpurt_abi_linked_kernel {
 } gpurt_abi_linked_kernel;
 
 enum gpurt_abi_kernel_unit_flags {
-  GPURT_ABI_UNIT_TEAMS = 1,       /* it has entry points for teams */
-  GPURT_ABI_UNIT_PRINTS = 2,      /* it may call printf */
-  GPURT_ABI_UNIT_OF_LIBRARY = 4   /* it holds kernels that the library would otherwise compile for itself */
+  GPURT_ABI_UNIT_TEAMS = 1,     /* it has entry points for teams */
+  GPURT_ABI_UNIT_PRINTS = 2,    /* it may call printf */
+  GPURT_ABI_UNIT_OF_LIBRARY = 4 /* it holds kernels that the library would otherwise compile for itself */
 };
 
 /* Kernels that were compiled together. */

@@ -499,14 +499,14 @@ GPURT_API gpurt_error gpurt_array_inclusive_scan(void* out, const void* in, gpur
 /** The same up to `in[i - 1]`. `out[0]` becomes what the reduction gives for an empty range. */
 GPURT_API gpurt_error gpurt_array_exclusive_scan(void* out, const void* in, gpurt_type type, size_t n,
                                                  gpurt_reduction reduction, gpurt_stream* stream);
-/** Sorts the keys in ascending order, and moves with each its `value_bytes` bytes of `values`. For keys alone,
- * those are 0 and null. Equal keys keep their order. The two zeros are equal, and a NaN goes beyond the
- * infinity of its sign. */
+/** Sorts the keys in ascending order, and moves with each its `value_bytes` bytes of `values`. For keys
+ * alone, those are 0 and null. Equal keys keep their order. The two zeros are equal, and a NaN goes beyond
+ * the infinity of its sign. */
 GPURT_API gpurt_error gpurt_array_sort_by_key(void* keys, gpurt_type type, void* values, size_t value_bytes,
                                               size_t n, gpurt_stream* stream);
 /** Copies to `out`, in their order, the elements of `in` whose flag is not zero. `out` has room for `n`, and
- * does not overlap the others. Flags are `bool` or any integers. `*count`, in host memory, receives the number
- * copied, so the call waits, with a stream for that stream. */
+ * does not overlap the others. Flags are `bool` or any integers. `*count`, in host memory, receives the
+ * number copied, so the call waits, with a stream for that stream. */
 GPURT_API gpurt_error gpurt_array_select(void* out, size_t* count, const void* in, size_t element_bytes,
                                          const void* flags, gpurt_type flag_type, size_t n,
                                          gpurt_stream* stream);

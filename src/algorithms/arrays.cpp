@@ -13,13 +13,14 @@ void checkArray(const GivenArray& array) {
   constexpr std::size_t MostElements = std::size_t{1} << 35;
   std::size_t bytes = 0;
   if (array.count > MostElements || __builtin_mul_overflow(array.count, array.elementBytes, &bytes)) {
-    fail(GPURT_ERROR_INVALID_VALUE, "`%s` has %zu elements of %zu bytes, which is too many; is a count negative?",
-         array.name, array.count, array.elementBytes);
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "`%s` has %zu elements of %zu bytes, which is too many; is a count negative?", array.name,
+         array.count, array.elementBytes);
   }
   required(static_cast<const char*>(array.data), array.name);
   if (reinterpret_cast<std::uintptr_t>(array.data) % array.alignment != 0) {
-    fail(GPURT_ERROR_INVALID_VALUE, "`%s` is at %p; its elements need a multiple of %zu", array.name, array.data,
-         array.alignment);
+    fail(GPURT_ERROR_INVALID_VALUE, "`%s` is at %p; its elements need a multiple of %zu", array.name,
+         array.data, array.alignment);
   }
   const std::string problem = whyLoopsCannotReach(backend(), array.data);
   if (!problem.empty()) {
@@ -35,8 +36,8 @@ void checkApart(const GivenArray& a, const GivenArray& b) {
   const auto second = reinterpret_cast<std::uintptr_t>(b.data);
   if (a.count != 0 && b.count != 0 && first < second + b.count * b.elementBytes &&
       second < first + a.count * a.elementBytes) {
-    fail(GPURT_ERROR_INVALID_VALUE, "`%s` (%p) and `%s` (%p) overlap; use separate arrays", a.name, a.data, b.name,
-         b.data);
+    fail(GPURT_ERROR_INVALID_VALUE, "`%s` (%p) and `%s` (%p) overlap; use separate arrays", a.name, a.data,
+         b.name, b.data);
   }
 }
 

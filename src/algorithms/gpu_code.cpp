@@ -15,13 +15,14 @@ namespace {
 std::string compile(const Variant& variant, const std::string& architecture) {
   const Compiler compiler = compilerFor(architecture);
   const Unit unit = unitOf(variant);
-  const std::string key = format("%d %s %s %zu\n", GPURT_VERSION, compiler.identity.c_str(), architecture.c_str(),
-                                 std::hash<std::string_view>()(preludeText())) +
+  const std::string key = format("%d %s %s %zu\n", GPURT_VERSION, compiler.identity.c_str(),
+                                 architecture.c_str(), std::hash<std::string_view>()(preludeText())) +
                           unit.text;
   if (std::optional<std::string> image = loadCached(key)) return std::move(*image);
   const Output output = compiler.compile(unit);
   if (output.image.empty()) {
-    fail(GPURT_ERROR_COMPILE_FAILED, "gpurt's own kernels do not compile for %s; is the compiler older than the GPU?\n%s",
+    fail(GPURT_ERROR_COMPILE_FAILED,
+         "gpurt's own kernels do not compile for %s; is the compiler older than the GPU?\n%s",
          architecture.c_str(), output.log.c_str());
   }
   storeCached(key, output.image);

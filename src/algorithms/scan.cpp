@@ -26,7 +26,8 @@ T neutralOf(gpurt_reduction reduction) {
 struct Scan {
   Variant variant() const {
     constexpr const char* Combiners[] = {"gpurt::Plus", "gpurt::Min", "gpurt::Max"};
-    return {Algorithm::Scan, {format("NUMBER=%s", typeName(type)), format("COMBINE=%s", Combiners[reduction])}};
+    return {Algorithm::Scan,
+            {format("NUMBER=%s", typeName(type)), format("COMBINE=%s", Combiners[reduction])}};
   }
 
   void onGpu(const GpuSteps& steps) const {

@@ -18,7 +18,8 @@ using Findings = detail::ScatterFindings<1>;
 void refuseFault(const Findings& found, std::int64_t begin, std::int64_t end) {
   if (found.fault == Findings::NoFault) return;
   if (found.fault == Findings::ValueTooLarge)
-    fail(GPURT_ERROR_INVALID_VALUE, "`values` changed during the call; nothing was added. Wait for what writes it");
+    fail(GPURT_ERROR_INVALID_VALUE,
+         "`values` changed during the call; nothing was added. Wait for what writes it");
   fail(GPURT_ERROR_INVALID_VALUE,
        "cell %" PRId64 " is outside the target, whose cells run from %" PRId64 " to %" PRId64
        "; nothing was added. Check `cells`",
@@ -53,7 +54,8 @@ struct Scatter {
     sums.high = sums.low + target.size();
     const auto queuePass = [&](const char* kernel, ScatterPass pass) {
       const detail::ScatterGrid grid = detail::scatterGridOf(pass, count, target.size());
-      steps.queue(kernel, {grid.blocks, 1, 1, detail::ScatterThreads, grid.sharedBytes}, sums, values, cells, count);
+      steps.queue(kernel, {grid.blocks, 1, 1, detail::ScatterThreads, grid.sharedBytes}, sums, values, cells,
+                  count);
     };
     if (sums.needsMeasuring()) queuePass("measure", ScatterPass::Measure);
     detail::addsNearbyOnGpu(count, target.size()) ? queuePass("addNearby", ScatterPass::Nearby)
@@ -87,7 +89,8 @@ struct Scatter {
   }
 
   // `sums` is a copy, so that the compiler sees that no addition changes it.
-  void addRange(const Sums sums, ScatterPass pass, std::int64_t* own, std::size_t begin, std::size_t end) const {
+  void addRange(const Sums sums, ScatterPass pass, std::int64_t* own, std::size_t begin,
+                std::size_t end) const {
     detail::PendingAdditions pending{};
     detail::ScatterAdder<T, 1> adder(sums, pass, detail::Depositor(own, pending));
     for (; begin < end; ++begin) {

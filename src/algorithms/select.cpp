@@ -38,7 +38,8 @@ struct Selection {
     const CpuPieces pieces(count);
     std::vector<std::size_t> starts(pieces.count());
     pieces.forEach([&](std::size_t piece, std::size_t begin, std::size_t end) {
-      starts[piece] = end - begin - static_cast<std::size_t>(std::count(chosen + begin, chosen + end, Flag{0}));
+      starts[piece] =
+          end - begin - static_cast<std::size_t>(std::count(chosen + begin, chosen + end, Flag{0}));
     });
     std::size_t total = 0;
     for (std::size_t& start : starts) start = std::exchange(total, total + start);
@@ -68,16 +69,18 @@ std::size_t selectFromArray(void* out, const void* in, std::size_t elementBytes,
                             gpurt_type flagType, std::size_t n, gpurt_stream* stream) {
   if (flagType != GPURT_TYPE_BOOL && (flagType < GPURT_TYPE_I8 || flagType > GPURT_TYPE_U64))
     fail(GPURT_ERROR_INVALID_VALUE, "`flags` holds %s; it must hold bool or integers", typeName(flagType));
-  if (elementBytes == 0) fail(GPURT_ERROR_INVALID_VALUE, "`element_bytes` is 0; give the size of one element");
+  if (elementBytes == 0)
+    fail(GPURT_ERROR_INVALID_VALUE, "`element_bytes` is 0; give the size of one element");
   const GivenArray output{"out", out, n, elementBytes, 1};
   checkArray(output);
-  for (const GivenArray& input :
-       {GivenArray{"in", in, n, elementBytes, 1}, GivenArray{"flags", flags, n, bytesOf(flagType), bytesOf(flagType)}}) {
+  for (const GivenArray& input : {GivenArray{"in", in, n, elementBytes, 1},
+                                  GivenArray{"flags", flags, n, bytesOf(flagType), bytesOf(flagType)}}) {
     checkArray(input);
     checkApart(input, output);
   }
   std::uint64_t total = 0;
-  runSteps(Selection{static_cast<const char*>(in), static_cast<char*>(out), flags, n, elementBytes, bytesOf(flagType)},
+  runSteps(Selection{static_cast<const char*>(in), static_cast<char*>(out), flags, n, elementBytes,
+                     bytesOf(flagType)},
            {"select", n, stream, &total, sizeof total});
   return total;
 }

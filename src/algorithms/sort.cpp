@@ -11,10 +11,11 @@ namespace {
 
 struct Sort : SortedArrays {
   Variant variant() const {
-    return {Algorithm::Sort,
-            {"KEY=" + wordName(keyBytes), format("KIND=%d", static_cast<int>(kind)),
-             "VALUE=" + wordName(valueBytes != 0 ? carriedBytes() : 4), format("HAS_VALUES=%d", valueBytes != 0 ? 1 : 0),
-             "WORD=" + wordName(gathers() ? wordBytes : 1)}};
+    return {
+        Algorithm::Sort,
+        {"KEY=" + wordName(keyBytes), format("KIND=%d", static_cast<int>(kind)),
+         "VALUE=" + wordName(valueBytes != 0 ? carriedBytes() : 4),
+         format("HAS_VALUES=%d", valueBytes != 0 ? 1 : 0), "WORD=" + wordName(gathers() ? wordBytes : 1)}};
   }
 
   void onGpu(const GpuSteps& steps) const {
@@ -28,13 +29,14 @@ struct Sort : SortedArrays {
   }
 
   void sortCarrying(const GpuSteps& steps, void* carried) const {
-    const std::size_t tile = std::size_t{detail::SortThreads} * detail::sortRoundsOf(keyBytes, carriedBytes());
+    const std::size_t tile =
+        std::size_t{detail::SortThreads} * detail::sortRoundsOf(keyBytes, carriedBytes());
     const Grid grid = gridOfTiles(count, tile, detail::SortThreads);
     std::uint64_t* const words = steps.zeros(detail::TicketWords + (keyBytes + grid.x) * detail::Digits);
     // Each block ends by adding up its counts, so there are only enough to fill a large GPU.
     constexpr unsigned MostCountingBlocks = 1024;
-    steps.queue("countDigits", {std::min(grid.x, MostCountingBlocks), 1, 1, detail::PlainThreads}, keys, count,
-                words + detail::TicketWords);
+    steps.queue("countDigits", {std::min(grid.x, MostCountingBlocks), 1, 1, detail::PlainThreads}, keys,
+                count, words + detail::TicketWords);
     void* from = keys;
     void* to = steps.scratch(count * keyBytes);
     void* carriedTo = valueBytes != 0 ? steps.scratch(count * carriedBytes()) : nullptr;

@@ -61,7 +61,8 @@ void radixSort(Key* const keys, Value* const values, std::size_t count, detail::
 
 template <class Value>
 void sortCarrying(const SortedArrays& arrays, Value* carried) {
-  if (arrays.keyBytes == 4) return radixSort(static_cast<std::uint32_t*>(arrays.keys), carried, arrays.count, arrays.kind);
+  if (arrays.keyBytes == 4)
+    return radixSort(static_cast<std::uint32_t*>(arrays.keys), carried, arrays.count, arrays.kind);
   radixSort(static_cast<std::uint64_t*>(arrays.keys), carried, arrays.count, arrays.kind);
 }
 
@@ -79,7 +80,8 @@ void sortAs(const SortedArrays& arrays) {
   });
   sortCarrying(arrays, numbers.get());
   pieces.forEach([&](std::size_t /*piece*/, std::size_t begin, std::size_t end) {
-    for (; begin < end; ++begin) std::memcpy(values + begin * bytes, copy.get() + numbers[begin] * bytes, bytes);
+    for (; begin < end; ++begin)
+      std::memcpy(values + begin * bytes, copy.get() + numbers[begin] * bytes, bytes);
   });
 }
 

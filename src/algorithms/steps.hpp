@@ -28,7 +28,8 @@ class GpuSteps {
     void* addresses[] = {static_cast<void*>(&values)..., &trail};
     // NOLINTNEXTLINE(bugprone-sizeof-expression): some are pointers
     const std::uint32_t bytes[] = {sizeof(Values)..., sizeof trail};
-    launchOrHold(backend(), {code_.kernel(kernel), grid, sizeof...(Values) + 1, addresses, bytes}, launch_, {});
+    launchOrHold(backend(), {code_.kernel(kernel), grid, sizeof...(Values) + 1, addresses, bytes}, launch_,
+                 {});
   }
 
   void* scratch(std::size_t bytes) const { return allocateLaunchScratch(launch_, bytes); }
@@ -90,11 +91,12 @@ void runSteps(const Steps& steps, const AlgorithmCall& call) {
     return 0;
   };
   detail::lendFunctor(loop, functor);
-  runAlgorithmLoop(loop, call, functor.code, [](const gpurt_abi_loop* described, const gpurt_abi_launch* launch) {
-    const Functor& held = *static_cast<const Functor*>(described->functor);
-    held.steps.onGpu(GpuSteps(*held.code, *launch));
-    return gpurt_error{GPURT_SUCCESS};
-  });
+  runAlgorithmLoop(loop, call, functor.code,
+                   [](const gpurt_abi_loop* described, const gpurt_abi_launch* launch) {
+                     const Functor& held = *static_cast<const Functor*>(described->functor);
+                     held.steps.onGpu(GpuSteps(*held.code, *launch));
+                     return gpurt_error{GPURT_SUCCESS};
+                   });
 }
 
 }  // namespace gpurt::core

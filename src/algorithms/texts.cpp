@@ -13,16 +13,20 @@ struct Text {
 
 // By Algorithm.
 constexpr Text Texts[] = {
-    {"clear inclusive exclusive",
+    {
+        "clear inclusive exclusive",
 #include "algorithms/scan.inc"
     },
-    {"clear selectFlagged",
+    {
+        "clear selectFlagged",
 #include "algorithms/select.inc"
     },
-    {"clear countDigits sweep setAside gather",
+    {
+        "clear countDigits sweep setAside gather",
 #include "algorithms/sort.inc"
     },
-    {"clear measure addNearby addDirectly settle",
+    {
+        "clear measure addNearby addDirectly settle",
 #include "algorithms/scatter.inc"
     },
 };

@@ -26,7 +26,8 @@ void keepLoaded(const void* address) noexcept {
   Dl_info symbol{};
   link_map* holder = nullptr;
   // The program itself has an empty name.
-  if (dladdr1(address, &symbol, reinterpret_cast<void**>(&holder), RTLD_DL_LINKMAP) != 0 && *holder->l_name != '\0')
+  if (dladdr1(address, &symbol, reinterpret_cast<void**>(&holder), RTLD_DL_LINKMAP) != 0 &&
+      *holder->l_name != '\0')
     dlopen(holder->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 

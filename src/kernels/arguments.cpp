@@ -82,7 +82,8 @@ void checkTeam(const char* kernel, const detail::Signature& signature, bool byTe
   }
 }
 
-void checkIndices(const KernelNames& names, const detail::Signature& signature, int rank, const AnyBounds& box) {
+void checkIndices(const KernelNames& names, const detail::Signature& signature, int rank,
+                  const AnyBounds& box) {
   checkRank(names.kernel, signature, rank);
   for (int index = 0; index < rank && box.points() != 0; ++index) {
     const detail::Parameter& parameter = signature.parameters[index];
@@ -95,7 +96,8 @@ void checkIndices(const KernelNames& names, const detail::Signature& signature, 
     if (!firstFits || steps > largest - static_cast<std::uint64_t>(first)) {
       fail(GPURT_ERROR_INVALID_VALUE,
            "index %d of %s is %s, which cannot hold %" PRIu64 " values from %" PRId64 "; declare it %s",
-           index + 1, names.kernel, names.inFortran != nullptr ? names.inFortran[index] : typeName(parameter.type), steps + 1, first,
+           index + 1, names.kernel,
+           names.inFortran != nullptr ? names.inFortran[index] : typeName(parameter.type), steps + 1, first,
            names.inFortran != nullptr ? "integer(8)" : "int64_t");
     }
   }
@@ -111,12 +113,14 @@ void checkReachable(Backend& backend, const char* kernel, std::size_t number, co
 }
 
 // Fortran cannot declare an alignment, so gpurt-kernels counts on the one that any allocated array has.
-void checkAlignment(const char* kernel, std::size_t number, const void* array, const detail::Parameter& parameter) {
+void checkAlignment(const char* kernel, std::size_t number, const void* array,
+                    const detail::Parameter& parameter) {
   if (parameter.type != GPURT_TYPE_STRUCT || parameter.elementBytes % 16 != 0 ||
       reinterpret_cast<std::uintptr_t>(array) % 16 == 0)
     return;
   fail(GPURT_ERROR_INVALID_VALUE,
-       "argument %zu of %s is at %p, but an array of a derived type of %u bytes must start at a multiple of 16; "
+       "argument %zu of %s is at %p, but an array of a derived type of %u bytes must start at a multiple of "
+       "16; "
        "give it an allocation of its own",
        number, kernel, array, parameter.elementBytes);
 }
@@ -199,8 +203,8 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const KernelNames& names, const d
   const auto indices = static_cast<unsigned>(rank);
   if (count != signature.count - indices) {
     const bool fitsOtherRank = count < signature.count && signature.count - count <= signature.indices;
-    fail(GPURT_ERROR_INVALID_VALUE, "%s takes %u arguments after its %s, but %zu were given%s",
-         kernel, signature.count - indices,
+    fail(GPURT_ERROR_INVALID_VALUE, "%s takes %u arguments after its %s, but %zu were given%s", kernel,
+         signature.count - indices,
          call.byTeams ? "team"
          : rank == 1  ? "index"
                       : "indices",
@@ -223,8 +227,8 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const KernelNames& names, const d
            argument.form == View ? "; pass the array itself" : "");
     }
     if (argument.form == View) {
-      writeView(backend, kernel, place + 1, static_cast<const gpurt_view*>(addressIn(argument)),
-                parameter, bytes_ + parameter.offset);
+      writeView(backend, kernel, place + 1, static_cast<const gpurt_view*>(addressIn(argument)), parameter,
+                bytes_ + parameter.offset);
       continue;
     }
     if (!fits(argument, parameter)) {
@@ -233,7 +237,8 @@ ArgumentBlock::ArgumentBlock(Backend& backend, const KernelNames& names, const d
           parameter.viewRank != 0 ? "; pass gpurt_arg_view(&view), or from Fortran gpurt_view(array)" : "");
     }
     if (argument.form == Array) checkReachable(backend, kernel, place + 1, addressIn(argument));
-    if (argument.form == Array && names.inFortran != nullptr) checkAlignment(kernel, place + 1, addressIn(argument), parameter);
+    if (argument.form == Array && names.inFortran != nullptr)
+      checkAlignment(kernel, place + 1, addressIn(argument), parameter);
     if (argument.form == Struct) showStructToObservers(addressIn(argument), parameter.bytes, kernel);
     std::memcpy(bytes_ + parameter.offset, argument.form == Struct ? addressIn(argument) : argument.words,
                 parameter.bytes);

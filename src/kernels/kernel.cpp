@@ -69,8 +69,12 @@ gpurt_error queueTeams(const gpurt_abi_loop* loop, const gpurt_abi_launch* part)
 
 }  // namespace
 
-gpurt_kernel* createKernel(Request request) { return addKernel(std::make_shared<Function>(std::move(request))); }
-gpurt_kernel* createKernel(const LinkedKernel& linked) { return addKernel(std::make_shared<Function>(linked)); }
+gpurt_kernel* createKernel(Request request) {
+  return addKernel(std::make_shared<Function>(std::move(request)));
+}
+gpurt_kernel* createKernel(const LinkedKernel& linked) {
+  return addKernel(std::make_shared<Function>(linked));
+}
 
 void destroyKernel(const gpurt_kernel* handle) {
   kernels().destroy(handle, [](const Kernel&) {});

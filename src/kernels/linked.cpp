@@ -65,11 +65,12 @@ std::vector<LinkedKernel> linkedKernels(bool ofLibrary) {
          "on the linker's command line, since the linker leaves out such a member of a static library",
          name);
   }
-  fail(GPURT_ERROR_INVALID_VALUE,
-       "the program has no kernel \"%s\". In Fortran, a kernel is a bind(c) procedure whose first argument is "
-       "an integer. In C++, a template or a function inside an #if needs gpurt-kernels --kernel=NAME. The "
-       "kernels are: %s",
-       name, names.c_str());
+  fail(
+      GPURT_ERROR_INVALID_VALUE,
+      "the program has no kernel \"%s\". In Fortran, a kernel is a bind(c) procedure whose first argument is "
+      "an integer. In C++, a template or a function inside an #if needs gpurt-kernels --kernel=NAME. The "
+      "kernels are: %s",
+      name, names.c_str());
 }
 
 // 90 for sm_90, if `prefix` is "sm_". Otherwise 0.
@@ -124,9 +125,10 @@ LinkedKernel findLinkedKernel(const char* name, bool checkBounds) {
   for (const LinkedKernel& kernel : linkedKernels(false)) {
     if ((isFortran(*kernel.unit) ? strcasecmp : std::strcmp)(kernel.described->name, name) != 0) continue;
     if (found) {
-      fail(GPURT_ERROR_INVALID_VALUE,
-           "the program has two kernels \"%s\", from %s and from %s; rename one, or link its object only once",
-           name, found->unit->files, kernel.unit->files);
+      fail(
+          GPURT_ERROR_INVALID_VALUE,
+          "the program has two kernels \"%s\", from %s and from %s; rename one, or link its object only once",
+          name, found->unit->files, kernel.unit->files);
     }
     found = kernel;
   }
@@ -138,7 +140,8 @@ LinkedKernel findLinkedKernel(const char* name, bool checkBounds) {
 
 std::optional<LinkedKernel> findLibraryKernel(const char* name, const std::string& architecture) {
   for (const LinkedKernel& kernel : linkedKernels(true)) {
-    if (std::strcmp(kernel.described->name, name) == 0 && bestCode(*kernel.unit, architecture, false) != nullptr)
+    if (std::strcmp(kernel.described->name, name) == 0 &&
+        bestCode(*kernel.unit, architecture, false) != nullptr)
       return kernel;
   }
   return std::nullopt;
@@ -148,14 +151,16 @@ const gpurt_abi_code& codeFor(const LinkedKernel& kernel, const std::string& arc
   if (const gpurt_abi_code* code = bestCode(*kernel.unit, architecture, kernel.checksBounds)) return *code;
   std::string targets;
   for (const gpurt_abi_code* code = kernel.unit->codes; code->target != nullptr; ++code) {
-    if ((code->checks_bounds != 0) == kernel.checksBounds && (startsWith(code->target, "sm_") || startsWith(code->target, "gfx")))
+    if ((code->checks_bounds != 0) == kernel.checksBounds &&
+        (startsWith(code->target, "sm_") || startsWith(code->target, "gfx")))
       targets.append(code->target).append(",");
   }
   const std::string missing = architecture.substr(0, architecture.find(':'));
-  fail(GPURT_ERROR_NO_CODE_FOR_DEVICE,
-       "the kernel \"%s\" has no code for this GPU, which is %s; compile %s with gpurt-kernels --for=%s%s, or "
-       "run on the CPU with GPURT_BACKEND=host",
-       kernel.described->name, missing.c_str(), kernel.unit->files, targets.c_str(), missing.c_str());
+  fail(
+      GPURT_ERROR_NO_CODE_FOR_DEVICE,
+      "the kernel \"%s\" has no code for this GPU, which is %s; compile %s with gpurt-kernels --for=%s%s, or "
+      "run on the CPU with GPURT_BACKEND=host",
+      kernel.described->name, missing.c_str(), kernel.unit->files, targets.c_str(), missing.c_str());
 }
 
 Plan planOf(const gpurt_abi_kernel_unit& unit) {

@@ -184,7 +184,8 @@ Source::Source(std::string_view saved, const Options& options, std::string path)
     : file(std::move(path)), asWritten(plainText(saved)), headers{{EmptyHeader, "\n"}} {
   Reader reader(*this, options);
   reader.read(options.directives);
-  inDialect = reader.read(withPortableFormats(asWritten), file.empty() ? "" : fs::absolute(file).parent_path());
+  inDialect =
+      reader.read(withPortableFormats(asWritten), file.empty() ? "" : fs::absolute(file).parent_path());
 }
 
 void Source::makeConstexprOnGpus(const std::vector<Place>& places) {

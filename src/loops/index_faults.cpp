@@ -80,7 +80,8 @@ void abortAtIndexFault(const gpurt_abi_index_fault& fault) {
 
 void abortAtFortranFault(const char* place, const char* problem) {
   const gpurt_abi_loop* loop = loopOnThisThread();
-  abortWith(format("%s%s. %s", problem, loop != nullptr ? (", in " + describeLoop(*loop)).c_str() : "", place));
+  abortWith(
+      format("%s%s. %s", problem, loop != nullptr ? (", in " + describeLoop(*loop)).c_str() : "", place));
 }
 
 }  // namespace gpurt::core

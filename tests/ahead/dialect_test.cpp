@@ -23,7 +23,8 @@ TEST(Ahead, KernelsOfEveryKindNeedNoCompiler) {
 
   const gpurt_reduction largest = GPURT_REDUCE_MAX;
   double peak = 0;
-  ASSERT_OK(gpurt_kernel_reduce_box(find("entry").get(), 2, begin, end, args, 1, &largest, 1, &peak, GPURT_TYPE_F64, nullptr));
+  ASSERT_OK(gpurt_kernel_reduce_box(find("entry").get(), 2, begin, end, args, 1, &largest, 1, &peak,
+                                    GPURT_TYPE_F64, nullptr));
   EXPECT_EQ(peak, 2994);
 
   gpurt::fill(u.part(gpurt::Box2{{1, 300}, {0, 4}}), 0.5);
@@ -53,7 +54,8 @@ TEST(Ahead, KernelsOutliveATrimOfTheCache) {
 
 TEST(Ahead, MistakesAreNamed) {
   gpurt_kernel* kernel = nullptr;
-  EXPECT_INVALID(gpurt_kernel_find(&kernel, "FILLGRID"), "The kernels are: fillGrid, entry, sumRow, rootOf<float>");
+  EXPECT_INVALID(gpurt_kernel_find(&kernel, "FILLGRID"),
+                 "The kernels are: fillGrid, entry, sumRow, rootOf<float>");
   EXPECT_INVALID(gpurt_kernel_find(&kernel, "gpurtMoveLine"), "no kernel");
   EXPECT_INVALID(gpurt_kernel_find(&kernel, nullptr), "`name` is null");
   const gpurt_arg argument = gpurt_arg_f32(1);

@@ -33,7 +33,8 @@ void expectScans(gpurt_type type, const std::vector<T>& all) {
     for (const std::size_t n : Sizes) {
       Buffer<T> in(std::vector<T>(all.data(), all.data() + n)), out(n);
       ASSERT_OK(gpurt_array_inclusive_scan(out.data(), in.data(), type, n, reduction, nullptr));
-      ASSERT_TRUE(sameBits(out.download(), {totals.data() + 1, totals.data() + 1 + n})) << n << ", " << reduction;
+      ASSERT_TRUE(sameBits(out.download(), {totals.data() + 1, totals.data() + 1 + n}))
+          << n << ", " << reduction;
       ASSERT_OK(gpurt_array_exclusive_scan(in.data(), in.data(), type, n, reduction, nullptr));
       ASSERT_TRUE(sameBits(in.download(), {totals.data(), totals.data() + n})) << n << ", " << reduction;
     }
@@ -61,7 +62,8 @@ TEST(CAlgorithms, ScansOfEveryTypeAreRunningTotals) {
 TEST(CAlgorithms, AScanTakesAnyPartOfAnArrayAndLeavesTheRest) {
   std::vector<std::uint32_t> expected(40000, 1);
   Buffer<std::uint32_t> values(expected);
-  ASSERT_OK(gpurt_array_inclusive_scan(values.data() + 1, values.data() + 1, GPURT_TYPE_U32, 39998, GPURT_REDUCE_SUM, nullptr));
+  ASSERT_OK(gpurt_array_inclusive_scan(values.data() + 1, values.data() + 1, GPURT_TYPE_U32, 39998,
+                                       GPURT_REDUCE_SUM, nullptr));
   std::iota(expected.begin() + 1, expected.end() - 1, 1U);
   EXPECT_TRUE(sameBits(values.download(), expected));
 }
@@ -83,7 +85,8 @@ void expectStableSorts(gpurt_type type) {
     const std::vector<Value> values = randomValues<Value>(n, 2);
     std::vector<std::size_t> order(n);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
     std::vector<Key> sortedKeys(n);
     std::vector<Value> sortedValues(n);
     for (std::size_t place = 0; place < n; ++place) {
@@ -143,12 +146,16 @@ TEST(CAlgorithms, SelectKeepsTheFlaggedElementsInOrder) {
 
 // On the CPU, so that the same numbers serve every back end.
 template <class T>
-std::vector<T> sumsByTheRule(std::vector<T> target, const std::vector<T>& values, const std::vector<int>& places) {
+std::vector<T> sumsByTheRule(std::vector<T> target, const std::vector<T>& values,
+                             const std::vector<int>& places) {
   using namespace gpurt::detail;
   ScatterFindings<1> findings{};
   std::vector<std::int64_t> low(target.size()), high(target.size());
-  const ScatterSums<T, 1> sums{{target.data(), gpurt::Box1{{0, target.size()}}}, ScatterSums<T, 1>::NoBound, &findings,
-                               low.data(), high.data()};
+  const ScatterSums<T, 1> sums{{target.data(), gpurt::Box1{{0, target.size()}}},
+                               ScatterSums<T, 1>::NoBound,
+                               &findings,
+                               low.data(),
+                               high.data()};
   for (const ScatterPass pass : {ScatterPass::Measure, ScatterPass::Nearby}) {
     PendingAdditions pending{};
     ScatterAdder<T, 1> adder(sums, pass, Depositor(low.data(), pending));
@@ -175,8 +182,9 @@ void expectScatters(gpurt_type type, gpurt_type cellType) {
       cells.push_back(places.back() + First);
     }
     Buffer<T> target(before);
-    ASSERT_OK(gpurt_array_scatter_add(target.data(), First, First + static_cast<int>(cellCount), Buffer<T>(values).data(),
-                                      type, Buffer<Cell>(cells).data(), cellType, Count, nullptr));
+    ASSERT_OK(gpurt_array_scatter_add(target.data(), First, First + static_cast<int>(cellCount),
+                                      Buffer<T>(values).data(), type, Buffer<Cell>(cells).data(), cellType,
+                                      Count, nullptr));
     if constexpr (std::is_integral_v<T>) {
       EXPECT_TRUE(sameBits(target.download(), plain)) << cellCount;
     } else {
@@ -195,7 +203,8 @@ TEST(CAlgorithms, AScatterAddHasTheSameBitsEverywhere) {
 TEST(CAlgorithms, ACellOutsideTheTargetChangesNothing) {
   Buffer<double> target(std::vector<double>{1, 2}), values(std::vector<double>{5, 6});
   const Buffer<int> cells(std::vector<int>{1, 3});
-  EXPECT_INVALID(gpurt_array_scatter_add(target.data(), 1, 3, values.data(), GPURT_TYPE_F64, cells.data(), GPURT_TYPE_I32, 2, nullptr),
+  EXPECT_INVALID(gpurt_array_scatter_add(target.data(), 1, 3, values.data(), GPURT_TYPE_F64, cells.data(),
+                                         GPURT_TYPE_I32, 2, nullptr),
                  "cell 3 is outside the target, whose cells run from 1 to 2");
   EXPECT_EQ(target.download(), (std::vector<double>{1, 2}));
 }
@@ -209,19 +218,23 @@ TEST(CAlgorithms, TheyKeepTheirOrderOnAStreamAndInABatch) {
   gpurt::Batch batch;
   for (unsigned round = 0; round < 8; ++round) {  // often enough to be replayed
     std::vector<int> expected;
-    for (const unsigned random : randomValues<unsigned>(Count, round)) expected.push_back(static_cast<int>(random % Cells));
+    for (const unsigned random : randomValues<unsigned>(Count, round))
+      expected.push_back(static_cast<int>(random % Cells));
     keys.upload(expected);
     const auto bin = [&](gpurt_stream* on) {
       ASSERT_OK(gpurt_mem_fill_async(starts.data(), 0, Cells * sizeof(int), on));
       ASSERT_OK(gpurt_array_sort_by_key(keys.data(), GPURT_TYPE_I32, nullptr, 0, Count, on));
-      ASSERT_OK(gpurt_array_scatter_add(starts.data(), 0, Cells, ones.data(), GPURT_TYPE_I32, keys.data(), GPURT_TYPE_I32, Count, on));
-      ASSERT_OK(gpurt_array_exclusive_scan(starts.data(), starts.data(), GPURT_TYPE_I32, Cells, GPURT_REDUCE_SUM, on));
+      ASSERT_OK(gpurt_array_scatter_add(starts.data(), 0, Cells, ones.data(), GPURT_TYPE_I32, keys.data(),
+                                        GPURT_TYPE_I32, Count, on));
+      ASSERT_OK(gpurt_array_exclusive_scan(starts.data(), starts.data(), GPURT_TYPE_I32, Cells,
+                                           GPURT_REDUCE_SUM, on));
     };
     round == 0 ? bin(stream) : batch.run([&] { bin(nullptr); });
     stream.synchronize();
     std::sort(expected.begin(), expected.end());
     ASSERT_EQ(keys.download(), expected);
-    ASSERT_EQ(starts.download()[60], std::lower_bound(expected.begin(), expected.end(), 60) - expected.begin());
+    ASSERT_EQ(starts.download()[60],
+              std::lower_bound(expected.begin(), expected.end(), 60) - expected.begin());
   }
 }
 
@@ -233,17 +246,23 @@ TEST(CAlgorithms, BadArgumentsAreNamed) {
   EXPECT_INVALID(gpurt_array_inclusive_scan(a.data(), nullptr, Int, 64, Sum, nullptr), "`in` is null");
   EXPECT_INVALID(gpurt_array_inclusive_scan(a.data(), b.data(), Int, 65, Sum, nullptr), "past its end");
   EXPECT_INVALID(gpurt_array_inclusive_scan(a.data() + 1, a.data(), Int, 8, Sum, nullptr), "overlap");
-  EXPECT_INVALID(gpurt_array_exclusive_scan(a.data(), b.data(), GPURT_TYPE_I16, 8, Sum, nullptr), "holds int16_t");
+  EXPECT_INVALID(gpurt_array_exclusive_scan(a.data(), b.data(), GPURT_TYPE_I16, 8, Sum, nullptr),
+                 "holds int16_t");
   EXPECT_INVALID(gpurt_array_exclusive_scan(a.data(), b.data(), Int, 8, 3, nullptr), "`reduction` is 3");
   EXPECT_INVALID(gpurt_array_sort_by_key(a.data(), Int, nullptr, 0, SIZE_MAX, nullptr), "negative");
-  EXPECT_INVALID(gpurt_array_sort_by_key(a.data() + 1, GPURT_TYPE_F64, nullptr, 0, 8, nullptr), "multiple of 8");
+  EXPECT_INVALID(gpurt_array_sort_by_key(a.data() + 1, GPURT_TYPE_F64, nullptr, 0, 8, nullptr),
+                 "multiple of 8");
   EXPECT_INVALID(gpurt_array_sort_by_key(a.data(), Int, b.data(), 0, 8, nullptr), "`value_bytes` is 0");
   EXPECT_INVALID(gpurt_array_sort_by_key(a.data(), Int, a.data(), 4, 8, nullptr), "overlap");
   EXPECT_INVALID(gpurt_array_select(a.data(), &count, a.data(), 4, b.data(), Int, 8, nullptr), "overlap");
-  EXPECT_INVALID(gpurt_array_select(a.data(), &count, b.data(), 4, b.data(), GPURT_TYPE_F32, 8, nullptr), "holds float");
-  EXPECT_INVALID(gpurt_array_select(a.data(), nullptr, b.data(), 4, b.data(), Int, 8, nullptr), "`count` is null");
-  EXPECT_INVALID(gpurt_array_scatter_add(a.data(), 0, 65, b.data(), Int, b.data(), Int, 8, nullptr), "`target`");
-  EXPECT_INVALID(gpurt_array_scatter_add(a.data(), 0, 8, b.data(), Int, b.data(), GPURT_TYPE_U8, 8, nullptr), "`cells` holds");
+  EXPECT_INVALID(gpurt_array_select(a.data(), &count, b.data(), 4, b.data(), GPURT_TYPE_F32, 8, nullptr),
+                 "holds float");
+  EXPECT_INVALID(gpurt_array_select(a.data(), nullptr, b.data(), 4, b.data(), Int, 8, nullptr),
+                 "`count` is null");
+  EXPECT_INVALID(gpurt_array_scatter_add(a.data(), 0, 65, b.data(), Int, b.data(), Int, 8, nullptr),
+                 "`target`");
+  EXPECT_INVALID(gpurt_array_scatter_add(a.data(), 0, 8, b.data(), Int, b.data(), GPURT_TYPE_U8, 8, nullptr),
+                 "`cells` holds");
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ TEST(LinkedKernels, ALaterFormatIsNeverRead) {
   static constexpr gpurt_abi_kernel_unit Unit{GPURT_ABI_KERNEL_FORMAT + 1, 0, nullptr, nullptr, nullptr};
   gpurt_abi_add_kernels(&Unit);
   gpurt_kernel* kernel = nullptr;
-  EXPECT_TRUE(test::failsWith(gpurt_kernel_find(&kernel, "other"), GPURT_ERROR_NOT_SUPPORTED, "a newer gpurt-kernels"));
+  EXPECT_TRUE(test::failsWith(gpurt_kernel_find(&kernel, "other"), GPURT_ERROR_NOT_SUPPORTED,
+                              "a newer gpurt-kernels"));
 }
 
 }  // namespace

@@ -24,9 +24,9 @@ class FortranSolver {
   };
 
   FortranSolver(const Problem& problem, const std::vector<Conserved>& initial)
-      : solver_(fortran_flow_start(static_cast<int>(problem.nx), static_cast<int>(problem.ny), problem.cellWidth,
-                                   problem.boundaryX == Boundary::Wall, problem.boundaryY == Boundary::Wall,
-                                   problem.endTime, initial.data())) {}
+      : solver_(fortran_flow_start(static_cast<int>(problem.nx), static_cast<int>(problem.ny),
+                                   problem.cellWidth, problem.boundaryX == Boundary::Wall,
+                                   problem.boundaryY == Boundary::Wall, problem.endTime, initial.data())) {}
   ~FortranSolver() { fortran_flow_finish(solver_); }
   FortranSolver(const FortranSolver&) = delete;
   FortranSolver& operator=(const FortranSolver&) = delete;

@@ -1,4 +1,5 @@
-// The kernels of the C algorithms compile for both vendors, which a machine without their GPUs never asks for.
+// The kernels of the C algorithms compile for both vendors, which a machine without their GPUs never asks
+// for.
 #include "algorithms/texts.hpp"
 #include "base/error.hpp"
 #include "kernels/builds.hpp"

@@ -13,8 +13,9 @@ TEST(SourceFiles, HeadersAreFoundBesideThemAndEachReadingIsFresh) {
   const test::Folder folder;
   folder.write("src/part.h", "const int Part = 20;");
   for (const int own : {1, 2}) {
-    folder.write("src/f.c", "\xEF\xBB\xBF#include \"part.h\"\r\nGPURT_KERNEL int f(int) { return FURTHER + Part + " +
-                                std::to_string(own) + "; }");
+    folder.write("src/f.c",
+                 "\xEF\xBB\xBF#include \"part.h\"\r\nGPURT_KERNEL int f(int) { return FURTHER + Part + " +
+                     std::to_string(own) + "; }");
     EXPECT_EQ(test::reduce(createFromFile(folder / "src/f.c", "f")), 320 + own);
   }
 }

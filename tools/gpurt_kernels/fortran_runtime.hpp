@@ -29,8 +29,12 @@ T modulo(T x, T p) {
   return (x < 0) != (p < 0) ? rest + p : rest;
 }
 
-inline double scaled(double x, long by) { return gpurt_vendor_ldexp(x, by > 9999 ? 9999 : by < -9999 ? -9999 : int(by)); }
-inline int exponentOf(double x) { return x == 0 ? 0 : __builtin_isfinite(x) ? gpurt_vendor_ilogb(x) + 1 : __INT_MAX__; }
+inline double scaled(double x, long by) {
+  return gpurt_vendor_ldexp(x, by > 9999 ? 9999 : by < -9999 ? -9999 : int(by));
+}
+inline int exponentOf(double x) {
+  return x == 0 ? 0 : __builtin_isfinite(x) ? gpurt_vendor_ilogb(x) + 1 : __INT_MAX__;
+}
 inline double fractionOf(double x) { return __builtin_isfinite(x) ? scaled(x, -exponentOf(x)) : x - x; }
 
 inline double spacingOf(double x, int digits, double least) {
@@ -59,7 +63,8 @@ T norm(const Descriptor& array) {
   for (long number = 0; number < count; ++number) {
     const char* element = array.first;
     for (long axis = 0, rest = number; axis < array.rank; rest /= array.axes[axis++].extent)
-      element += (axis + 1 < array.rank ? rest % array.axes[axis].extent : rest) * array.axes[axis].strideBytes;
+      element +=
+          (axis + 1 < array.rank ? rest % array.axes[axis].extent : rest) * array.axes[axis].strideBytes;
     const double size = __builtin_fabs(*reinterpret_cast<const T*>(element));
     if (size == 0) continue;
     const double ratio = size > unit ? unit / size : size / unit;
@@ -90,7 +95,9 @@ inline double besselJ(int order, double x) {
   return result;
 }
 
-inline double besselY(int order, double x) { return besselUpwards(order, x, gpurt_vendor_y0(x), gpurt_vendor_y1(x)); }
+inline double besselY(int order, double x) {
+  return besselUpwards(order, x, gpurt_vendor_y0(x), gpurt_vendor_y1(x));
+}
 
 template <class T>
 using Complex = gpurt::Complex<T>;

@@ -16,9 +16,9 @@ GPURT_UNUSED(atomicAdd) GPURT_UNUSED(atomicCAS) GPURT_UNUSED(atomicExch) GPURT_U
 GPURT_UNUSED_MATHS(cos) GPURT_UNUSED_MATHS(cosh) GPURT_UNUSED_MATHS(exp) GPURT_UNUSED_MATHS(fabs)
 GPURT_UNUSED_MATHS(log) GPURT_UNUSED_MATHS(log1p) GPURT_UNUSED_MATHS(sin) GPURT_UNUSED_MATHS(sinh)
 GPURT_UNUSED_MATHS(sqrt) GPURT_UNUSED_MATHS(atan2) GPURT_UNUSED_MATHS(copysign) GPURT_UNUSED_MATHS(hypot)
-// clang-format on
+    // clang-format on
 
-struct gpurt_three {
+    struct gpurt_three {
   unsigned x, y, z;
 };
 
@@ -31,8 +31,11 @@ struct gpurt_three {
 #define blockIdx GPURT_THREE(workgroup_id)
 #define blockDim GPURT_THREE(workgroup_size)
 // AMD counts a grid in threads. Blocks have one dimension.
-#define gridDim \
-  gpurt_three { __builtin_amdgcn_grid_size_x() / blockDim.x, __builtin_amdgcn_grid_size_y(), __builtin_amdgcn_grid_size_z() }
+#define gridDim                                                                  \
+  gpurt_three {                                                                  \
+    __builtin_amdgcn_grid_size_x() / blockDim.x, __builtin_amdgcn_grid_size_y(), \
+        __builtin_amdgcn_grid_size_z()                                           \
+  }
 
 __device__ __forceinline__ void __syncthreads() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -54,10 +57,10 @@ __device__ __forceinline__ unsigned atomicInc(unsigned* counter, unsigned last) 
 #else
 
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-#define GPURT_THREE(name)                                                                         \
-  gpurt_three {                                                                                   \
-    unsigned(__nvvm_read_ptx_sreg_##name##_x()), unsigned(__nvvm_read_ptx_sreg_##name##_y()),     \
-        unsigned(__nvvm_read_ptx_sreg_##name##_z())                                               \
+#define GPURT_THREE(name)                                                                     \
+  gpurt_three {                                                                               \
+    unsigned(__nvvm_read_ptx_sreg_##name##_x()), unsigned(__nvvm_read_ptx_sreg_##name##_y()), \
+        unsigned(__nvvm_read_ptx_sreg_##name##_z())                                           \
   }
 #define threadIdx GPURT_THREE(tid)
 #define blockIdx GPURT_THREE(ctaid)

@@ -20,7 +20,8 @@ struct ScatterOnHost {
     typename Sums::Findings findings{};
     Sums sums = work.sums;
     sums.findings = &findings;
-    const bool isNearby = chooseCopiesOnCpu(sums, work.count, static_cast<std::size_t>(gpurt_abi_host_threads()));
+    const bool isNearby =
+        chooseCopiesOnCpu(sums, work.count, static_cast<std::size_t>(gpurt_abi_host_threads()));
     const Scratch<std::int64_t> words((sums.copies + 1) * sums.stride, call, options);
     sums.high = words.data();
     sums.low = words.data() + sums.stride;

@@ -17,8 +17,9 @@ __device__ __forceinline__ void scanTile(const Number* in, Number* out, uint64_t
   const unsigned tile = takeTile(words);
   const uint64_t start = (uint64_t{tile} * (ScanThreads / Lanes) + thisGroup()) * InGroup;
   const uint64_t first = start + thisLane() * InPacket;
-  const bool inPackets = start + InGroup <= count &&
-                         (reinterpret_cast<uint64_t>(in) | reinterpret_cast<uint64_t>(out)) % PacketBytes == 0;
+  const bool inPackets =
+      start + InGroup <= count &&
+      (reinterpret_cast<uint64_t>(in) | reinterpret_cast<uint64_t>(out)) % PacketBytes == 0;
 
   Packet values[ScanRounds];
   if (inPackets) {

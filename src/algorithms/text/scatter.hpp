@@ -4,9 +4,11 @@ using Cell = CELL;
 using Sums = ScatterSums<Number, 1>;
 
 template <ScatterPass Pass>
-__device__ __forceinline__ void runPass(const Sums& sums, const Number* values, const Cell* cells, uint64_t count,
-                                        uint64_t trail) {
-  const auto add = [&](size_t place, ScatterAdder<Number, 1>& adder) { adder.add({cells[place]}, values[place]); };
+__device__ __forceinline__ void runPass(const Sums& sums, const Number* values, const Cell* cells,
+                                        uint64_t count, uint64_t trail) {
+  const auto add = [&](size_t place, ScatterAdder<Number, 1>& adder) {
+    adder.add({cells[place]}, values[place]);
+  };
   scatterOnDevice<Pass>(sums, count, add, [&] { awaitPredecessor(trail); });
 }
 
@@ -31,7 +33,8 @@ KERNEL(PlainThreads, 1) settle(const Sums sums, Sums::Findings* report, uint64_t
   const bool isFirst = blockIdx.x == 0 && threadIdx.x == 0;
   if (report != nullptr && isFirst) *report = *sums.findings;
   if (sums.findings->fault == Sums::Findings::NoFault)
-    return forEachBelow(sums.target.size(), [&](uint64_t cell) { sums.settle(sums.target.data()[cell], cell); });
+    return forEachBelow(sums.target.size(),
+                        [&](uint64_t cell) { sums.settle(sums.target.data()[cell], cell); });
   if (report != nullptr || !isFirst) return;
 #ifdef __HIP__
   __builtin_trap();

@@ -1,5 +1,5 @@
-// A radix sort of KEY bits of one KIND, with a VALUE each if HAS_VALUES. One kernel counts every pass's digits,
-// and then each pass reads and writes the data once. That is the "onesweep" of Adinets and Merrill.
+// A radix sort of KEY bits of one KIND, with a VALUE each if HAS_VALUES. One kernel counts every pass's
+// digits, and then each pass reads and writes the data once. That is the "onesweep" of Adinets and Merrill.
 using Key = KEY;
 using Value = VALUE;
 constexpr KeyKind Kind = static_cast<KeyKind>(KIND);
@@ -27,12 +27,14 @@ KERNEL(PlainThreads, 4) countDigits(const Key* keys, uint64_t count, uint64_t* t
     for (unsigned round = 0; round < Rounds; ++round) {
       if (round * PlainThreads + threadIdx.x >= present) break;
 #pragma unroll
-      for (unsigned pass = 0; pass < Passes; ++pass) ::atomicAdd(&counts[pass][digitOf(own[round], Kind, pass)], 1U);
+      for (unsigned pass = 0; pass < Passes; ++pass)
+        ::atomicAdd(&counts[pass][digitOf(own[round], Kind, pass)], 1U);
     }
   }
   __syncthreads();
   for (unsigned pass = 0; pass < Passes; ++pass) {
-    if (const unsigned found = counts[pass][threadIdx.x]) gpurt::atomicAdd(totals + pass * Digits + threadIdx.x, found);
+    if (const unsigned found = counts[pass][threadIdx.x])
+      gpurt::atomicAdd(totals + pass * Digits + threadIdx.x, found);
   }
 }
 
@@ -86,8 +88,8 @@ struct DigitPosts {
 
 // `words` has a ticket for each pass, the totals of countDigits, and the posts.
 KERNEL(SortThreads, 3)
-sweep(const Key* keys, Key* sortedKeys, const Value* values, Value* sortedValues, uint64_t count, unsigned pass,
-      uint64_t* words, uint64_t trail) {
+sweep(const Key* keys, Key* sortedKeys, const Value* values, Value* sortedValues, uint64_t count,
+      unsigned pass, uint64_t* words, uint64_t trail) {
   __shared__ unsigned placeOf[Groups][Digits];  // first a group's count, then its first place in the tile
   __shared__ uint64_t shiftOf[Digits];          // from a place in the tile to that in the array
   __shared__ union {
@@ -109,7 +111,8 @@ sweep(const Key* keys, Key* sortedKeys, const Value* values, Value* sortedValues
     own[round] = first + round * Lanes < present ? keys[start + first + round * Lanes] : Highest;
   unsigned* const ofGroup = placeOf[thisGroup()];
 #pragma unroll
-  for (unsigned round = 0; round < Rounds; ++round) ::atomicAdd(ofGroup + digitOf(own[round], Kind, pass), 1U);
+  for (unsigned round = 0; round < Rounds; ++round)
+    ::atomicAdd(ofGroup + digitOf(own[round], Kind, pass), 1U);
   __syncthreads();
 
   // Counting first lets later tiles go on while this one orders its keys.

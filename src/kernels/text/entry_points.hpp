@@ -150,7 +150,8 @@ struct Entries : Kernel<typename Chosen::gpurt_pointer> {
     constexpr bool AlongInt = false;
 #endif
     if constexpr (Rank <= EveryRank && (Rank <= 3 || FitsLargeBox))
-      walkBoxOnDevice<true, typename Either<AlongInt, int, int64_t>::Type>(part, [&](const int64_t* at) { visit<Rank>(arguments, at[0], at); });
+      walkBoxOnDevice<true, typename Either<AlongInt, int, int64_t>::Type>(
+          part, [&](const int64_t* at) { visit<Rank>(arguments, at[0], at); });
   }
 
   template <int Fixed, bool Wide>

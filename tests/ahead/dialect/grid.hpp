@@ -3,7 +3,9 @@
 
 inline __attribute__((noinline)) int offset() { return 1; }
 
-GPURT_KERNEL void fillGrid(int64_t i, int64_t j, gpurt::View<double, 2> u) { u(i, j) = Factor * i + j + offset(); }
+GPURT_KERNEL void fillGrid(int64_t i, int64_t j, gpurt::View<double, 2> u) {
+  u(i, j) = Factor * i + j + offset();
+}
 
 GPURT_KERNEL double entry(int64_t i, int64_t j, gpurt::View<const double, 2> u) { return u(i, j); }
 

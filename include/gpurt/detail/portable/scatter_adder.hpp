@@ -118,8 +118,7 @@ class ScatterAdder {
     bool isInside = true;
     for (int axis = Rank - 1; axis >= 0; --axis) {
       const auto extent = static_cast<size_t>(sums_.target.extent(axis));
-      const size_t offset =
-          static_cast<size_t>(at[axis]) - static_cast<size_t>(sums_.target.begin(axis));
+      const size_t offset = static_cast<size_t>(at[axis]) - static_cast<size_t>(sums_.target.begin(axis));
       isInside = isInside && offset < extent;
       cell = cell * extent + offset;
     }

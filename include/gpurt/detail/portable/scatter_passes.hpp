@@ -55,8 +55,8 @@ constexpr ScatterGrid scatterGridOf(ScatterPass pass, size_t count, size_t cells
 #ifdef GPURT_DEVICE_PASS
 inline namespace GPURT_DETAIL_COMPILER {
 
-// The body of a pass's kernel. `source(number, adder)` adds one index's values. `await()` comes before any use
-// of device memory.
+// The body of a pass's kernel. `source(number, adder)` adds one index's values. `await()` comes before any
+// use of device memory.
 template <ScatterPass Pass, class T, int Rank, class Source, class Await>
 __device__ __forceinline__ void scatterOnDevice(const ScatterSums<T, Rank>& sums, size_t count,
                                                 const Source& source, const Await& await) {

@@ -128,8 +128,8 @@ struct ScatterSums {
 
   GPURT_HOST_DEVICE void markNotFinite(size_t cell, double value) const {
     const int64_t mark = magnitudeOf(value) > InfiniteMagnitude ? SawNaN
-                              : rankOf(value) > 0                    ? SawInfinity
-                                                                     : SawMinusInfinity;
+                         : rankOf(value) > 0                    ? SawInfinity
+                                                                : SawMinusInfinity;
 #ifdef __CUDA_ARCH__
     ::atomicOr(reinterpret_cast<unsigned long long*>(high + cell), static_cast<unsigned long long>(mark));
 #else
@@ -138,8 +138,7 @@ struct ScatterSums {
   }
 
   // Keeps the first.
-  GPURT_HOST_DEVICE void noteFault(typename Findings::Fault fault, const int64_t* at,
-                                   double value) const {
+  GPURT_HOST_DEVICE void noteFault(typename Findings::Fault fault, const int64_t* at, double value) const {
     if (gpurt::atomicCompareExchange(&findings->fault, Findings::NoFault, fault) != Findings::NoFault) return;
     findings->value = value;
     for (int axis = 0; axis < Rank; ++axis) findings->cell[axis] = at[axis];
