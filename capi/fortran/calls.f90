@@ -5,6 +5,7 @@ module gpurt_calls
   use gpurt_descriptors
   use gpurt_support
   use gpurt_layouts
+  use gpurt_arrays, only: layout_of
   use gpurt_views, only: fault_texts
   implicit none
   private
@@ -60,6 +61,7 @@ contains
     type(gpurt_arg) :: argument
     integer(c_intptr_t), pointer :: stored
     type(c_ptr), target :: an_address
+    class(*), pointer :: mold
     an_address = c_null_ptr
     work%count = work%count + 1
     if (work%count /= place .and. work%first_absent == 0) work%first_absent = int(work%count)
@@ -71,21 +73,21 @@ contains
       argument = flag_argument(plain)
     else if (plain%type /= GPURT_TYPE_ANY) then
       argument = gpurt_arg_value(plain%first, plain%type)
-    else if (same_type_as(value, as_class(an_address))) then
+    else
       call c_f_pointer(plain%first, stored)
       argument = gpurt_arg_ptr(transfer(stored, plain%first))
-    else
-      argument = any_argument(work, place, value)
+      call point_at(mold, an_address)
+      if (.not. same_type_as(value, mold)) argument = any_argument(work, place, value)
     end if
     work%list%words(:, work%count) = argument%opaque
   end subroutine
 
-  ! Unlike has_type_of, a comparison with this copies no descriptor.
-  function as_class(value)
+  ! Unlike has_type_of, a comparison with such a pointer copies no descriptor.
+  subroutine point_at(mold, value)
+    class(*), pointer, intent(out) :: mold
     class(*), target, intent(in) :: value
-    class(*), pointer :: as_class
-    as_class => value
-  end function
+    mold => value
+  end subroutine
 
   ! A logical of any kind is passed as a bool.
   type(gpurt_arg) function flag_argument(plain)

@@ -203,12 +203,20 @@ contains
     text = trim(line)
   end subroutine
 
+  ! SELECT TYPE cannot name a type that is shared with C. Call it once in a statement: gfortran 12 takes molds of two
+  ! kinds for one.
+  pure logical function has_type_of(value, mold)
+    class(*), intent(in) :: value(..), mold
+    has_type_of = same_type_as(value, mold)
+  end function
+
   ! Widens first, so that no product is taken in default integers.
   subroutine widen(numbers, what, wide, problem)
     class(*), intent(in) :: numbers(..)
     character(*), intent(in) :: what
     integer(c_int64_t), allocatable, intent(out) :: wide(:)
     character(:), allocatable, intent(inout) :: problem
+    type(array_layout) :: layout
     select rank (numbers)
     rank (0)
       select type (numbers)
@@ -222,8 +230,9 @@ contains
       end select
     end select
     if (.not. allocated(wide)) problem = what//' must be an integer of 4 or 8 bytes, or a list of them'
-    if (rank(numbers) == 0) return
-    if (is_lost_member(numbers)) problem = what//' cannot be a member of each element; write [p%n] for p%n'
+    if (rank(numbers) == 0 .or. .not. allocated(wide)) return
+    layout = polymorphic_layout(numbers, GPURT_TYPE_I64, storage_size(numbers)/8)
+    if (layout%is_lost_member) problem = what//' cannot be a member of each element; write [p%n] for p%n'
   end subroutine
 
   ! The bounds of an array or a range, both inclusive. `problem` stays unallocated if there is none.

@@ -31,6 +31,13 @@ contains
     if (tuned%on) speed(i) = speed(i) + tuned%offset(2)
   end subroutine
 
+  real(dp) function pull_on(i) bind(c)
+    integer, value :: i
+    type(tuning) :: load
+    load%offset(1) = i
+    pull_on = pull(load)
+  end function
+
   subroutine push(i, n, how, range, turn, forwards, quickly, chosen, particles, moved) bind(c)
     integer, value :: i, n
     type(settings), intent(in) :: how

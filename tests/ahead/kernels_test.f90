@@ -135,6 +135,9 @@ contains
       call gpurt_copy(found, speed)
       call holds(all(is_close(found, expected, 1d-14)), 'module variables and a common block, '//trim(ways(way)))
     end do
+    call choose('pull_on')
+    call gpurt_reduce(kernel, GPURT_REDUCE_SUM, found(1), 4)
+    call holds(nint(found(1)) == -6, 'also one that a type-bound procedure reads')
     call gpurt_check(gpurt_batch_destroy(batch))
     call gpurt_deallocate(speed)
   end subroutine

@@ -3,7 +3,7 @@ module physics
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: dp, particle, settings, pair, tuning, weights, table, gravity, tuned, set_drag, dragged, smoothed, add_first
+  public :: dp, particle, settings, pair, tuning, weights, table, gravity, tuned, set_drag, dragged, pull, smoothed, add_first
 
   integer, parameter :: dp = c_double
   real(dp), parameter :: weights(-1:1) = [0.25_dp, 0.5_dp, 0.25_dp]
@@ -28,6 +28,8 @@ module physics
   type :: tuning
     logical :: on = .true.
     real(dp) :: offset(2) = 0
+  contains
+    procedure :: weight
   end type
 
   real(dp) :: gravity = 9.81_dp, table(100), drag
@@ -44,6 +46,17 @@ contains
   elemental real(dp) function dragged(speed)
     real(dp), intent(in) :: speed
     dragged = speed*(1 - drag)
+  end function
+
+  pure real(dp) function weight(self)
+    class(tuning), intent(in) :: self
+    weight = gravity*self%offset(1)
+  end function
+
+  ! gfortran's statements do not show what this calls.
+  pure real(dp) function pull(on)
+    class(tuning), intent(in) :: on
+    pull = on%weight()
   end function
 
   pure real(dp) function smoothed(row)

@@ -3,6 +3,8 @@ module state
   implicit none
   real(8) :: total, bins(4)
   real(8), allocatable :: table(:)
+  real(8) :: whole(2), half
+  equivalence (whole(2), half)
 contains
   subroutine talk(x)
     real(8), intent(in) :: x
@@ -22,7 +24,7 @@ contains
   end function
 end module
 
-subroutine misbehave(i, n, x) bind(c)
+subroutine misbehave(i, n, x) bind(c)  ! refused: is in an EQUIVALENCE
   use state
   implicit none
   integer, value :: i, n
@@ -40,6 +42,7 @@ subroutine misbehave(i, n, x) bind(c)
   x(i, 1) = table(i)  ! refused: reads the module variable "table", which is allocatable
   call random_number(x(i, 2))  ! refused: calls "random" in the Fortran runtime
   call elsewhere(i)  ! refused: calls "elsewhere", which none of the files defines
+  x(i, 3) = half
   call inner()
   if (i < 0) error stop  ! refused: has a STOP
 contains

@@ -38,17 +38,19 @@ else
 fi
 
 # Fixed form with tabs, an included file, a macro, a byte order mark, Windows' line ends and Latin-1, in the wrong order.
-mkdir "my files" modules
+mkdir "run[1]" && cd "run[1]" && mkdir "my files" modules || exit
 printf '\xef\xbb\xbfmodule constants\r\n  real :: factor = 2 ! \xe9\r\nend module\r\n' >"my files/constants.f90"
 printf '      integer, parameter :: extra = 1\n' >"my files/extra.inc"
 printf '%b\n' 'C     It reads one element too far.' '\tsubroutine grow(i, n, x) bind(c)' '\tuse constants' "\tinclude 'extra.inc'" \
-  '\tinteger, value :: i, n' '\treal, intent(inout) :: x(n)' '\tx(i) = factor*x(i) + extra' '     &    + MORE' '\tend' >grow.F
+  '\tinteger, value :: i, n' '\treal, intent(inout) :: x(n)' '\tcommon /block/ more' '\tx(i) = factor*x(i) + extra' '     &    + more' '\tend' \
+  '\tblock data' '\tcommon /block/ more' '\tdata more /MORE/' '\tend' >grow.F
 cat >main.f90 <<'END'
 use gpurt
 use constants
 real, pointer :: x(:)
 real :: found(3)
 type(gpurt_kernel) :: grow
+common /block/ more
 factor = 10
 call gpurt_allocate(x, 4)
 call gpurt_fill(x, 1.0)
@@ -65,11 +67,12 @@ expect "the program uses their module, and sets its variable" 0 '^ 111 111 111$'
 expect "the rule for make names the included file" 0 '^grow.o: .*my\\ files/extra.inc$' cat grow.d
 expect "outside checked mode, no index is checked" 0 '111' ./main too-far
 GPURT_CHECKED=1 expect "in checked mode, a wrong one stops with the array and the line" failure \
-  "Index '4' of dimension 1 of array 'x' above upper bound of 3, in the kernel \"grow\". At line 7 of file .*grow.F" ./main too-far
+  "Index '4' of dimension 1 of array 'x' above upper bound of 3, in the kernel \"grow\". At line 8 of file .*grow.F" ./main too-far
 expect "the program may compile the module too" 0 '^ 111 111 111$' link grow.o "my files/constants.f90"
-expect "two objects with one kernel are an error" failure 'two kernels "grow", from constants.f90 grow.F and' link grow.o grow.o
+echo 'GPURT_KERNEL void grow(int) {}' >twin.cpp && kernels twin.cpp
+expect "two objects with one kernel are an error" failure 'two kernels "grow", from constants.f90 grow.F and from twin.cpp' link grow.o twin.o
 gfortran -shared grow.o "${libraries[@]}" -o libgrow.so
-expect "the object serves in a shared library" 0 '^ 111 111 111$' link "$work/libgrow.so"
+expect "the object serves in a shared library" 0 '^ 111 111 111$' link "$PWD/libgrow.so"
 expect "a module must come as a source" 2 'uses the module constants, which none of the files defines' \
   withoutFlang grow.F -I "my files" -Imodules -DMORE=1 -o other.o
 

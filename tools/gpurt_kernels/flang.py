@@ -5,11 +5,11 @@ way every type has the CPU's layout. All that a kernel calls is then inlined, so
 """
 import os
 import re
-from typing import Dict, Iterator, List
+from typing import Dict, Iterator, List, Set, Tuple
 
 from . import findings
 from .findings import Finding
-from .objects import Variable
+from .objects import Kernel
 from .programs import Llvm
 from .workshop import Workshop, own_file, read
 from .wrappers import Wrappers
@@ -19,6 +19,9 @@ MATHS = ('acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc erfcx ex
          'lgamma log log10 log1p log2 pow sin sinh tan tanh tgamma y0 y1').split()
 # LLVM would make calls of these, to libraries that GPUs lack.
 REPLACED_INTRINSICS = r'@llvm\.((?:powi|l?lround)\.[if]\d+\.[if]\d+)'
+
+# In Flang's names, F starts a procedure and E a variable.
+SAVED_LOCAL = r'@_Q\w*F\w*E\w+'
 
 COPYING = 'Write it as a loop'
 REASONS = [
@@ -64,22 +67,46 @@ class _Places:
         return Finding(path or self._fallback, int(self._field(location, 'line') or 1), self._field(procedure, 'name'), problem)
 
 
-def _findings_in(module: str, variables: Dict[str, Variable], places: _Places) -> Iterator[Finding]:
-    for body in re.findall(r'^define .*?^}', module, re.M | re.S):
-        pointing = {'@' + symbol: variable for symbol, variable in variables.items()}
-        for instruction in body.splitlines():
-            callee = re.search(r'\bcall [^@%]*?(?:@|(?=%[\w.]+\())([\w.%$]+)\(', instruction)
-            offset = re.match(r' *(%[\w.]+) = getelementptr [^@]*?ptr ([@%][\w.]+)', instruction)
-            store = re.match(r' *store .*, ptr [^@%]*([@%][\w.]+)', instruction)
-            if offset and offset.group(2) in pointing:
-                pointing[offset.group(1)] = pointing[offset.group(2)]
-            elif store and store.group(1) in pointing:
-                yield places.finding(instruction, findings.changes(pointing[store.group(1)].name))
-            elif re.search(r'= alloca .*, i\d+ %', instruction):
-                yield places.finding(instruction, findings.RUN_TIME_SIZE)
-            elif callee and not maths_function(callee.group(1)) and not re.match(r'llvm\.(?!stacksave)', callee.group(1)):
-                matches = ((re.fullmatch(pattern, callee.group(1)), reason) for pattern, reason in REASONS)
-                yield places.finding(instruction, next(found.expand(reason) for found, reason in matches if found))
+def _changed_pointer(instruction: str) -> str:
+    found = re.search(r'^ *store .*, ptr [^@%]*([@%][\w.]+)|@llvm\.mem(?:cpy|move|set)[\w.]*\([^@%]*([@%][\w.]+)', instruction)
+    return (found.group(1) or found.group(2)) if found else ''
+
+
+def _problems_with_variables(body: str, mutable: Set[str], copied: Set[str]) -> Iterator[Tuple[str, str]]:
+    """Each with its instruction. What the library does not copy would silently keep its initial value on a GPU."""
+    pointing = {symbol: symbol for symbol in mutable}
+    for instruction in body.splitlines():
+        operands = [pointing[name] for name in re.findall(r'[@%][\w.]+', instruction) if name in pointing]
+        derived = re.match(r' *(%[\w.]+) = (getelementptr|phi|select) ', instruction)
+        if derived and operands:
+            pointing[derived.group(1)] = operands[0]
+        if _changed_pointer(instruction) in pointing:
+            yield instruction, findings.changes(_variable_name(pointing[_changed_pointer(instruction)]))
+        elif operands and operands[0][1:] not in copied and not re.match(SAVED_LOCAL, operands[0]) and '!dbg' in instruction:
+            yield instruction, (f'reads the variable "{_variable_name(operands[0])}", which cannot be copied to a GPU. Make it '
+                                'a module variable of a constant size, or pass it as an argument')
+
+
+def _variable_name(symbol: str) -> str:
+    return symbol.lstrip('@').rpartition('E')[2]
+
+
+def _problems_with_calls(body: str) -> Iterator[Tuple[str, str]]:
+    for instruction in body.splitlines():
+        callee = re.search(r'\bcall [^@%]*?(?:@|(?=%[\w.]+\())([\w.%$]+)\(', instruction)
+        if re.search(r'= alloca .*, i\d+ %', instruction):
+            yield instruction, findings.RUN_TIME_SIZE
+        elif callee and not maths_function(callee.group(1)) and not re.match(r'llvm\.(?!stacksave)', callee.group(1)):
+            matches = ((re.fullmatch(pattern, callee.group(1)), reason) for pattern, reason in REASONS)
+            yield instruction, next(found.expand(reason) for found, reason in matches if found)
+
+
+def _findings_in(module: str, mutable: Set[str], kernels: Dict[str, Kernel], places: _Places) -> Iterator[Finding]:
+    """`kernels` are by the names of their callers."""
+    for name, body in re.findall(r'^define [^@]*@([\w.]+)(.*?)^}', module, re.M | re.S):
+        copied = {variable.gpu_symbol for variable in kernels[name].variables} if name in kernels else set()
+        for instruction, problem in [*_problems_with_calls(body), *_problems_with_variables(body, mutable, copied)]:
+            yield places.finding(instruction, problem)
 
 
 def _translate(shop: Workshop, llvm: Llvm, path: str, module_folder: str) -> str:
@@ -94,10 +121,13 @@ def _translate(shop: Workshop, llvm: Llvm, path: str, module_folder: str) -> str
     return shop.write('fortran.ll', re.sub(REPLACED_INTRINSICS, r'@gpurt.\1', read(output)))
 
 
-def compile_callers(shop: Workshop, llvm: Llvm, files: List[str], wrappers: Wrappers, variables: Dict[str, Variable]) -> str:
+def compile_callers(shop: Workshop, llvm: Llvm, files: List[str], wrappers: Wrappers, kernels: List[Kernel]) -> str:
     """Gives a module in which the callers need nothing but maths functions. It refuses kernels that need more."""
     module_folder = shop.new_folder()
     parts = [_translate(shop, llvm, path, module_folder) for path in files]
+    # Until they have been looked at, the optimizer must not take any for a constant.
+    mutable = {name for part in parts for name in re.findall(r'^(@\w+) = (?:\w+ )*?global ', read(part), re.M)}
+    public = shop.write('public', '\n'.join(wrappers.caller_names + sorted(name[1:] for name in mutable)))
     source = shop.write('callers.cpp', read(own_file('fortran_runtime.hpp')) + wrappers.callers())
     parts.append(shop.make('callers.bc', [llvm.program('clang'), '-c', '-emit-llvm', '-std=c++17', '-O1', '-fno-exceptions', '-w',
                                           '-fno-math-errno', '-fno-strict-aliasing', '-fno-stack-protector', '-ffp-contract=off',
@@ -105,7 +135,7 @@ def compile_callers(shop: Workshop, llvm: Llvm, files: List[str], wrappers: Wrap
     linked = shop.make('linked.bc', [llvm.program('llvm-link'), '--suppress-warnings', *parts])
     inlined = shop.make('inlined.ll', [
         llvm.program('opt'), '-S', '-passes=internalize,globaldce,forceattrs,always-inline,thinlto-pre-link<O2>',
-        '-force-attribute=alwaysinline', '-internalize-public-api-list=' + ','.join(wrappers.caller_names + list(variables)), linked])
+        '-force-attribute=alwaysinline', '-internalize-public-api-file=' + public, linked])
     module = read(inlined)
-    findings.refuse(_findings_in(module, variables, _Places(module, files)))
+    findings.refuse(_findings_in(module, mutable, dict(zip(wrappers.caller_names, kernels)), _Places(module, files)))
     return read(shop.make('stripped.ll', [llvm.program('opt'), '-S', '-strip-debug', inlined]))

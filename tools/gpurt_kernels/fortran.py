@@ -51,9 +51,9 @@ class Program:
         codes = []
         # Flang finds a few things more, and a file should fare alike whatever the targets.
         if self._llvm and (shop.arguments.gpus or self._llvm.can_check()):
-            variables = {variable.gpu_symbol: variable for kernel in kernels for variable in kernel.variables}
-            callers = flang.compile_callers(shop, self._llvm, self._files, wrappers, variables)
-            source = gpu.Source(shop.write('wrappers.cpp', wrappers.for_gpu()), wrappers.names, callers, list(variables))
+            variables = sorted({variable.gpu_symbol for kernel in kernels for variable in kernel.variables})
+            callers = flang.compile_callers(shop, self._llvm, self._files, wrappers, kernels)
+            source = gpu.Source(shop.write('wrappers.cpp', wrappers.for_gpu()), wrappers.names, callers, variables)
             codes = gpu.compile_for_all(shop, self._llvm, source)
         return Unit(self._files, kernels, self._compile_for_cpu(wrappers) + codes, [], shares_symbols=True)
 
@@ -96,8 +96,7 @@ class Program:
                 continue
             reach = Reach(procedure, self._procedures, set(self._variables))
             found += reach.findings + list(self._check_variables(reach))
-            variables = [Variable(variable_name(symbol), symbol, _gpu_symbol(symbol), self._variables[symbol].size)
-                         for symbol in reach.reads if self._variables[symbol].size != 0]
+            variables = [each for each in self._plain_variables() if each.symbol in reach.reads or reach.calls_indirectly]
             try:
                 kernels.append(Kernel(procedure.symbol, wrappers.add(scope), variables))
             except Unfit as reason:
@@ -107,6 +106,12 @@ class Program:
             raise UsageError('the Fortran files have no kernel. A kernel is a bind(c) procedure whose first argument is an '
                              'integer, its index')
         return kernels
+
+    def _plain_variables(self) -> List[Variable]:
+        """Those that can be copied to a device."""
+        return [Variable(variable_name(name), name, _gpu_symbol(name), symbol.size)
+                for name, symbol in self._variables.items()
+                if symbol.size != 0 and symbol.kind.isupper() and '.eq.' not in name and not self._holds_address(name)]
 
     def _refuse_missing_modules(self) -> None:
         """gfortran may have found a compiled one, which has no code for a GPU."""

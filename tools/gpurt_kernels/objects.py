@@ -126,7 +126,8 @@ class _Table:
         defined = [name for name, symbol in symbols.items() if symbol.kind in 'TDBRVWu' and name not in renamed]
         # The program may compile the same modules itself. Its definitions then serve the kernels too.
         kept = [name for name in defined if shared and not re.match(r'gpurt_(signatures|\w+_\d+)$|_Z', name)]
-        self._weak_symbols += kept
+        # A common block with values would then lose to one without.
+        self._weak_symbols += [name for name in kept if not (symbols[name].kind == 'D' and name.endswith('_'))]
         changes = [f'--redefine-sym={old}={new}' for old, new in renamed.items()]
         changes += [f'--localize-symbol={name}' for name in set(defined) - set(kept)]
         self._objects.append(shop.new_path('hidden.o'))

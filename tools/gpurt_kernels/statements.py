@@ -9,7 +9,7 @@ from .objects import Symbol
 # As for a kernel in C++.
 LARGEST_FRAME = 128 * 1024
 
-PLACE = r'\[([^\[\]]+):(\d+):\d+(?: discrim \d+)?\] '
+PLACE = r'\[(/(?:(?!\] ).)+?|[^\[\]]+):(\d+):\d+(?: discrim \d+)?\] '
 # The name of a module's variable or procedure, or any other that is not one of the compiler's temporaries.
 NAME = r'(?<![\w.>])(__[\w.]+?_MOD_\w+|[A-Za-z_]\w*\b(?!\.\d))'
 
@@ -85,6 +85,7 @@ class Reach:
         self.procedures: List[Procedure] = []
         self.reads: Dict[str, Finding] = {}  # by symbol, with the first place and no problem
         self.findings: List[Finding] = []
+        self.calls_indirectly = False  # as through a type-bound procedure, so that it may read more
         self._visit(kernel, [])
 
     def _visit(self, procedure: Procedure, callers: List[Procedure]) -> None:
@@ -133,11 +134,16 @@ class Reach:
     def _problems_with_variables(self, procedure: Procedure, statement: Statement) -> Iterator[str]:
         target, assigns, _ = statement.text.partition(' = ')
         written = re.findall(NAME, re.sub(r'^MEM\b.*&', '', target))[:1] if assigns else []
+        if re.search(r'\w\.eq\.\d+_', statement.text):
+            yield 'uses a module variable that is in an EQUIVALENCE. Make it an ordinary one'
+        if re.search(r'(^|= )_\d+ \(', statement.text):
+            self.calls_indirectly = True
         for name in re.findall(NAME, statement.text):
             if name in procedure.saved and name in written:
                 yield (f'changes "{name}", which every index shares because it has SAVE or an initial value. Assign that '
                        'value in a statement')
-            elif name in self._variables and name not in procedure.locals:
+            elif name in self._variables:
+                # A local variable may have the same name. A needless copy does no harm.
                 self.reads.setdefault(name, procedure.finding('', statement))
-                if name in written:
+                if name in written and name not in procedure.locals:
                     yield findings.changes(variable_name(name))

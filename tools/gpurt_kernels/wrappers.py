@@ -86,6 +86,8 @@ class Wrappers:
         if of.name != 'DERIVED' or of.kind == 'c_funptr':
             raise Unfit(f'{subject} has the type {"character" if of.name == "CHARACTER" else _spelling(of)}. Use integers, '
                         'reals and complex numbers of up to 8 bytes, logicals, type(c_ptr) and bind(c) types')
+        if len({each.module for each in scope.visible(of.kind) if each.has('DERIVED')}) > 1:
+            raise Unfit(f'two modules that it sees have a type named {of.kind}. Use only one of them, or rename the other type')
         members = [f'{"char" if each.type.name == "CHARACTER" else self._type(each.type, scope, "a part of " + subject)} '
                    f'm{place}[{each.elements}];' for place, each in enumerate(scope.derived_type(of.kind).components())]
         return self._structs.setdefault(' '.join(members), f'gpurt_type{len(self._structs)}')
