@@ -118,7 +118,7 @@ contains
     use, intrinsic :: ieee_arithmetic, only: ieee_is_finite
     integer, value :: i
     real(dp), intent(in) :: xs(*)
-    real(dp), intent(out) :: results(72, *)
+    real(dp), intent(out) :: results(84, *)
     real(dp) :: x, v(3), m(3, 3)
     real(c_float) :: s
     complex(dp) :: z, w(10)
@@ -140,6 +140,12 @@ contains
     results(53:55, i) = matmul(m, v)
     results(56:58, i) = cshift(v, 1)
     results(59:68, i) = real(w) + 3*aimag(w)
-    results(69:72, i) = [exp(s), s**s, tanh(s), mod(8*s, 3.0)]
+    results(69:76, i) = results(1:8, i)
+    results(70:73, i) = results(69:72, i)
+    results(73:75, i) = results(74:76, i)
+    m(:, 1 + mod(i, 3)) = 2*m(:, 1)
+    m(2:3, 2:3) = m(1:2, 1:2)
+    results(77:79, i) = [m(3, 3), m(2, 3), real(ishft(transfer(x, 0_c_int64_t), -48), dp)]
+    results(80:84, i) = [exp(s), s**s, tanh(s), mod(8*s, 3.0), abs(sqrt(cmplx(s, 2, c_float)))]
   end subroutine
 end module

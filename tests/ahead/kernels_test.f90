@@ -227,7 +227,7 @@ contains
       w(18), w(19), w(20), w(21), w(22), w(23), w(24), w(25), w(26), w(27), w(28), w(29), w(30), w(31), w(32), &
       w(33), w(34), w(35), w(36), w(37), w(38), w(39), w(40), w(41), w(42), w(43), w(44), w(45), w(46), w(47), &
       w(48), w(49), w(50), w(51), w(52), w(53), w(54), w(55), w(56), w(57), w(58), w(59), w(60), w(61), w(62), &
-      w(63), w(64), w(65), w(66), w(67), w(68), w(69), w(70), w(71), w(72), w(73), w(74), w(75), w(76), w(77), &
+      w(63), w(64), w(65), w(66), w(67), w(68), w(69), w(70), w(71), w(84), w(73), w(74), w(75), w(76), w(77), &
       w(78), w(79), w(80), w(81), w(82), w(83), w(84), w(85), w(86), w(87), w(88), w(89), w(90), w(91), w(92), &
       w(93), w(94), w(95), w(96), w(97), w(98), w(99), w(100), w(101), w(102), w(103), w(104), w(105), w(106), &
       w(107), w(108), w(109), w(110), w(111), w(112), w(113), w(114), w(115), w(116), w(117), w(118), w(119), &
@@ -239,9 +239,9 @@ contains
 
   subroutine maths()
     integer, parameter :: n = 9
-    real(dp) :: xs(n), expected(72, n), found(72, n)
+    real(dp) :: xs(n), expected(84, n), found(84, n)
     real(dp), pointer :: device_xs(:) => null(), results(:, :) => null()
-    logical :: agree(72)
+    logical :: agree(84)
     xs = [(0.1_dp*i + 0.013_dp, i=1, n)]
     do i = 1, n
       call intrinsics(i, xs, expected)
@@ -252,8 +252,8 @@ contains
     call choose('intrinsics')
     call gpurt_launch(kernel, n, device_xs, results, lower=1)
     call gpurt_copy(found, results)
-    agree = [(all(is_close(found(i, :), expected(i, :), merge(1d-12, 1d-6, i <= 68))), i=1, 72)]
-    if (.not. all(agree)) print '(a, *(1x, i0))', '# these differ:', pack([(i, i=1, 72)], .not. agree)
+    agree = [(all(is_close(found(i, :), expected(i, :), merge(1d-12, 1d-6, i <= 79))), i=1, 84)]
+    if (.not. all(agree)) print '(a, *(1x, i0))', '# these differ:', pack([(i, i=1, 84)], .not. agree)
     call holds(all(agree), 'the intrinsics')
     call gpurt_deallocate(device_xs)
     call gpurt_deallocate(results)

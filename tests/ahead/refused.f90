@@ -76,7 +76,7 @@ subroutine hoard(i, x) bind(c)  ! refused: has local variables of more than 128 
   x(i) = room(i)
 end subroutine
 
-subroutine precise(i, x) bind(c)  ! refused: uses a real of more than 8 bytes
+subroutine precise(i, x) bind(c)  ! refused: uses a number of more than 8 bytes
   integer, value :: i
   real(8), intent(inout) :: x(*)
   real(16) :: third

@@ -31,7 +31,7 @@ subroutine shift(i, n, x) bind(c)
   call keep(kept, x(1, i))
   call add(running, x(2, i))
   x(3, i) = running
-  x(2:n, i) = x(1:n - 1, i)  ! refused: "shift" assigns arrays that may overlap
+  x(1:3, i) = x(5:1:-2, i)  ! refused: "shift" assigns sections that may overlap
   call raise(hits(i))
   x(1, i) = findloc(x(:, i), 0d0, dim=1)  ! refused: calls "Findloc" in the Fortran runtime
 end subroutine

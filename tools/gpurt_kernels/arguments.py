@@ -1,4 +1,5 @@
 """The command line."""
+
 import argparse
 import os
 import re
@@ -27,7 +28,9 @@ FORTRAN_SUFFIXES = ('.f', '.for', '.ftn', '.f90', '.f95', '.f03', '.f08')
 CXX_SUFFIXES = ('.c', '.cc', '.cpp', '.cxx', '.cu', '.h', '.hpp')
 USUAL_TARGETS = {'cuda': ['sm_75', 'sm_90'], 'hip': ['gfx90a', 'gfx1030']}
 # They change what a Fortran source means, so both compilers get them.
-LANGUAGE_FLAGS = r'-cpp|-fdefault-(real|double|integer)-8|-f(free|fixed)-form|-ffixed-line-length-(\d+|none)|-fimplicit-none'
+LANGUAGE_FLAGS = (
+    r'-cpp|-fdefault-(real|double|integer)-8|-f(free|fixed)-form|-ffixed-line-length-(\d+|none)|-fimplicit-none'
+)
 # What is always so.
 IMPLIED_FLAGS = r'-c|-fPIC|-frecursive|-ffree-line-length-\w+'
 

@@ -1,4 +1,5 @@
 """Kernels in the C++ dialect. They get the compilers, and so the code, that they would get at run time."""
+
 from typing import Dict, List
 
 from gpurt_cxx.errors import UsageError
@@ -38,8 +39,10 @@ class Source:
     def compile(self, targets: List[str]) -> Unit:
         arguments = self._shop.arguments
         if not self.kernels:
-            raise UsageError(f'{self._path} has no kernel. Mark one with GPURT_KERNEL, or name a template or a function '
-                             'inside an #if with --kernel=NAME')
+            raise UsageError(
+                f'{self._path} has no kernel. Mark one with GPURT_KERNEL, or name a template or a function '
+                'inside an #if with --kernel=NAME'
+            )
         always_checks = any(option.partition('=')[0] == CHECK_BOUNDS for option in self._options)
         choices = [False] if 'views' not in self._facts else [True] if always_checks else [False, True]
         codes = []

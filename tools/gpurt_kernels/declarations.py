@@ -1,4 +1,5 @@
 """Reads the tables of symbols that gfortran prints for -fdump-fortran-original."""
+
 import re
 from typing import Dict, Iterator, List, NamedTuple, Optional
 
@@ -69,7 +70,9 @@ class Scope:
 def scopes_in(dump: str) -> List[Scope]:
     scopes = []
     open_scopes: Dict[int, Scope] = {}  # by indentation
-    for indent, name, table in re.findall(r'^( *)procedure name = (\S+)\n(.*?)(?=^ *code:|^ *Namespace:|\Z)', dump, re.M | re.S):
+    for indent, name, table in re.findall(
+        r'^( *)procedure name = (\S+)\n(.*?)(?=^ *code:|^ *Namespace:|\Z)', dump, re.M | re.S
+    ):
         open_scopes = {depth: scope for depth, scope in open_scopes.items() if depth < len(indent)}
         scopes.append(Scope(name, open_scopes[max(open_scopes)] if open_scopes else None, table))
         open_scopes[len(indent)] = scopes[-1]

@@ -1,13 +1,16 @@
 """What a kernel does that a GPU cannot."""
+
 import os
 from typing import Iterable, NamedTuple
 
 from gpurt_cxx.errors import CommandFailed
 from gpurt_cxx.process import report
 
-RUN_TIME_SIZE = ('needs memory whose size is known only at run time, for ALLOCATE, a local array or a temporary copy. Give '
-                 'the array a constant size, pass work space as an argument, or write the array expression as a loop')
-TOO_WIDE = 'uses a real of more than 8 bytes, which GPUs lack. Use real(8)'
+RUN_TIME_SIZE = (
+    'needs memory whose size is known only at run time, for ALLOCATE, a local array or a temporary copy. Give '
+    'the array a constant size, pass work space as an argument, or write the array expression as a loop'
+)
+TOO_WIDE = 'uses a number of more than 8 bytes, which GPUs lack. Use real(8) or integer(8)'
 
 
 def changes(variable: str) -> str:

@@ -1,4 +1,5 @@
 """Kernels in Fortran. gfortran gives their signatures, shows what they reach, and compiles them for the CPU."""
+
 import filecmp
 import glob
 import os
@@ -68,22 +69,43 @@ class Program:
 
     def _command(self, path: str, output: str, flags: List[str]) -> List[str]:
         arguments = self._shop.arguments
-        return [self._gfortran, '-c', '-fPIC', '-frecursive', '-ffree-line-length-none', *arguments.language,
-                *arguments.preprocessor, *flags, path, '-o', output]
+        return [
+            self._gfortran,
+            '-c',
+            '-fPIC',
+            '-frecursive',
+            '-ffree-line-length-none',
+            *arguments.language,
+            *arguments.preprocessor,
+            *flags,
+            path,
+            '-o',
+            output,
+        ]
 
     def _examine(self, path: str) -> None:
         shop = self._shop
         stem = shop.new_path('examined')
         # A kernel may take logicals of any kind, which gfortran would warn of.
-        flags = ['-O0', '-ffrontend-optimize', '-fdump-fortran-original', f'-fdump-tree-cfg-lineno-asmname={stem}.cfg',
-                 '-fstack-usage', *shop.arguments.diagnostics, '-Wno-c-binding-type']
+        flags = [
+            '-O0',
+            '-ffrontend-optimize',
+            '-fdump-fortran-original',
+            f'-fdump-tree-cfg-lineno-asmname={stem}.cfg',
+            '-fstack-usage',
+            *shop.arguments.diagnostics,
+            '-Wno-c-binding-type',
+        ]
         self._scopes += scopes_in(shop.output_of(self._command(path, stem + '.o', flags), self._module_folder))
         symbols = symbols_of(shop, stem + '.o')
         if os.path.exists(stem + '.cfg'):
             self._procedures += procedures_in(Examined(path, read(stem + '.cfg'), read(stem + '.su'), symbols))
         # Three underscores mark the tables that gfortran makes for a derived type.
-        self._variables.update((name, symbol) for name, symbol in symbols.items()
-                               if (symbol.kind in 'BDC' or symbol.kind in 'bd' and '_MOD_' in name) and '_MOD___' not in name)
+        self._variables.update(
+            (name, symbol)
+            for name, symbol in symbols.items()
+            if (symbol.kind in 'BDC' or symbol.kind in 'bd' and '_MOD_' in name) and '_MOD___' not in name
+        )
 
     def _find_kernels(self, wrappers: Wrappers) -> List[Kernel]:
         self._refuse_missing_modules()
@@ -96,22 +118,28 @@ class Program:
                 continue
             reach = Reach(procedure, self._procedures, set(self._variables))
             found += reach.findings + list(self._check_variables(reach))
-            variables = [each for each in self._plain_variables() if each.symbol in reach.reads or reach.calls_indirectly]
+            variables = [
+                each for each in self._plain_variables() if each.symbol in reach.reads or reach.calls_indirectly
+            ]
             try:
                 kernels.append(Kernel(procedure.symbol, wrappers.add(scope), variables))
             except Unfit as reason:
                 found.append(procedure.finding(f'cannot be a kernel, since {reason}'))
         findings.refuse(found)
         if not kernels:
-            raise UsageError('the Fortran files have no kernel. A kernel is a bind(c) procedure whose first argument is an '
-                             'integer, its index')
+            raise UsageError(
+                'the Fortran files have no kernel. A kernel is a bind(c) procedure whose first argument is an '
+                'integer, its index'
+            )
         return kernels
 
     def _plain_variables(self) -> List[Variable]:
         """Those that can be copied to a device."""
-        return [Variable(variable_name(name), name, _gpu_symbol(name), symbol.size)
-                for name, symbol in self._variables.items()
-                if symbol.size != 0 and symbol.kind.isupper() and '.eq.' not in name and not self._holds_address(name)]
+        return [
+            Variable(variable_name(name), name, _gpu_symbol(name), symbol.size)
+            for name, symbol in self._variables.items()
+            if symbol.size != 0 and symbol.kind.isupper() and '.eq.' not in name and not self._holds_address(name)
+        ]
 
     def _refuse_missing_modules(self) -> None:
         """gfortran may have found a compiled one, which has no code for a GPU."""
@@ -119,46 +147,84 @@ class Program:
         for scope in self._scopes:
             for module in sorted({each.module for each in scope.declarations if each.module} - given):
                 if not re.fullmatch(INTRINSIC_MODULES, module):
-                    raise UsageError(f'"{scope.name}" uses the module {module}, which none of the files defines. Name its '
-                                     'source too, or move what needs it to a file without kernels')
+                    raise UsageError(
+                        f'"{scope.name}" uses the module {module}, which none of the files defines. Name its '
+                        'source too, or move what needs it to a file without kernels'
+                    )
 
     def _check_variables(self, reach: Reach) -> Iterator[Finding]:
         for symbol, place in reach.reads.items():
             name = variable_name(symbol)
             if self._holds_address(symbol):
-                yield place._replace(problem=f'reads the module variable "{name}", which is allocatable, is a pointer, or has '
-                                             'such a part. Give it a constant size, or pass it as an argument')
+                yield place._replace(
+                    problem=(
+                        f'reads the module variable "{name}", which is allocatable, is a pointer, or has '
+                        'such a part. Give it a constant size, or pass it as an argument'
+                    )
+                )
             elif self._variables[symbol].kind.islower():
-                yield place._replace(problem=f'reads the private variable "{name}", which gfortran hides from gpurt. Make it '
-                                             'public and protected')
+                yield place._replace(
+                    problem=(
+                        f'reads the private variable "{name}", which gfortran hides from gpurt. Make it '
+                        'public and protected'
+                    )
+                )
 
     def _holds_address(self, symbol: str) -> bool:
         module, _, name = symbol[2:].rpartition('_MOD_')
         for scope in (scope for scope in self._scopes if scope.name == module and not scope.outer):
             for variable in scope.visible(name):
                 parts = scope.derived_type(variable.type.kind) if variable.type.name == 'DERIVED' else variable
-                return (variable.has('ALLOCATABLE', 'POINTER', 'PROC-POINTER') or variable.type.name == 'CLASS'
-                        or parts.has('ALLOC-COMP', 'POINTER-COMP', 'PROC-POINTER-COMP'))
+                return (
+                    variable.has('ALLOCATABLE', 'POINTER', 'PROC-POINTER')
+                    or variable.type.name == 'CLASS'
+                    or parts.has('ALLOC-COMP', 'POINTER-COMP', 'PROC-POINTER-COMP')
+                )
         return False
 
     def _compile_for_cpu(self, wrappers: Wrappers) -> List[Code]:
         """The link-time optimizer puts each kernel inside its loops. It does so only where their options agree."""
         shop = self._shop
         arguments = shop.arguments
-        shared = ['-O3', '-fPIC', '-fno-math-errno', '-fcx-fortran-rules', '-fno-semantic-interposition', '-falign-loops=64',
-                  '-w', *arguments.cpu, *arguments.contraction()]
+        shared = [
+            '-O3',
+            '-fPIC',
+            '-fno-math-errno',
+            '-fcx-fortran-rules',
+            '-fno-semantic-interposition',
+            '-falign-loops=64',
+            '-w',
+            *arguments.cpu,
+            *arguments.contraction(),
+        ]
         source = shop.write('wrappers.cpp', wrappers.for_cpu())
         text = shop.ask_kernel_compiler('entries.cpp', ['surround', source, '', 'host', *wrappers.names])
-        entries = shop.make('entries.o', [self._gfortran, '-c', '-std=c++17', '-flto', '-fno-exceptions', '-fvisibility=hidden',
-                                          *shared, text])
+        entries = shop.make(
+            'entries.o',
+            [self._gfortran, '-c', '-std=c++17', '-flto', '-fno-exceptions', '-fvisibility=hidden', *shared, text],
+        )
 
         def joined(flags: List[str]) -> str:
             objects = [shop.new_path('fortran.o') for _ in self._files]
             for path, output in zip(self._files, objects):
                 shop.run(self._command(path, output, shared + flags), self._module_folder)
-            return shop.make('cpu.o', [self._gfortran, '-r', '-nostdlib', '-flto', '-flto-partition=one', '-flinker-output=nolto-rel',
-                                       *shared, entries, *objects])
+            return shop.make(
+                'cpu.o',
+                [
+                    self._gfortran,
+                    '-r',
+                    '-nostdlib',
+                    '-flto',
+                    '-flto-partition=one',
+                    '-flinker-output=nolto-rel',
+                    *shared,
+                    entries,
+                    *objects,
+                ],
+            )
 
         checked = joined(['-O1', '-fcheck=bounds'])
-        shop.run([programs.binutil('objcopy'), '--redefine-sym=_gfortran_runtime_error_at=gpurt_abi_fortran_fault', checked])
+        shop.run(
+            [programs.binutil('objcopy'), '--redefine-sym=_gfortran_runtime_error_at=gpurt_abi_fortran_fault', checked]
+        )
         return [Code('host', False, joined(['-flto'])), Code('host', True, checked)]

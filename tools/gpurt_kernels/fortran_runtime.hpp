@@ -151,6 +151,41 @@ GPURT_NAMED("_FortranAInitialize", void, initialize, (const Descriptor& object, 
   if (object.rank != 0) initializeArray();
 }
 
+// Sections with the same strides need no temporary, if they are copied in the right direction. Unless LLVM can
+// tell that they have, this is left to a function that does not exist.
+void assignThroughTemporary() __asm__("_FortranAAssignThroughTemporary");
+GPURT_NAMED("_FortranAAssign", void, assign, (const Descriptor& to, const Descriptor& from, const char*, int)) {
+  bool alike = to.rank == from.rank && to.elementBytes == from.elementBytes;
+  long count = 1;
+#pragma unroll
+  for (int axis = 0; axis < 7; ++axis) {
+    alike = alike && (axis >= to.rank || to.axes[axis].strideBytes == from.axes[axis].strideBytes);
+    count *= axis < to.rank ? to.axes[axis].extent : 1;
+  }
+  if (!alike || to.rank > 7) return assignThroughTemporary();
+  for (long number = 0; number < count; ++number) {
+    long offset = 0, rest = number;
+#pragma unroll
+    for (int axis = 0; axis < 7; ++axis) {
+      if (axis >= to.rank) continue;
+      const long extent = to.axes[axis].extent, stride = to.axes[axis].strideBytes;
+      const long step = axis + 1 < to.rank ? rest % extent : rest;
+      offset += ((stride > 0) == (to.first < from.first) ? step : extent - 1 - step) * stride;
+      rest /= extent;
+    }
+    __builtin_memmove(const_cast<char*>(to.first) + offset, from.first + offset, to.elementBytes);
+  }
+}
+
+// LLVM removes the allocation together with Flang's call of free.
+void transferToArray() __asm__("_FortranATransferSize");
+GPURT_NAMED("_FortranATransfer", void, transfer,
+            (Descriptor& result, const Descriptor& source, const Descriptor& mold, const char*, int)) {
+  if (mold.rank != 0 || source.rank != 0 || source.elementBytes != mold.elementBytes) return transferToArray();
+  result.first = static_cast<char*>(__builtin_memcpy(__builtin_malloc(mold.elementBytes), source.first, mold.elementBytes));
+  result.elementBytes = mold.elementBytes;
+}
+
 // A GPU keeps no record of exceptions, which nearest() and others would raise.
 GPURT_NAMED("_FortranAMapException", unsigned, mapException, (unsigned)) { return 0; }
 GPURT_NAMED("_FortranAferaiseexcept", void, raiseException, (unsigned)) {}

@@ -1,4 +1,5 @@
 """One run of gpurt-kernels."""
+
 import os
 import re
 import signal
@@ -70,7 +71,9 @@ def _complete(arguments: Arguments) -> None:
     arguments.output = arguments.output or os.path.splitext(os.path.basename(files[0]))[0] + '.o'
     for written in (arguments.output, arguments.rule_file):
         if written.lower().endswith(FORTRAN_SUFFIXES + CXX_SUFFIXES):
-            raise UsageError(f'{written} is named like a source, and would be overwritten; give -o a name such as kernels.o')
+            raise UsageError(
+                f'{written} is named like a source, and would be overwritten; give -o a name such as kernels.o'
+            )
 
 
 def main(words: List[str], installation: programs.Installation) -> int:

@@ -1,4 +1,5 @@
 """Joins the code for every target into one object, with the tables of <gpurt/abi.h> that announce it."""
+
 import os
 import re
 from typing import Dict, List, NamedTuple
@@ -35,6 +36,7 @@ class Code(NamedTuple):
 
 class Unit(NamedTuple):
     """Kernels that were compiled together."""
+
     files: List[str]
     kernels: List[Kernel]
     codes: List[Code]
@@ -48,8 +50,13 @@ def symbols_of(shop: Workshop, path: str) -> Dict[str, Symbol]:
 
 
 def _literal(text: str) -> str:
-    return '"' + ''.join(chr(byte) if re.match(r'[\w ,.()/<>:-]', chr(byte), re.A) else f'\\{byte:03o}'
-                         for byte in os.fsencode(text)) + '"'
+    return (
+        '"'
+        + ''.join(
+            chr(byte) if re.match(r'[\w ,.()/<>:-]', chr(byte), re.A) else f'\\{byte:03o}' for byte in os.fsencode(text)
+        )
+        + '"'
+    )
 
 
 class _Table:
@@ -62,25 +69,49 @@ class _Table:
 
     def add(self, unit: Unit) -> None:
         copies = {variable.symbol: self._new_symbol('char') for kernel in unit.kernels for variable in kernel.variables}
-        codes = [f'{{{_literal(code.target)}, {int(code.checks_bounds)}, {self._image(unit, code, copies)}}}'
-                 for code in unit.codes]
+        codes = [
+            f'{{{_literal(code.target)}, {int(code.checks_bounds)}, {self._image(unit, code, copies)}}}'
+            for code in unit.codes
+        ]
         kernels = []
         for kernel in unit.kernels:
-            variables = [f'{{{_literal(each.name)}, {_literal(each.gpu_symbol)}, {self._existing(each.symbol)}, '
-                         f'{copies[each.symbol]}, {each.size}}}' for each in kernel.variables]
-            parameters = self._list('char* const', [_literal(each) for each in kernel.parameters], '0') if kernel.parameters else '0'
+            variables = [
+                f'{{{_literal(each.name)}, {_literal(each.gpu_symbol)}, {self._existing(each.symbol)}, '
+                f'{copies[each.symbol]}, {each.size}}}'
+                for each in kernel.variables
+            ]
+            parameters = (
+                self._list('char* const', [_literal(each) for each in kernel.parameters], '0')
+                if kernel.parameters
+                else '0'
+            )
             kernels.append(f'{{{_literal(kernel.name)}, {parameters}, {self._list("gpurt_abi_variable", variables)}}}')
         flags = ' | '.join('GPURT_ABI_UNIT_' + flag for flag in unit.flags) or '0'
-        name = self._list('gpurt_abi_kernel_unit', [
-            f'{{GPURT_ABI_KERNEL_FORMAT, {flags}, {_literal(" ".join(os.path.basename(file) for file in unit.files))}, '
-            f'{self._list("gpurt_abi_linked_kernel", kernels)}, {self._list("gpurt_abi_code", codes)}}}'])
+        name = self._list(
+            'gpurt_abi_kernel_unit',
+            [
+                f'{{GPURT_ABI_KERNEL_FORMAT, {flags},'
+                f' {_literal(" ".join(os.path.basename(file) for file in unit.files))},'
+                f' {self._list("gpurt_abi_linked_kernel", kernels)}, {self._list("gpurt_abi_code", codes)}}}'
+            ],
+        )
         # The priority puts it ahead of the application's initializers.
-        self._lines.append(f'__attribute__((constructor(102))) static void add_{name}(void) {{ gpurt_abi_add_kernels({name}); }}')
+        self._lines.append(
+            f'__attribute__((constructor(102))) static void add_{name}(void) {{ gpurt_abi_add_kernels({name}); }}'
+        )
 
     def link(self, output: str) -> None:
         shop = self._shop
-        table = shop.make('table.o', [programs.c_compiler(), '-c', '-fPIC', *shop.include_flags,
-                                      shop.write('table.c', '\n'.join(self._lines) + '\n')])
+        table = shop.make(
+            'table.o',
+            [
+                programs.c_compiler(),
+                '-c',
+                '-fPIC',
+                *shop.include_flags,
+                shop.write('table.c', '\n'.join(self._lines) + '\n'),
+            ],
+        )
         joined = shop.make('joined.o', [programs.binutil('ld'), '-r', table, *self._objects])
         changes = [f'--localize-symbol={name}' for name in self._own_symbols]
         changes += [f'--weaken-symbol={name}' for name in self._weak_symbols]
@@ -110,7 +141,9 @@ class _Table:
             return self._add_object(code, unit.shares_symbols and not code.checks_bounds, copies) + ', 0'
         name = self._new_name()
         assembly = f'.pushsection .rodata\n.balign 16\n{name}:\n.incbin {_literal(code.path)}\n.popsection'
-        self._lines.append(f'extern const char {name}[] __attribute__((visibility("hidden"))); __asm__({_literal(assembly)});')
+        self._lines.append(
+            f'extern const char {name}[] __attribute__((visibility("hidden"))); __asm__({_literal(assembly)});'
+        )
         return f'{name}, {os.path.getsize(code.path)}'
 
     def _add_object(self, code: Code, shared: bool, copies: Dict[str, str]) -> str:
@@ -121,8 +154,10 @@ class _Table:
         whole = shop.make('whole.o', [programs.binutil('ld'), '-r', '-d', '--force-group-allocation', code.path])
         symbols = symbols_of(shop, whole)
         # objcopy hides a unique symbol only once it is weak.
-        shop.run_compiler([programs.binutil('objcopy')],
-                          [f'--weaken-symbol={name}' for name, symbol in symbols.items() if symbol.kind == 'u'] + [whole])
+        shop.run_compiler(
+            [programs.binutil('objcopy')],
+            [f'--weaken-symbol={name}' for name, symbol in symbols.items() if symbol.kind == 'u'] + [whole],
+        )
         defined = [name for name, symbol in symbols.items() if symbol.kind in 'TDBRVWu' and name not in renamed]
         # The program may compile the same modules itself. Its definitions then serve the kernels too.
         kept = [name for name in defined if shared and not re.match(r'gpurt_(signatures|\w+_\d+)$|_Z', name)]

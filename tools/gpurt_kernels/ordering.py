@@ -2,6 +2,7 @@
 
 Both only look for lines of a known form. A wrong guess costs a compiler's error or a needless rebuild.
 """
+
 import os
 import re
 from typing import Dict, List, Set

@@ -1,4 +1,5 @@
 """Finds the compilers and their libraries, and says what to install if one is missing."""
+
 import glob
 import os
 import re
@@ -14,6 +15,7 @@ LLVM_PACKAGES = ' '.join(f'{name}-{OLDEST_FLANG}' for name in ('flang', 'clang',
 
 class Installation(NamedTuple):
     """What gpurt's build tells the tool."""
+
     version: str
     include_folders: List[str]
     kernel_compiler: str
@@ -46,11 +48,15 @@ def gfortran() -> str:
 
 class Llvm(NamedTuple):
     """One release's programs, which share a folder."""
+
     flang: str
 
     def program(self, name: str) -> str:
-        return required(os.path.join(os.path.dirname(self.flang), name), 'Fortran for a GPU',
-                        f'install the rest of that LLVM. On Debian that is: apt install {LLVM_PACKAGES}')
+        return required(
+            os.path.join(os.path.dirname(self.flang), name),
+            'Fortran for a GPU',
+            f'install the rest of that LLVM. On Debian that is: apt install {LLVM_PACKAGES}',
+        )
 
     def can_check(self) -> bool:
         return all(shutil.which(name, path=os.path.dirname(self.flang)) for name in ('clang', 'llvm-link', 'opt'))
@@ -69,8 +75,12 @@ def find_llvm() -> Optional[Llvm]:
         if _flang_version(program) < OLDEST_FLANG:
             raise UsageError(f'GPURT_FLANG is {chosen}, which is not Flang {OLDEST_FLANG} or later; name one that is')
         return Llvm(os.path.realpath(program))
-    named = {os.path.realpath(path) for folder in os.get_exec_path() for path in glob.glob(glob.escape(folder) + '/flang*')
-             if re.search(r'/flang(-\d+)?$', path)}
+    named = {
+        os.path.realpath(path)
+        for folder in os.get_exec_path()
+        for path in glob.glob(glob.escape(folder) + '/flang*')
+        if re.search(r'/flang(-\d+)?$', path)
+    }
     version, newest = max(((_flang_version(program), program) for program in named), default=(0, ''))
     return Llvm(newest) if version >= OLDEST_FLANG else None
 
@@ -78,8 +88,10 @@ def find_llvm() -> Optional[Llvm]:
 def required_llvm(gpus: List[str]) -> Llvm:
     llvm = find_llvm()
     if not llvm:
-        raise UsageError(f'Fortran for {",".join(gpus)} needs Flang {OLDEST_FLANG} or later. On Debian: apt install '
-                         f'{LLVM_PACKAGES}. Or name one in GPURT_FLANG, or compile with --for=host')
+        raise UsageError(
+            f'Fortran for {",".join(gpus)} needs Flang {OLDEST_FLANG} or later. On Debian: apt install '
+            f'{LLVM_PACKAGES}. Or name one in GPURT_FLANG, or compile with --for=host'
+        )
     return llvm
 
 
@@ -93,8 +105,10 @@ def _first_match(patterns: List[str], missing: str) -> str:
 def _cuda_file(name: str) -> str:
     beside_nvcc = re.findall(r'^#\$ TOP=(.*)', answer_of(['nvcc', '--dryrun', '-x', 'cu', '-c', os.devnull]), re.M)
     roots = [os.environ.get('CUDA_HOME', ''), *beside_nvcc, '/usr/local/cuda', '/usr/lib/cuda', '/usr']
-    return _first_match([f'{glob.escape(root)}/{name}' for root in roots if root],
-                        f"Fortran for NVIDIA's GPUs needs {name} of the CUDA toolkit; install that, or set CUDA_HOME")
+    return _first_match(
+        [f'{glob.escape(root)}/{name}' for root in roots if root],
+        f"Fortran for NVIDIA's GPUs needs {name} of the CUDA toolkit; install that, or set CUDA_HOME",
+    )
 
 
 def ptxas() -> str:
@@ -106,6 +120,13 @@ def nvidia_maths() -> str:
 
 
 def amd_maths() -> str:
-    roots = [glob.escape(os.environ.get('ROCM_PATH') or '/opt/rocm'), '/usr/lib/*', '/usr/lib*/clang/*', '/usr/lib/llvm-*/lib/clang/*']
-    return _first_match([root + '/amdgcn/bitcode/ocml.bc' for root in roots],
-                        "Fortran for AMD's GPUs needs ROCm's device libraries; install rocm-device-libs, or set ROCM_PATH")
+    roots = [
+        glob.escape(os.environ.get('ROCM_PATH') or '/opt/rocm'),
+        '/usr/lib/*',
+        '/usr/lib*/clang/*',
+        '/usr/lib/llvm-*/lib/clang/*',
+    ]
+    return _first_match(
+        [root + '/amdgcn/bitcode/ocml.bc' for root in roots],
+        "Fortran for AMD's GPUs needs ROCm's device libraries; install rocm-device-libs, or set ROCM_PATH",
+    )

@@ -1,4 +1,5 @@
 """Follows the calls from a kernel, in the statements that gfortran prints for -fdump-tree-cfg."""
+
 import re
 from typing import Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
@@ -15,18 +16,30 @@ NAME = r'(?<![\w.>])(__[\w.]+?_MOD_\w+|[A-Za-z_]\w*\b(?!\.\d))'
 
 # What gfortran calls for things that Flang compiles for a GPU.
 HARMLESS = re.compile(
-    r'c?(a?(sin|cos|tan)h?|exp|log|sqrt|pow|abs)f?|(atan2|log10|hypot|erfc?|[lt]gamma|[jy][01n]|fmod|l{0,2}round|trunc|floor|'
-    r'ceil|copysign|frexp|scalbn|nextafter|fm(in|ax))f?|mem(cpy|move|set|cmp)|free|__\w+[sd][fci][23]|'
+    r'c?(a?(sin|cos|tan)h?|exp|log|sqrt|pow|abs)f?|(atan2|log10|hypot|erfc?|[lt]gamma|[jy][01n]|fmod|l{0,2}round|'
+    r'trunc|floor|ceil|copysign|frexp|scalbn|nextafter|fm(in|ax))f?|mem(cpy|move|set|cmp)|free|__\w+[sd][fci][23]|'
     r'_gfortran_(pow_|cshift0|eoshift0|reshape_|erfc_scaled_|ishftc|ieee_procedure_|(runtime|os)_error|'
     r'a?(sin|cos|tan)d_)\w*|'
-    r'__ieee_arithmetic_MOD_ieee_value_\d')
+    r'__ieee_arithmetic_MOD_ieee_value_\d'
+)
 REASONS = [
     (r'malloc|calloc|realloc', findings.RUN_TIME_SIZE),
     (r'_gfortran_(st_|transfer_)\w+', 'does input or output, which a GPU cannot. Store the value in an array instead'),
-    (r'_gfortran_((error_)?stop_\w+|abort|exit_\w+)', 'has a STOP, which a GPU cannot do. Set a flag in an array instead'),
-    (r'_gfortran_internal_(un)?pack', 'passes an array that may have gaps where one without is expected, which needs a copy. '
-                                      'Give the dummy argument an assumed shape, as in a(:)'),
-    (r'_gfortran_(\w+?)(_[ircl]?\d+)*', r'calls "\1" in the Fortran runtime, which a GPU lacks. Write a loop in its place'),
+    (
+        r'_gfortran_((error_)?stop_\w+|abort|exit_\w+)',
+        'has a STOP, which a GPU cannot do. Set a flag in an array instead',
+    ),
+    (
+        r'_gfortran_internal_(un)?pack',
+        (
+            'passes an array that may have gaps where one without is expected, which needs a copy. '
+            'Give the dummy argument an assumed shape, as in a(:)'
+        ),
+    ),
+    (
+        r'_gfortran_(\w+?)(_[ircl]?\d+)*',
+        r'calls "\1" in the Fortran runtime, which a GPU lacks. Write a loop in its place',
+    ),
     (r'(?:__\w+_MOD_)?(.*?)_?', r'calls "\1", which none of the files defines. Name its file too'),
 ]
 
@@ -39,6 +52,7 @@ class Statement(NamedTuple):
 
 class Examined(NamedTuple):
     """What gfortran has made of one file."""
+
     source: str
     dump: str
     stack_usage: str
@@ -56,11 +70,13 @@ class Procedure:
         self.frame_bytes = int(usage.group(3)) if usage else 0
         head, _, body = dump.partition('<bb ')
         head = re.sub(r'^;;.*| = .*', '', head, flags=re.M)
-        self.is_too_wide = bool(re.search(r'(real|complex)\(kind=1[06]\)', dump))
+        self.is_too_wide = bool(re.search(r'(real|complex|integer)\(kind=1[06]\)', dump))
         self.locals = set(re.findall(r'(\w+)(?:\[[^\]]*\])*(?:[,)]|;?$)', head, re.M))
         self.saved = set(re.findall(r'^ *static .*?(\w+)(?:\[[^\]]*\])*;?$', head, re.M))
-        self.statements = [Statement(file, int(line), re.sub(PLACE + r'|"(?:\\.|[^"\\])*"', '', text))
-                           for file, line, text in re.findall(r'^ *' + PLACE + '(.*)', body, re.M)]
+        self.statements = [
+            Statement(file, int(line), re.sub(PLACE + r'|"(?:\\.|[^"\\])*"', '', text))
+            for file, line, text in re.findall(r'^ *' + PLACE + '(.*)', body, re.M)
+        ]
 
     def finding(self, problem: str, at: Optional[Statement] = None) -> Finding:
         place = at or self._start
@@ -93,13 +109,17 @@ class Reach:
         if procedure.is_too_wide:
             self.findings.append(procedure.finding(findings.TOO_WIDE))
         if procedure.frame_bytes > LARGEST_FRAME:
-            self.findings.append(procedure.finding('has local variables of more than 128 KiB. Pass work space as an argument'))
+            self.findings.append(
+                procedure.finding('has local variables of more than 128 KiB. Pass work space as an argument')
+            )
         for statement in procedure.statements:
             problems = list(self._problems_with_variables(procedure, statement))
             for name, is_call in self._names_in(procedure, statement.text):
                 callee = self._procedure(name, procedure)
                 if callee and callee[0] in callers + [procedure]:
-                    problems.append(f'is recursive through "{callee[0].name}", and a GPU has little stack. Write a loop')
+                    problems.append(
+                        f'is recursive through "{callee[0].name}", and a GPU has little stack. Write a loop'
+                    )
                 elif callee and callee[0] not in self.procedures:
                     self._visit(callee[0], callers + [procedure])
                 elif not callee and is_call:
@@ -140,8 +160,10 @@ class Reach:
             self.calls_indirectly = True
         for name in re.findall(NAME, statement.text):
             if name in procedure.saved and name in written:
-                yield (f'changes "{name}", which every index shares because it has SAVE or an initial value. Assign that '
-                       'value in a statement')
+                yield (
+                    f'changes "{name}", which every index shares because it has SAVE or an initial value. Assign that '
+                    'value in a statement'
+                )
             elif name in self._variables:
                 # A local variable may have the same name. A needless copy does no harm.
                 self.reads.setdefault(name, procedure.finding('', statement))

@@ -1,4 +1,5 @@
 """What every step of one run needs."""
+
 import os
 from typing import List
 
