@@ -63,6 +63,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   }
 
   void finishStart() {
+    bindDriver(getContext_, "cuCtxGetCurrent");
     bindDriver(getContextDevice_, "cuCtxGetDevice");
     bindDriver(isCapturing_, "cuStreamIsCapturing");
     bindDriver(pushContext_, "cuCtxPushCurrent");
@@ -108,17 +109,26 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
     }
   }
 
-  // The driver answers in a third of the runtime's time, but only for a thread that has a context.
-  Status currentDevice(int* device) const {
+  // A thread of a C or Fortran program may never get one. Asking for its device would then fail, and the
+  // driver takes microseconds to log each failure.
+  bool lacksContext() const {
+    CUcontext context = nullptr;
     // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): without a driver, no device is asked for
-    return getContextDevice_(device) == CUDA_SUCCESS ? cudaSuccess : cudaGetDevice(device);
+    return getContext_(&context) == CUDA_SUCCESS && context == nullptr;
+  }
+
+  // The driver answers in a third of the runtime's time. Choosing a device gives a thread its context.
+  Status currentDevice(int* device) const {
+    *device = 0;
+    return lacksContext() || getContextDevice_(device) == CUDA_SUCCESS ? cudaSuccess : cudaGetDevice(device);
   }
 
   // Through the driver's context stack: going back with cudaSetDevice would create a context on device 0
   // for every new thread, and so in every MPI rank.
   Status enterDevice(int device, int* restore) const {
     int current = 0;
-    if (getContextDevice_(&current) == CUDA_SUCCESS && current == device) return cudaSuccess;
+    if (!lacksContext() && getContextDevice_(&current) == CUDA_SUCCESS && current == device)
+      return cudaSuccess;
     CUcontext context = nullptr;
     CUresult result = retainContext_(&context, device);
     if (result != CUDA_SUCCESS) return static_cast<Status>(result);
@@ -306,6 +316,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   decltype(&cuGraphAddKernelNode) addKernel_ = nullptr;
   decltype(&cuGraphExecKernelNodeSetParams) updateKernel_ = nullptr;
   bool hasOverlappingEdges_ = false;
+  decltype(&cuCtxGetCurrent) getContext_ = nullptr;
   CUresult (*getContextDevice_)(CUdevice*) = nullptr;
   decltype(&cuStreamIsCapturing) isCapturing_ = nullptr;
   decltype(&cuCtxPushCurrent) pushContext_ = nullptr;
