@@ -120,6 +120,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   // The driver answers in a third of the runtime's time. Choosing a device gives a thread its context.
   Status currentDevice(int* device) const {
     *device = 0;
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): without a driver, no device is asked for
     return lacksContext() || getContextDevice_(device) == CUDA_SUCCESS ? cudaSuccess : cudaGetDevice(device);
   }
 

@@ -417,7 +417,7 @@ contains
   end subroutine
 
   subroutine messages()
-    real(c_double), pointer :: none(:) => null()
+    real(c_double), pointer :: none(:) => null(), empty(:) => null()
     real(c_double) :: three(3)
     call gpurt_copy(three, u, stat=stat, errmsg=message)
     call refused('the destination has shape 3 and the source has shape 6 x 4')
@@ -427,6 +427,11 @@ contains
     call refused('gpurt_fill: the array is not allocated, or is a pointer that is not associated')
     call gpurt_copy(three, none, stat=stat, errmsg=message)
     call refused('gpurt_copy: the source is not allocated')
+    call gpurt_allocate(empty, 0)
+    call gpurt_copy(empty, [real(c_double) ::], stat=stat)
+    if (stat == 0) call gpurt_copy(three(2:1), empty, stat=stat)
+    call holds(stat == 0, 'an empty array is not taken for one that is not allocated')
+    call gpurt_deallocate(empty)
     call gpurt_allocate(none, [2, 3], stat=stat, errmsg=message)
     call refused('the array has rank 1, but the number of extents is 2')
     call gpurt_launch(mark, [1.0, 1.0], gpurt_view(u), stat=stat, errmsg=message)
