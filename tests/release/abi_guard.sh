@@ -30,7 +30,7 @@ expect "a removed function fails" 1 'gpurt_version.*breaks programs' after recor
 expect "a changed constant fails" 1 'was: GPURT_TYPE_BOOL 13.*breaks programs' after record errors 's/GPURT_TYPE_BOOL = 13/GPURT_TYPE_BOOL = 15/'
 expect "a changed C++ class fails" 1 'was: sizeof\(Pool\).*breaks programs' after record errors 's/^  bool frozen_ = false;/& void* later_;/'
 changeFortran() {
-  after check errors '' && sed -i 's/name, options, stat, errmsg)/name, stat, options, errmsg)/' capi/fortran/gpurt.f90 &&
+  after check errors '' && sed -i 's/name, options, stat, errmsg)/name, stat, options, errmsg)/' capi/fortran/gpurt.f90.in &&
     tools/abi record libgpurt.so "$1/capi/fortran/libgpurt_fortran.so"
 }
 expect "a changed Fortran procedure fails" 1 'was: __gpurt_MOD_gpurt_compile.*breaks programs' changeFortran "$1"
