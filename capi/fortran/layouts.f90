@@ -138,13 +138,13 @@ contains
     call check_elements(done, 'the destination', to)
     call check_elements(done, 'the source', from)
     if (done%error /= GPURT_SUCCESS) return
+    ! gfortran gives an empty expression the bounds of an assumed size, which read as an extent of -1.
+    if (to%rank == from%rank .and. any(to%extent == 0) .and. all(to%extent == max(from%extent, 0_c_int64_t))) return
     if (.not. has_known_shape(to) .or. to%rank /= from%rank .or. any(to%extent /= from%extent)) then
       call describe_shape(to, to_shape)
       call describe_shape(from, from_shape)
       call refuse(done, 'the destination '//to_shape//' and the source '//from_shape// &
                   '; they must have one known shape')
-    else if (any(to%extent == 0)) then
-      return
     else if (any(to%stride < 0) .or. any(from%stride < 0)) then
       call refuse(done, 'a section runs backwards; give the gpurt_view of each side to gpurt_view_copy')
     else if (has_whole_strides(to) .and. has_whole_strides(from)) then
