@@ -25,6 +25,7 @@ test_env = {'ASAN_OPTIONS': sanitizer_options, 'TSAN_OPTIONS': sanitizer_options
             'GPURT_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
 
 subdir('ahead')
+subdir('atomics')
 subdir('checked')
 subdir('contract')
 subdir('flow')

@@ -5,8 +5,8 @@ kernel_sources = ['arguments', 'builds', 'diagnostics', 'disk_cache', 'gpu_compi
 # The text around a run-time kernel's source. The prelude has the headers that C++ loops use too.
 portable = '../../include/gpurt/detail/portable'
 prelude = ['text/platform.hpp', '../../capi/gpurt/gpurt.h', '../../capi/gpurt/abi.h']
-foreach name : ['traits', 'bits', 'operations', 'atomic', 'complex', 'walk', 'box_points', 'box_grid', 'reduce_tree', 'index_check',
-                'view', 'values']
+foreach name : ['traits', 'bits', 'operations', 'atomic_updates', 'atomic', 'complex', 'walk', 'box_points', 'box_grid',
+                'reduce_tree', 'index_check', 'view', 'values']
   prelude += portable / name + '.hpp'
 endforeach
 prelude += ['signature.hpp', 'text/view.hpp', 'text/calls.hpp', 'text/entry_points.hpp']

@@ -1,0 +1,16 @@
+// A kernel for each atomic update, whose assembly instructions.sh reads.
+#include <cstdint>
+#include <gpurt/atomic.hpp>
+
+#define KERNEL(name, update, T)                                                    \
+  extern "C" __global__ void name(T* cells, T* values) {                           \
+    values[threadIdx.x] = gpurt::update(cells + threadIdx.x, values[threadIdx.x]); \
+  }
+
+KERNEL(minOfInt, atomicMin, std::int32_t)
+KERNEL(maxOfUnsigned, atomicMax, std::uint32_t)
+KERNEL(minOfWideUnsigned, atomicMin, std::uint64_t)
+KERNEL(maxOfWideInt, atomicMax, std::int64_t)
+KERNEL(addOfInt, atomicAdd, std::int32_t)
+KERNEL(addOfFloat, atomicAdd, float)
+KERNEL(addOfDouble, atomicAdd, double)
