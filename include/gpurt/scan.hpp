@@ -1,10 +1,13 @@
 /// \file
-/// Running totals of a functor's values, or of a PODSpan or Buffer into another of the same size and type, or
-/// in place.
+/// Prefix sums and other scans. All are thread-safe.
 ///
-/// For arrays, the operation must be associative, and need not commute. It is only given neighbouring
-/// elements and totals, in their order. Their floating-point results can differ in the last bits between back
-/// ends, and on a GPU between runs. Those scans wait unless given a stream. All are thread-safe.
+/// inclusiveScan() and exclusiveScan() read a PODSpan or Buffer, and write to another of the same size and
+/// element type, or in place. They block unless they are given a stream or run inside a batch. The operation
+/// must be associative and need not be commutative: it only ever combines adjacent elements or partial
+/// results, in their order. Floating-point results can differ in the last bits between back ends, and on a
+/// GPU between runs.
+///
+/// parallelScan() scans the values of a functor instead, and is bitwise reproducible.
 #pragma once
 
 #include <cstddef>
@@ -110,14 +113,28 @@ struct Scan {
 };
 
 template <bool Exclusive, class T, class Operation>
+void scanWithOwnKernels(gpurt_abi_loop loop, const Scan<Exclusive, T, Operation>& algorithm, const char* call,
+                        const LoopOptions& options) {
+  loop.flags |= GPURT_ABI_LOOP_WHOLE;
+  runLoop<DefaultBlockSize, DefaultMinResidentThreads, ScanBody<Exclusive, T, Operation>>(
+      std::move(loop), {algorithm.operation, algorithm.initial}, call, options);
+}
+
+template <bool Exclusive, class T, class Operation>
 void scanOnGpu(gpurt_abi_loop loop, const Scan<Exclusive, T, Operation>& algorithm, const char* call,
                const LoopOptions& options) {
   if constexpr (SuitsVendor<T, Operation>) {
+#ifdef GPURT_DETAIL_HIP_COMPILE
+    // rocPRIM needs a second launch from nearly 2^32 elements, and starts that of an exclusive scan from an
+    // input which the first has overwritten.
+    if constexpr (Exclusive) {
+      if (algorithm.in.data() == algorithm.out && algorithm.in.size() > INT32_MAX)
+        return scanWithOwnKernels(loop, algorithm, call, options);
+    }
+#endif
     runVendorAlgorithm(loop, algorithm, call, options);
   } else {
-    loop.flags |= GPURT_ABI_LOOP_WHOLE;
-    runLoop<DefaultBlockSize, DefaultMinResidentThreads, ScanBody<Exclusive, T, Operation>>(
-        std::move(loop), {algorithm.operation, algorithm.initial}, call, options);
+    scanWithOwnKernels(loop, algorithm, call, options);
   }
 }
 
@@ -195,10 +212,11 @@ void exclusiveScan(const Input& in, Output&& out, const Initial& initial, const 
 
 /// Calls `use(i, offset)` once for each `i` below `n`, where `offset` is the sum of `value` over the lower
 /// indices, and returns the sum of all. Integers are summed in 64 bits, unless `Total` names another type.
-/// Floats and doubles have the same bits on every back end.
+/// Floating-point results have the same bits on every back end.
 ///
-/// `value` may be called more than once for an index, and must change nothing. `use` may change what `value`
-/// reads for its own index, and for no other. Waits, with a stream for that stream. Thread-safe.
+/// `value` may be called more than once for an index, so it must have no side effects. `use(i, offset)` may
+/// overwrite what `value(i)` reads, but not what `value` reads for any other index. Blocks until the total is
+/// known; if given a stream, it runs on that stream and synchronizes it. Thread-safe.
 template <class Total = void, class Value, class Use>
 detail::TotalOf<Total, Value> parallelScan(std::size_t n, const Value& value, const Use& use,
                                            const LoopOptions& options = {}) {
@@ -206,8 +224,8 @@ detail::TotalOf<Total, Value> parallelScan(std::size_t n, const Value& value, co
                                                             options);
 }
 
-/// The same, with the total in memory that loops can reach, and in that memory's type. With a stream, or
-/// inside a batch, it does not wait.
+/// Like parallelScan(), but sums in the type `Total` and stores the total at `total`, which must be memory
+/// that the device can access. Does not block if it is given a stream or runs inside a batch.
 template <class Total, class Value, class Use>
 void parallelScanInto(Total* total, std::size_t n, const Value& value, const Use& use,
                       const LoopOptions& options = {}) {

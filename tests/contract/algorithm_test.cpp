@@ -304,6 +304,11 @@ TEST(Algorithms, CountPastThirtyTwoBits) {
   constexpr std::size_t N = (std::size_t{1} << 32) + 5;
   gpurt::Buffer<std::uint8_t> bytes(N), kept(N);
   ASSERT_OK(gpurt::memFill(bytes.data(), 1, N));
+  gpurt::exclusiveScan(bytes, bytes, 7);
+  std::uint8_t lastSum = 0;
+  bytes.downloadPart(N - 1, &lastSum, 1);
+  EXPECT_EQ(lastSum, (7 + N - 1) % 256);
+  ASSERT_OK(gpurt::memFill(bytes.data(), 1, N));
   gpurt::inclusiveScan(bytes, bytes);
   EXPECT_EQ(gpurt::selectIf(IsNonzero{}, bytes, kept), N - N / 256);
   gpurt::Buffer<std::uint32_t> values(N);
