@@ -211,7 +211,8 @@ std::shared_ptr<const LoadedFunction> loadFunction(const Request& request, Uses 
 }
 
 std::shared_ptr<const LoadedFunction> loadFunction(const LinkedKernel& kernel, Backend& backend, int device) {
-  const gpurt_abi_code& code = codeFor(kernel, backend.modules.architecture(device));
+  const std::string architecture = backend.modules.architecture(device);
+  const gpurt_abi_code& code = codeFor(kernel, architecture);
   // The CPU's devices share their code, and so its variables.
   const Programs::key_type key{backend.id == GPURT_ABI_HOST ? 0 : device,
                                format("linked at %p", static_cast<const void*>(&code))};
