@@ -1,16 +1,21 @@
 /** \file
  * The C interface of gpurt (C99).
  *
- * Every function is thread-safe, needs no initialization, and never aborts, exits or throws. One that
- * fails gives zero for its results, changes nothing else unless it says so, and records its error and a
- * detailed message for the calling thread.
+ * Every function is thread-safe, needs no initialization, and never aborts, exits or throws, although checked
+ * mode (`GPURT_CHECKED=1`) or a faulty kernel can end the process. A function that fails sets its outputs to
+ * zero, changes nothing else unless it says so, and records the error code and a detailed message for the
+ * calling thread.
  *
- * A function that takes a stream queues its work there and returns, so the memory that the work uses must
- * last until it has run. Given a null stream, and in every function without one, the work is ordered after
- * all that is queued on gpurt's streams of that device, and is complete on return, except inside a batch.
+ * Unless it says otherwise, a function that is given a stream is asynchronous: it queues its work there and
+ * returns, so the memory that the work uses must stay valid until it has run. With a null or no stream, it is
+ * synchronous: the work is ordered after everything queued on gpurt's streams of that device, and is complete
+ * on return, except inside a #gpurt_batch.
  *
- * A struct with a `size` member may grow. Set `size` to its `sizeof` before passing it. On return it holds
- * the number of bytes that the library filled, which is smaller if the library is older than the headers.
+ * Device-accessible memory is device, managed or mapped memory. A box is a range of indices on each axis.
+ *
+ * A struct with a `size` member may grow in later releases. Set `size` to the struct's `sizeof` before
+ * passing it. On return it holds the number of bytes that the library filled, which is smaller if the library
+ * is older than the headers.
  */
 #ifndef GPURT_GPURT_H
 #define GPURT_GPURT_H
@@ -18,11 +23,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/** Raised when the ABI breaks, which it is not planned to. */
+/** The major version. It would increase if the ABI broke, which is not planned. */
 #define GPURT_VERSION_MAJOR 1
-/** Raised when something is added. */
+/** The minor version. It increases when features are added. */
 #define GPURT_VERSION_MINOR 1
-/** Raised for corrections. */
+/** The patch version. It increases for bug fixes. */
 #define GPURT_VERSION_PATCH 0
 /** The headers' version as one number, to compare with gpurt_version(). */
 #define GPURT_VERSION (GPURT_VERSION_MAJOR * 10000 + GPURT_VERSION_MINOR * 100 + GPURT_VERSION_PATCH)
@@ -47,7 +52,7 @@ typedef int32_t gpurt_error;
 /** The values of #gpurt_error. */
 enum gpurt_error_code {
   GPURT_SUCCESS = 0,                  /**< No error. */
-  GPURT_ERROR_INVALID_VALUE = 1,      /**< An argument, a handle or a setting was refused. */
+  GPURT_ERROR_INVALID_VALUE = 1,      /**< An argument, a handle or a setting is invalid. */
   GPURT_ERROR_OUT_OF_MEMORY = 2,      /**< Device or host memory ran out. */
   GPURT_ERROR_NOT_SUPPORTED = 3,      /**< The device or its runtime lacks the feature. */
   GPURT_ERROR_BACKEND_NOT_BUILT = 4,  /**< The library was built without the back end. */
@@ -60,256 +65,283 @@ enum gpurt_error_code {
   GPURT_ERROR_LAUNCH_FAILED = 11,     /**< The GPU refused to start a kernel. */
   GPURT_ERROR_CONTEXT_LOST = 12,      /**< A kernel faulted; this process cannot use the GPU again. */
   GPURT_ERROR_FORKED = 13,            /**< The GPU was first used before this process was forked. */
-  GPURT_ERROR_SHUTTING_DOWN = 14,     /**< The process is exiting and the GPU runtime has gone. */
+  GPURT_ERROR_SHUTTING_DOWN = 14,     /**< The process is exiting and the GPU runtime has shut down. */
   GPURT_ERROR_CONTEXT_DESTROYED = 15, /**< The GPU's context was destroyed. */
   GPURT_ERROR_SYSTEM = 16,            /**< Another failure of the vendor's runtime or the system. */
   GPURT_ERROR_NO_COMPILER = 17,       /**< The compiler for run-time kernels is not installed. */
   GPURT_ERROR_COMPILE_FAILED = 18     /**< A run-time kernel's source has errors. */
 };
 
-/** Returns this thread's last error and clears it. Successful calls leave it alone. */
+/** Returns this thread's last error and clears it. Successful calls do not clear it. */
 GPURT_API gpurt_error gpurt_get_last_error(void);
-/** What `error` means. A static string, never null. */
+/** Returns a description of `error`, as a static string that is never null. */
 GPURT_API const char* gpurt_get_error_string(gpurt_error error);
-/** What to do about `error`. A static string, never null. */
+/** Returns advice on how to fix `error`, as a static string that is never null. */
 GPURT_API const char* gpurt_get_error_hint(gpurt_error error);
-/** This thread's last failure in full, or "". Valid until the thread's next failure. */
+/** Returns the detailed message of this thread's last failure, or "". gpurt owns the string, which is valid
+ * until the thread's next failure. */
 GPURT_API const char* gpurt_get_error_detail(void);
-/** Nonzero for the errors that calls return once the GPU runtime has shut down at exit. */
+/** Returns nonzero if `error` means that the GPU runtime has already shut down at process exit. */
 GPURT_API int gpurt_is_shutdown_error(gpurt_error error);
 
-/** What a failure handler is told. The strings last until the handler returns or throws. */
+/** The argument of a failure handler. Its strings are valid until the handler returns or throws. */
 typedef struct gpurt_failure {
-  uint32_t size;       /**< `sizeof(gpurt_failure)` where the failure was reported. */
+  uint32_t size;       /**< `sizeof(gpurt_failure)` in the code that reported the failure. */
   gpurt_error error;   /**< What went wrong. */
   const char* call;    /**< The call that failed. */
-  const char* file;    /**< Its source file. */
-  int32_t line;        /**< Its line. */
+  const char* file;    /**< The source file of the call. */
+  int32_t line;        /**< The line of the call. */
   uint32_t reserved;   /**< Zero. */
   const char* message; /**< All of the above, with the description, the detail and the hint. */
 } gpurt_failure;
 
-/** Receives failures of #GPURT_CHECK and of C++ functions that return no error. It may throw or end the
- * process. If it returns, the message is printed and the process aborts. */
+/** A callback for failures in #GPURT_CHECK and in the C++ functions that do not return an error code. It may
+ * throw or end the process. If it returns, the message is printed and the process aborts. */
 typedef void (*gpurt_failure_handler)(const gpurt_failure* failure);
 
-/** Sets the handler for the whole process and returns the previous one. Null means: print and abort. */
+/** Sets the failure handler for the whole process and returns the previous one. Null restores the default,
+ * which prints the message and aborts. */
 GPURT_API gpurt_failure_handler gpurt_set_failure_handler(gpurt_failure_handler handler);
 
-/** Runs `call`, and reports to the failure handler unless it gives #GPURT_SUCCESS. */
+/** Evaluates `call`, and calls the failure handler unless the result is #GPURT_SUCCESS. */
 #define GPURT_CHECK(call) gpurt_abi_check((call), #call, __FILE__, __LINE__)
 
 /** \}
  * \name Back ends and devices
  * \{ */
 
-/** Chooses "cuda", "hip" or "host", overriding `GPURT_BACKEND`; "auto" leaves the choice open. Fails once
- * another back end is in use. If the one named cannot start, every call fails until another, or "auto", is
- * selected. */
+/** Selects the back end "cuda", "hip" or "host" for the process, overriding `GPURT_BACKEND`. "auto" selects
+ * none, and leaves the choice to the first call that needs one. Fails if another back end is already in use.
+ * If the named one cannot start, every call fails until another, or "auto", is selected. */
 GPURT_API gpurt_error gpurt_select_backend(const char* name);
-/** Fixes the back end and returns "cuda", "hip" or "host"; "none" if `GPURT_BACKEND` holds no valid name. */
+/** Returns the back end's name, "cuda", "hip" or "host", as a static string. If none has been selected yet,
+ * this call selects it. Returns "none" if `GPURT_BACKEND` holds an invalid name. */
 GPURT_API const char* gpurt_backend_name(void);
-/** Tells whether the named back end could run, and why not, without choosing it. Starts its driver. */
+/** Returns #GPURT_SUCCESS if the named back end could run, and otherwise the reason why not. It initializes
+ * that back end's driver, but does not select it. */
 GPURT_API gpurt_error gpurt_probe_backend(const char* name);
 
-/** The number of GPUs that the back end sees: 0 on the host back end. */
+/** Gets the number of GPUs that the back end sees, which is 0 on the host back end. */
 GPURT_API gpurt_error gpurt_get_device_count(int* count);
-/** Nonzero if the back end runs on a GPU. Records no error. */
+/** Returns nonzero if the back end runs on a GPU. Records no error. */
 GPURT_API int gpurt_device_available(void);
-/** Chooses this thread's device, for the vendor's runtime too. A new thread starts on device 0, which on
- * the host back end is the emulated device. */
+/** Sets this thread's current device, in the CUDA or HIP runtime too. A new thread starts on device 0, unless
+ * gpurt_bind_local_rank() was called. On the host back end, device 0 is the emulated device. */
 GPURT_API gpurt_error gpurt_set_device(int device);
-/** This thread's device. */
+/** Gets this thread's current device. */
 GPURT_API gpurt_error gpurt_get_device(int* device);
-/** Gives each MPI rank of a node its own GPU, in turn, by the local rank that Open MPI, MPICH, MVAPICH, PALS
- * or Slurm put in the environment; without one, device 0. It holds for every thread that has not chosen a
- * device. `device` receives the choice, and may be null. */
+/** Assigns a node's GPUs to its MPI ranks round-robin. It reads the local rank that Open MPI, MPICH, MVAPICH,
+ * PALS or Slurm put in the environment, and takes device 0 if there is none. The device becomes current for
+ * the caller and for every thread that has not set one. `device` receives it, and may be null. */
 GPURT_API gpurt_error gpurt_bind_local_rank(int* device);
-/** Waits for all earlier work on this thread's device, the application's own included. */
+/** Blocks until all earlier work on this thread's device has finished, including the application's own. */
 GPURT_API gpurt_error gpurt_device_synchronize(void);
 
 /** A description of a GPU or, on the host back end, of the CPU. */
 typedef struct gpurt_device_properties {
-  uint32_t size;                      /**< Set by the caller. */
+  uint32_t size;                      /**< The caller sets it to the struct's `sizeof`. */
   int32_t multiprocessors;            /**< SMs, compute units or CPU threads. */
-  int32_t threads_per_multiprocessor; /**< How many can be resident at once. */
-  int32_t warp_size;                  /**< Threads that run in step. */
-  uint64_t total_bytes;               /**< The device's memory. */
-  uint64_t free_bytes;                /**< What is unused now. Cached blocks count as used. */
+  int32_t threads_per_multiprocessor; /**< The most threads resident on one multiprocessor. */
+  int32_t warp_size;                  /**< Threads per warp or wavefront. */
+  uint64_t total_bytes;               /**< The size of the device's memory. */
+  uint64_t free_bytes;                /**< Free memory now. Blocks in gpurt's cache count as used. */
   char name[256];                     /**< The product's name. */
   char architecture[64];              /**< Such as "sm_90", "gfx90a" or "x86_64". */
 } gpurt_device_properties;
 
-/** Describes `device`. Reading its free memory creates a context on it. */
+/** Gets the properties of `device`. This creates a context on it, in order to read its free memory. */
 GPURT_API gpurt_error gpurt_get_device_properties(gpurt_device_properties* properties, int device);
 
 /** \}
  * \name Streams and events
- * On the host back end, queued work runs at once, on the caller's OpenMP threads; in checked mode it is held
- * until a wait, and a query may run it. A query that finds work done lets an overfull cache free blocks, for
- * which the vendor may wait.
+ * On the host back end, queued work runs immediately, on the caller's OpenMP threads. In checked mode it is
+ * deferred until a synchronization, and a query may also run it. When a query finds that work has finished, a
+ * memory cache that is over its limit frees blocks, and the vendor's runtime may block to do that.
  * \{ */
 
-/** A queue of work on one device. */
+/** An in-order queue of asynchronous work on one device, like a `cudaStream_t`. */
 typedef struct gpurt_stream gpurt_stream;
-/** A point in a stream's work. */
+/** A marker in a stream, for synchronization and timing, like a `cudaEvent_t`. */
 typedef struct gpurt_event gpurt_event;
 
 /** Creates a stream on this thread's device. The caller destroys it. */
 GPURT_API gpurt_error gpurt_stream_create(gpurt_stream** stream);
-/** Wraps a `cudaStream_t` or `hipStream_t` of this thread's device, which the application still owns.
- * Null is the default stream, and the per-thread handle means the stream of whichever thread uses the
- * wrapper. A non-blocking stream is not ordered with calls that take no stream. */
+/** Creates a non-owning wrapper of a `cudaStream_t` or `hipStream_t` on this thread's device. The caller
+ * destroys the wrapper. A null `native` is the default stream, and `cudaStreamPerThread` or
+ * `hipStreamPerThread` means the stream of whichever thread uses the wrapper. A non-blocking stream is not
+ * ordered with calls that take no stream. */
 GPURT_API gpurt_error gpurt_stream_wrap(gpurt_stream** stream, void* native);
-/** Waits for a created stream and destroys it. A wrapped one is only forgotten. Null succeeds. */
+/** Synchronizes and destroys a stream from gpurt_stream_create(). For one from gpurt_stream_wrap(), it
+ * destroys only the wrapper, without synchronizing. A null stream is a no-op. */
 GPURT_API gpurt_error gpurt_stream_destroy(gpurt_stream* stream);
-/** Lends the stream's `cudaStream_t` or `hipStream_t`; null for a null stream and on the host back end.
- * Inside a batch it first queues what is held, and a null stream stands for the batch's. */
+/** Gets the stream's `cudaStream_t` or `hipStream_t`, without passing ownership. The result is null for a
+ * null stream and on the host back end. Inside a batch, the call first submits the deferred work, and a null
+ * `stream` means the batch's stream. */
 GPURT_API gpurt_error gpurt_stream_native(gpurt_stream* stream, void** native);
-/** Waits for the work queued so far; with a null stream, on all of gpurt's streams of this device. */
+/** Blocks until the work queued on the stream so far has finished. With a null stream, it synchronizes all of
+ * gpurt's streams on this thread's device. */
 GPURT_API gpurt_error gpurt_stream_synchronize(gpurt_stream* stream);
-/** Sets `*done` to nonzero if all queued work has finished. Does not wait. */
+/** Sets `*done` to nonzero if all work queued on the stream has finished. Does not block. */
 GPURT_API gpurt_error gpurt_stream_query(gpurt_stream* stream, int* done);
-/** Makes the stream's later work, or with a null stream the caller, wait for the event's last recording. */
+/** Makes later work on the stream wait until the event's most recent recording has completed. With a null
+ * stream, the calling thread blocks instead. */
 GPURT_API gpurt_error gpurt_stream_wait_event(gpurt_stream* stream, gpurt_event* event);
 
 /** Creates an event on this thread's device. The caller destroys it. */
 GPURT_API gpurt_error gpurt_event_create(gpurt_event** event);
-/** Destroys an event without waiting. Null succeeds. */
+/** Destroys an event without blocking. A null event is a no-op. */
 GPURT_API gpurt_error gpurt_event_destroy(gpurt_event* event);
-/** Marks the end of the work queued so far on a stream of the event's device. */
+/** Records the event on a stream of the event's device: it completes when the work queued there so far has
+ * finished. With a null stream, the call blocks until then. */
 GPURT_API gpurt_error gpurt_event_record(gpurt_event* event, gpurt_stream* stream);
-/** Waits until the event has happened. One that was never recorded counts as having happened. */
+/** Blocks until the event has completed. An event that was never recorded counts as complete. */
 GPURT_API gpurt_error gpurt_event_synchronize(gpurt_event* event);
-/** Sets `*done` to nonzero if the event has happened. Does not wait. */
+/** Sets `*done` to nonzero if the event has completed. Does not block. */
 GPURT_API gpurt_error gpurt_event_query(gpurt_event* event, int* done);
-/** Waits for two recorded events of one device and gives the time from `start` to `stop`. */
+/** Blocks until both events have completed, and gets the time from `start` to `stop`. Both must have been
+ * recorded, on the same device. */
 GPURT_API gpurt_error gpurt_event_elapsed_seconds(double* seconds, gpurt_event* start, gpurt_event* stop);
 
 /** \}
  * \name Batches and regions
- * Between a batch's begin and end, the thread's calls without a stream keep their order but do not wait,
- * unless they give data to the host or take it from there. Work that repeats is replayed as a graph, with the
- * current arguments. Other threads are not affected. All are since 1.1.
+ * A batch removes the launch and synchronization overhead of many small calls. A region names work for
+ * profilers.
  * \{ */
 
-/** Remembers the work that has run inside it. One thread at a time may have it open. */
+/** A scope in which calls are deferred, and work that repeats is replayed as a CUDA or HIP graph with the
+ * current arguments. The batch caches those graphs, so reuse it.
+ *
+ * Between gpurt_batch_begin() and gpurt_batch_end(), the thread's calls without a stream stay in order but do
+ * not block, unless they move data to or from the host or synchronize. Other threads are not affected. Only
+ * one thread at a time may have a batch open. Since 1.1. */
 typedef struct gpurt_batch gpurt_batch;
 
-/** Creates a batch. The caller destroys it. */
+/** Creates a batch. The caller destroys it. Since 1.1. */
 GPURT_API gpurt_error gpurt_batch_create(gpurt_batch** batch);
-/** Destroys a batch that is not open. It may wait for the batch's work. Null succeeds. */
+/** Destroys a batch, which must not be open. It may block until the batch's work has finished. A null batch
+ * is a no-op. Since 1.1. */
 GPURT_API gpurt_error gpurt_batch_destroy(gpurt_batch* batch);
-/** Opens a batch on this thread. Its work goes to `stream`, which may be null and must last until the end.
- * Inside another batch, one with a null stream or the same stream becomes part of that one. */
+/** Opens a batch on this thread. Its work goes to `stream`, which may be null and must stay valid until
+ * gpurt_batch_end(). A nested batch with a null stream or the same stream merges into the outer one.
+ * Since 1.1. */
 GPURT_API gpurt_error gpurt_batch_begin(gpurt_batch* batch, gpurt_stream* stream);
-/** Ends the batch that this thread began last, and queues what it holds. It waits for the work, unless the
- * batch has a stream or is part of another. The batch is closed even if its work fails. */
+/** Closes this thread's innermost batch and submits its deferred work. It blocks until the work has finished,
+ * unless the batch has a stream or has merged into an outer one. The batch is closed even if its work fails.
+ * Since 1.1. */
 GPURT_API gpurt_error gpurt_batch_end(gpurt_batch* batch);
 
-/** Opens a region of this thread's work, for `GPURT_PROFILE=1`, NVTX and ROCTX. Regions nest, and `name` is
- * copied. It does not wait, and does not choose a back end. */
+/** Opens a named profiling range on this thread, for `GPURT_PROFILE=1`, NVTX and ROCTX. Regions nest, and
+ * `name` is copied. It does not block, and does not select a back end. Since 1.1. */
 GPURT_API gpurt_error gpurt_region_begin(const char* name);
-/** Ends the region that this thread opened last. */
+/** Closes this thread's innermost region. Does not block. Since 1.1. */
 GPURT_API gpurt_error gpurt_region_end(void);
 
 /** \}
  * \name Memory
- * Allocations are 256-byte aligned, uninitialized, and the caller's to free. Zero bytes give null, and so
- * does a failure. Freeing null succeeds.
+ * Allocations are 256-byte aligned and uninitialized, and the caller must free them. A request for zero bytes
+ * gives null, and so does a failure. Freeing null is a no-op.
  * \{ */
 
-/** Allocates memory on this thread's device. */
+/** Allocates memory on this thread's device. Free it with gpurt_mem_free(). */
 GPURT_API gpurt_error gpurt_mem_alloc(void** pointer, size_t bytes);
-/** Allocates memory that host and device both reach. gpurt_mem_free() frees it. */
+/** Allocates managed (unified) memory, which both host and device can access. Free it with
+ * gpurt_mem_free(). */
 GPURT_API gpurt_error gpurt_mem_alloc_managed(void** pointer, size_t bytes);
-/** Waits for the owning device, then frees device or managed memory. */
+/** Synchronizes the device that owns the memory, then frees device or managed memory. */
 GPURT_API gpurt_error gpurt_mem_free(void* pointer);
-/** Allocates page-locked host memory, which copies reach at full speed. */
+/** Allocates pinned (page-locked) host memory, for copies at full speed. Free it with
+ * gpurt_mem_free_host(). */
 GPURT_API gpurt_error gpurt_mem_alloc_host(void** pointer, size_t bytes);
-/** Allocates page-locked host memory whose pointer is valid in a kernel too. */
+/** Allocates mapped memory: pinned host memory that kernels can access through the same pointer. Free it with
+ * gpurt_mem_free_host(). */
 GPURT_API gpurt_error gpurt_mem_alloc_host_mapped(void** pointer, size_t bytes);
-/** Waits for the devices in use, then frees page-locked memory. */
+/** Synchronizes every device in use, then frees pinned or mapped memory. */
 GPURT_API gpurt_error gpurt_mem_free_host(void* pointer);
-/** Allocates device memory that the stream's later work may use. It may wait when memory has run out, or when
- * the cache is over its bound and has no block of this size. */
+/** Allocates device memory in stream order: work queued later on the stream may use it. The call may block
+ * when memory has run out, or when the memory cache is over its limit and has no block of this size. */
 GPURT_API gpurt_error gpurt_mem_alloc_async(void** pointer, size_t bytes, gpurt_stream* stream);
-/** Frees device memory once the stream's earlier work is done. No other stream may still be using it. */
+/** Frees device memory in stream order, after the stream's earlier work. No other stream may still be using
+ * the memory. */
 GPURT_API gpurt_error gpurt_mem_free_async(void* pointer, gpurt_stream* stream);
-/** Page-locks an array of the application's. Unpin it before freeing it. */
+/** Pins (page-locks) host memory that the application allocated. Call gpurt_mem_unpin() before freeing it. */
 GPURT_API gpurt_error gpurt_mem_pin(void* pointer, size_t bytes);
-/** Waits for the devices in use, then undoes gpurt_mem_pin(). */
+/** Synchronizes every device in use, then undoes gpurt_mem_pin(). */
 GPURT_API gpurt_error gpurt_mem_unpin(void* pointer);
 
-/** Names the allocation that holds `pointer` in error messages. `label` is copied, and may be shortened. */
+/** Sets the name that error messages use for the allocation that contains `pointer`. `label` is copied, and
+ * may be truncated. */
 GPURT_API gpurt_error gpurt_mem_set_label(const void* pointer, const char* label);
 
 /** The device number of the CPU, as the destination of a prefetch. */
 #define GPURT_CPU_DEVICE (-1)
-/** Moves managed memory to `device` or to #GPURT_CPU_DEVICE. Without a stream, it is ordered on the device
- * that it moves to, or for the CPU on this thread's. Does nothing where pages cannot migrate. */
+/** Prefetches managed memory to `device`, which may be #GPURT_CPU_DEVICE. With a null stream, it is ordered
+ * with the work of the destination device, or of this thread's device if the destination is the CPU. Does
+ * nothing on systems where pages cannot migrate. */
 GPURT_API gpurt_error gpurt_mem_prefetch(const void* pointer, size_t bytes, int device, gpurt_stream* stream);
 
-/** The state of the cache of freed blocks, for this thread's device and for page-locked memory. */
+/** Statistics of the memory cache, which keeps freed blocks for reuse. They cover this thread's device and
+ * pinned memory. */
 typedef struct gpurt_mem_cache_stats {
-  uint32_t size;                /**< Set by the caller. */
+  uint32_t size;                /**< The caller sets it to the struct's `sizeof`. */
   uint32_t reserved;            /**< Zero. */
-  uint64_t device_used_bytes;   /**< In allocated blocks. */
-  uint64_t device_cached_bytes; /**< In freed blocks that are kept. */
-  uint64_t device_limit_bytes;  /**< The bound on those. */
-  uint64_t pinned_used_bytes;   /**< In allocated blocks. */
-  uint64_t pinned_cached_bytes; /**< In freed blocks that are kept. */
-  uint64_t pinned_limit_bytes;  /**< The bound on those. */
-  uint64_t hits;                /**< Allocations served by a kept block. */
+  uint64_t device_used_bytes;   /**< Device memory in allocated blocks. */
+  uint64_t device_cached_bytes; /**< Device memory in freed blocks that are cached. */
+  uint64_t device_limit_bytes;  /**< The limit on `device_cached_bytes`. */
+  uint64_t pinned_used_bytes;   /**< Pinned memory in allocated blocks. */
+  uint64_t pinned_cached_bytes; /**< Pinned memory in freed blocks that are cached. */
+  uint64_t pinned_limit_bytes;  /**< The limit on `pinned_cached_bytes`. */
+  uint64_t hits;                /**< Allocations served from the cache. */
   uint64_t misses;              /**< Allocations that went to the vendor's allocator. */
 } gpurt_mem_cache_stats;
 
-/** Reads the cache's statistics. */
+/** Gets the memory cache's statistics. */
 GPURT_API gpurt_error gpurt_mem_cache_get_stats(gpurt_mem_cache_stats* stats);
-/** Bounds the freed bytes kept for each device, and for page-locked memory. 0 turns the cache off. */
+/** Sets how many freed bytes the memory cache may keep for each device, and for pinned memory. 0 turns the
+ * cache off. */
 GPURT_API gpurt_error gpurt_mem_cache_set_limit(size_t bytes);
-/** Waits for the devices in use, and gives back every kept block, graph, idle kernel and internal stream. */
+/** Synchronizes every device in use, then releases all cached memory blocks and graphs, the code of kernels
+ * that are no longer in use, and gpurt's idle internal streams. */
 GPURT_API gpurt_error gpurt_mem_cache_trim(void);
 
 /** \}
  * \name Copies
- * Ranges must not overlap, and must end inside their allocation. A queued copy overlaps other work only if
- * all of its host side is page-locked; otherwise the call may wait.
+ * Source and destination must not overlap, and each must end inside its allocation. An asynchronous copy
+ * overlaps with other work only if all of its host memory is pinned; otherwise the call may block.
  * \{ */
 
 /** The direction of a copy: one of #gpurt_memcpy_kind_code. */
 typedef int32_t gpurt_memcpy_kind;
 
-/** The values of #gpurt_memcpy_kind. Managed and mapped memory can stand on either side. */
+/** The values of #gpurt_memcpy_kind. Managed and mapped memory count as both host and device memory. */
 enum gpurt_memcpy_kind_code {
   GPURT_MEMCPY_HOST_TO_HOST = 0,     /**< Both sides are host memory. */
-  GPURT_MEMCPY_HOST_TO_DEVICE = 1,   /**< An upload. */
-  GPURT_MEMCPY_DEVICE_TO_HOST = 2,   /**< A download. */
+  GPURT_MEMCPY_HOST_TO_DEVICE = 1,   /**< From host memory to device memory. */
+  GPURT_MEMCPY_DEVICE_TO_HOST = 2,   /**< From device memory to host memory. */
   GPURT_MEMCPY_DEVICE_TO_DEVICE = 3, /**< Both sides are device memory. */
-  GPURT_MEMCPY_DEFAULT = 4           /**< The pointers decide. */
+  GPURT_MEMCPY_DEFAULT = 4           /**< The direction is inferred from the pointers. */
 };
 
-/** Copies `bytes` bytes. */
+/** Copies `bytes` bytes from `src` to `dst`, synchronously. */
 GPURT_API gpurt_error gpurt_memcpy(void* dst, const void* src, size_t bytes, gpurt_memcpy_kind kind);
-/** Queues gpurt_memcpy(). */
+/** Queues gpurt_memcpy() on a stream. It may block unless all of the host memory is pinned. */
 GPURT_API gpurt_error gpurt_memcpy_async(void* dst, const void* src, size_t bytes, gpurt_memcpy_kind kind,
                                          gpurt_stream* stream);
-/** Copies `rows` rows of `width` bytes. A pitch is the bytes from the start of one row to the next. */
+/** Copies `rows` rows of `width` bytes, synchronously. A pitch is the distance between rows, in bytes. */
 GPURT_API gpurt_error gpurt_memcpy_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch,
                                       size_t width, size_t rows, gpurt_memcpy_kind kind);
-/** Queues gpurt_memcpy_2d(). */
+/** Queues gpurt_memcpy_2d() on a stream. It may block unless all of the host memory is pinned. */
 GPURT_API gpurt_error gpurt_memcpy_2d_async(void* dst, size_t dst_pitch, const void* src, size_t src_pitch,
                                             size_t width, size_t rows, gpurt_memcpy_kind kind,
                                             gpurt_stream* stream);
-/** Sets `bytes` bytes of any kind of memory to the low byte of `value`. */
+/** Sets `bytes` bytes of any kind of memory to the low byte of `value`, synchronously. */
 GPURT_API gpurt_error gpurt_mem_fill(void* dst, int value, size_t bytes);
-/** Queues gpurt_mem_fill(). For host memory that is not page-locked, it waits for the stream. */
+/** Queues gpurt_mem_fill() on a stream. For pageable host memory, it synchronizes the stream. */
 GPURT_API gpurt_error gpurt_mem_fill_async(void* dst, int value, size_t bytes, gpurt_stream* stream);
 
 /** \}
  * \name Views
- * A view gives an array a shape and bounds. It owns nothing. Each index runs from its `begin` up to but not
- * including its `end`, and a view with an empty range has no elements. All of this is since 1.1.
+ * A view describes a multidimensional array. Each index runs from its `begin` up to but not including its
+ * `end`, and a view with an empty range has no elements.
  * \{ */
 
 /** The type of a value, or of an array's elements: one of #gpurt_type_code. */
@@ -317,7 +349,7 @@ typedef int32_t gpurt_type;
 
 /** The values of #gpurt_type. */
 enum gpurt_type_code {
-  GPURT_TYPE_ANY = 0,    /**< In an array: not checked. */
+  GPURT_TYPE_ANY = 0,    /**< For an array whose element type is not to be checked. */
   GPURT_TYPE_I8 = 1,     /**< `int8_t`. */
   GPURT_TYPE_I16 = 2,    /**< `int16_t`. */
   GPURT_TYPE_I32 = 3,    /**< `int32_t`. */
@@ -334,123 +366,139 @@ enum gpurt_type_code {
   GPURT_TYPE_STRUCT = 14 /**< Any other plain struct. */
 };
 
-/** The most indices of a view or a box. */
+/** The maximum rank (number of indices) of a view or a box. Since 1.1. */
 #define GPURT_MAX_RANK 7
 
-/** An array in any kind of memory. The functions below make one. For an array of structs, set its members. */
+/** A non-owning, strided view of an array in any kind of memory. Make one with gpurt_view_alloc() or
+ * gpurt_view_wrap(). For an array of structs, set the members yourself. Since 1.1. */
 typedef struct gpurt_view {
   void* data;                     /**< The element whose indices are `begin`. */
   gpurt_type type;                /**< The elements' type. */
   int32_t rank;                   /**< The number of indices, from 1 to #GPURT_MAX_RANK. */
   uint64_t element_bytes;         /**< The size of one element. */
   int64_t begin[GPURT_MAX_RANK];  /**< The first value of each index. */
-  int64_t end[GPURT_MAX_RANK];    /**< One past its last. */
-  int64_t stride[GPURT_MAX_RANK]; /**< The elements from one value of the index to the next. */
+  int64_t end[GPURT_MAX_RANK];    /**< One past the last value of each index. */
+  int64_t stride[GPURT_MAX_RANK]; /**< The stride of each index, in elements. */
 } gpurt_view;
 
-/** Allocates an array on this thread's device, with the first index fastest. `label` names it in messages, is
- * copied, and may be null. The caller frees it with `gpurt_mem_free(view->data)`. */
+/** Allocates a contiguous array on this thread's device, with the first index fastest. `label` names it in
+ * messages, is copied, and may be null. The caller frees the array with `gpurt_mem_free(view->data)`.
+ * Since 1.1. */
 GPURT_API gpurt_error gpurt_view_alloc(gpurt_view* view, gpurt_type type, int rank, const int64_t* begin,
                                        const int64_t* end, const char* label);
-/** Describes the application's own array. `strides` count elements, and may be negative. Null means that the
- * array has no gaps and that its first index runs fastest. */
+/** Makes a view of an existing array, without taking ownership. `strides` are in elements, and may be
+ * negative. Null `strides` mean a contiguous array with the first index fastest. Since 1.1. */
 GPURT_API gpurt_error gpurt_view_wrap(gpurt_view* view, void* data, gpurt_type type, int rank,
                                       const int64_t* begin, const int64_t* end, const int64_t* strides);
-/** The elements of `whole` in a box, which must lie inside it or be empty. They keep their indices. */
+/** Makes a subview of `whole` over the box from `begin` to `end`, which must lie inside `whole` or be empty.
+ * The elements keep their indices, and are not copied. Since 1.1. */
 GPURT_API gpurt_error gpurt_view_part(gpurt_view* part, const gpurt_view* whole, const int64_t* begin,
                                       const int64_t* end);
-/** The elements of `whole` that have `index` on `axis`, which counts from 0. The rank is one lower. */
+/** Makes a view of one rank less, by fixing `axis` of `whole` at `index`. Axes count from 0. The elements are
+ * not copied. Since 1.1. */
 GPURT_API gpurt_error gpurt_view_slice(gpurt_view* slice, const gpurt_view* whole, int axis, int64_t index);
-/** Copies between views of one type and shape, whatever their bounds, strides and kinds of memory. They must
- * share no element. With a stream it may still wait, unless its host side is page-locked and has no gaps. */
+/** Copies between views of the same type and shape. Their bounds, strides and kinds of memory may differ, and
+ * they must share no element. With a stream it may still block, unless it copies within device memory or
+ * between that and pinned, contiguous host memory. Since 1.1. */
 GPURT_API gpurt_error gpurt_view_copy(const gpurt_view* to, const gpurt_view* from, gpurt_stream* stream);
-/** Sets every element to `*value`, which is in host memory and is read before the call returns. With a stream
- * it may still wait for memory that loops cannot reach. */
+/** Sets every element of the view to `*value`, which is in host memory and is read before the call returns.
+ * With a stream it may still block if the stream's device cannot access the memory or does not own it, or if
+ * the GPU's run-time compiler is missing. Since 1.1. */
 GPURT_API gpurt_error gpurt_view_fill(const gpurt_view* view, const void* value, gpurt_stream* stream);
 
 /** \}
  * \name Kernels
  * A kernel is a C++ function whose first parameters are the indices:
  * `GPURT_KERNEL void axpy(size_t i, double a, const double* x, double* y) { y[i] += a * x[i]; }`
- * At run time, a function is compiled for the use that its declaration suggests. The first launch or
- * reduction that needs other code compiles it, and so can block for a moment and return a compiler's error.
- * `gpurt-kernels` compiles kernels ahead of time for every use, and takes Fortran too.
+ *
+ * A kernel that is compiled at run time is first compiled only for the kind of launch or reduction that its
+ * declaration suggests. The first call of another kind compiles it again, and so can block briefly and return
+ * a compile error. The `gpurt-kernels` tool compiles kernels ahead of time for every kind of call, and
+ * accepts Fortran too.
  * \{ */
 
-/** A compiled function, for every device of the back end. */
+/** A compiled kernel, which can be launched on every device of the back end. */
 typedef struct gpurt_kernel gpurt_kernel;
 
-/** One argument of a launch. Make it with a `gpurt_arg_` function. Those cannot fail: the launch refuses an
- * argument that is wrong. */
+/** One argument of a launch. Make it with a `gpurt_arg_` function. Those functions cannot fail: the launch
+ * reports an invalid argument. */
 typedef struct gpurt_arg {
-  uint64_t opaque[6]; /**< Not for applications. */
+  uint64_t opaque[6]; /**< Private to the library. */
 } gpurt_arg;
 
-/** An `int32_t`. */
+/** Makes an `int32_t` argument. */
 GPURT_API gpurt_arg gpurt_arg_i32(int32_t value);
-/** An `int64_t`. */
+/** Makes an `int64_t` argument. */
 GPURT_API gpurt_arg gpurt_arg_i64(int64_t value);
-/** A `uint32_t`. */
+/** Makes a `uint32_t` argument. */
 GPURT_API gpurt_arg gpurt_arg_u32(uint32_t value);
-/** A `uint64_t`. */
+/** Makes a `uint64_t` argument. */
 GPURT_API gpurt_arg gpurt_arg_u64(uint64_t value);
-/** A `float`. */
+/** Makes a `float` argument. */
 GPURT_API gpurt_arg gpurt_arg_f32(float value);
-/** A `double`. */
+/** Makes a `double` argument. */
 GPURT_API gpurt_arg gpurt_arg_f64(double value);
-/** A copy of one value of any #gpurt_type_code but a struct: a complex number, for instance. */
+/** Makes a scalar argument, such as a complex number, by copying `*value`. `type` may be any #gpurt_type_code
+ * except a struct. */
 GPURT_API gpurt_arg gpurt_arg_value(const void* value, gpurt_type type);
-/** A struct, passed by value. It is read at the launch, so it must last until that call returns. */
+/** Makes an argument that passes a struct by value. `*value` is read by the launch, so it must stay valid
+ * until that call returns. */
 GPURT_API gpurt_arg gpurt_arg_struct(const void* value, size_t bytes);
-/** A pointer into memory that the device reaches, one past its end, or null. Its type is not checked. */
+/** Makes a pointer argument whose element type is not checked. It must point into device-accessible memory or
+ * one past its end, or be null. */
 GPURT_API gpurt_arg gpurt_arg_ptr(const void* pointer);
-/** The same, with the type of its elements, which is checked. */
+/** Like gpurt_arg_ptr(), but the launch checks the element `type` against the kernel's parameter. */
 GPURT_API gpurt_arg gpurt_arg_ptr_typed(const void* array, gpurt_type type);
-/** An array of structs, whose size is checked. Since 1.1. */
+/** Like gpurt_arg_ptr(), for an array of structs. The launch checks `element_bytes` against the kernel's
+ * parameter. Since 1.1. */
 GPURT_API gpurt_arg gpurt_arg_ptr_struct(const void* array, size_t element_bytes);
-/** An array of `int32_t`. */
+/** gpurt_arg_ptr_typed() for an array of `int32_t`. */
 GPURT_API gpurt_arg gpurt_arg_ptr_i32(const int32_t* array);
-/** An array of `int64_t`. */
+/** gpurt_arg_ptr_typed() for an array of `int64_t`. */
 GPURT_API gpurt_arg gpurt_arg_ptr_i64(const int64_t* array);
-/** An array of `float`. */
+/** gpurt_arg_ptr_typed() for an array of `float`. */
 GPURT_API gpurt_arg gpurt_arg_ptr_f32(const float* array);
-/** An array of `double`. */
+/** gpurt_arg_ptr_typed() for an array of `double`. */
 GPURT_API gpurt_arg gpurt_arg_ptr_f64(const double* array);
-/** For a `gpurt::View<T, Rank>` of the same type and rank. `*view` is read at the launch, so it must last
- * until that call returns. Since 1.1. */
+/** Makes the argument for a `gpurt::View<T, Rank>` parameter of the same element type and rank. `*view` is
+ * read by the launch, so it must stay valid until that call returns. Since 1.1. */
 GPURT_API gpurt_arg gpurt_arg_view(const gpurt_view* view);
 
 /** Compiles the function `name` of `source` together with the source's other kernels, or finds it in the
- * cache. `options` holds compiler flags, separated by spaces that are not in quotes, and may be null. The
- * strings and the included headers are copied. On a compile error, the error's detail has the compiler's
- * messages. Threads that ask for one source share a compilation. The caller destroys the kernel. */
+ * kernel cache. `options` holds compiler flags, separated by spaces that are not in quotes, and may be null.
+ * The strings and the included headers are copied. After a compile error, gpurt_get_error_detail() has the
+ * compiler's messages. It blocks while compiling, and threads that ask for the same source share one
+ * compilation. The caller destroys the kernel. */
 GPURT_API gpurt_error gpurt_kernel_create(gpurt_kernel** out, const char* source, const char* name,
                                           const char* options);
-/** The same for the source in a file, which is read at once. Headers are looked for beside it. Since 1.1. */
+/** Like gpurt_kernel_create(), with the source in the file `path`, which is read during the call. The file's
+ * directory is searched for included headers. Since 1.1. */
 GPURT_API gpurt_error gpurt_kernel_create_from_file(gpurt_kernel** out, const char* path, const char* name,
                                                     const char* options);
-/** Gives the kernel `name` from an object that `gpurt-kernels` made and the program has linked or loaded, and
- * loads its code on this thread's device. The case of a Fortran name does not matter. A launch of a Fortran
- * kernel waits for the device if a module variable that it reads has changed. The caller destroys the kernel.
+/** Looks up the kernel `name` in the `gpurt-kernels` objects that the program has linked or loaded, and loads
+ * its code on this thread's device. Fortran names are case-insensitive. Launching a Fortran kernel
+ * synchronizes the device if a module variable that it reads has changed. The caller destroys the kernel.
  * Since 1.1. */
 GPURT_API gpurt_error gpurt_kernel_find(gpurt_kernel** out, const char* name);
-/** Compiles into the cache for an architecture such as "sm_90", "gfx90a" or "host". It needs no GPU. The code
- * covers every kind of launch, and also serves a machine that has no compiler. */
+/** Compiles a kernel into the kernel cache, for an architecture such as "sm_90", "gfx90a" or "host". It needs
+ * no GPU. The cached code covers every kind of launch, and can be used on a machine that has no compiler. */
 GPURT_API gpurt_error gpurt_kernel_precompile(const char* source, const char* name, const char* options,
                                               const char* architecture);
-/** Destroys a kernel. Launches that are queued still run. Null succeeds. */
+/** Destroys a kernel. Launches that are already queued still run. A null kernel is a no-op. */
 GPURT_API gpurt_error gpurt_kernel_destroy(gpurt_kernel* kernel);
-/** Calls the function once for each index below `n`, with `count` further arguments, which are copied. */
+/** Calls the kernel once for each index below `n`. `args` holds the `count` arguments that follow the index,
+ * and is copied. Synchronous unless given a stream. */
 GPURT_API gpurt_error gpurt_kernel_launch(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                           gpurt_stream* stream);
-/** Calls it with `rank` indices, 1 to #GPURT_MAX_RANK, each from its `begin` up to but not including its
- * `end`. The first index runs fastest. */
+/** Like gpurt_kernel_launch(), over a box of `rank` indices, from 1 to #GPURT_MAX_RANK (to 3 before 1.1).
+ * Each index runs from its `begin` up to but not including its `end`, and the first runs fastest. */
 GPURT_API gpurt_error gpurt_kernel_launch_box(gpurt_kernel* kernel, int rank, const int64_t* begin,
                                               const int64_t* end, const gpurt_arg* args, size_t count,
                                               gpurt_stream* stream);
-/** Calls a function whose first parameter is a `const gpurt::Team&` once for each of `teams` teams. Each has
- * `scratch_bytes` of scratch memory, at most 48,128. On a GPU it has `team_size` members: a power of two up
- * to 1,024, or 0 for the default. Since 1.1. */
+/** Like gpurt_kernel_launch(), for a kernel whose first parameter is a `const gpurt::Team&`. It is called for
+ * each of `teams` teams of cooperating threads. Each team has `scratch_bytes` of scratch (shared) memory, at
+ * most 48,128. On a GPU it has `team_size` threads: a power of two up to 1,024, or 0 for the default of 128.
+ * Since 1.1. */
 GPURT_API gpurt_error gpurt_kernel_launch_teams(gpurt_kernel* kernel, size_t teams, unsigned team_size,
                                                 size_t scratch_bytes, const gpurt_arg* args, size_t count,
                                                 gpurt_stream* stream);
@@ -458,28 +506,32 @@ GPURT_API gpurt_error gpurt_kernel_launch_teams(gpurt_kernel* kernel, size_t tea
 /** How a kernel's results are combined: one of #gpurt_reduction_code. */
 typedef int32_t gpurt_reduction;
 
-/** The values of #gpurt_reduction. NaN wins a minimum or a maximum. */
+/** The values of #gpurt_reduction. A minimum or maximum is NaN if any value is. */
 enum gpurt_reduction_code {
-  GPURT_REDUCE_SUM = 0, /**< 0 for an empty range. */
-  GPURT_REDUCE_MIN = 1, /**< Infinity, or the type's largest value, for an empty range. */
-  GPURT_REDUCE_MAX = 2  /**< Minus infinity, or the type's lowest value, for an empty range. */
+  GPURT_REDUCE_SUM = 0, /**< The sum; 0 for an empty range. */
+  GPURT_REDUCE_MIN = 1, /**< The minimum; infinity, or the type's largest value, for an empty range. */
+  GPURT_REDUCE_MAX = 2  /**< The maximum; minus infinity, or the type's lowest value, for an empty range. */
 };
 
-/** Combines what the function returns for the indices below `n`, with the same bits as the C++ reductions.
- * `type` is that of `*result`, in host memory, and must be the function's: an integer or a float of 32 or 64
- * bits. Any other type is refused and leaves `*result` as it was, since its size is then unknown. Waits, with
- * a stream for that stream. */
+/** Reduces the values that the kernel returns for the indices below `n`. The result is bitwise identical to
+ * that of the C++ reductions. Always blocks; with a stream, it synchronizes that stream.
+ *
+ * `result` points to host memory. `type` is the type of `*result`, and must be the kernel's return type: a
+ * 32- or 64-bit integer or float. Any other type is an error that leaves `*result` unchanged instead of
+ * zeroing it, since its size is then unknown. */
 GPURT_API gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const gpurt_arg* args, size_t count,
                                           gpurt_reduction reduction, void* result, gpurt_type type,
                                           gpurt_stream* stream);
-/** The same over a box, with the bits of gpurt_kernel_reduce() over its points in order, the first index
- * fastest. The function returns one number, or up to 16 of one type in a `gpurt::Values`. `reductions` and
- * `results` have `values` elements, one for each. A failure leaves `results` as they were. Since 1.1. */
+/** Like gpurt_kernel_reduce(), over a box and for one or more values. The results are bitwise identical to
+ * those of gpurt_kernel_reduce() over the box's points in order, with the first index fastest. The kernel
+ * returns one number, or up to 16 of one type in a `gpurt::Values`. `values` is how many, and `reductions`
+ * and `results` have one element for each. A failure leaves `results` unchanged. Since 1.1. */
 GPURT_API gpurt_error gpurt_kernel_reduce_box(gpurt_kernel* kernel, int rank, const int64_t* begin,
                                               const int64_t* end, const gpurt_arg* args, size_t count,
                                               const gpurt_reduction* reductions, size_t values, void* results,
                                               gpurt_type type, gpurt_stream* stream);
-/** The same into memory that kernels reach. With a stream it does not wait. Since 1.1. */
+/** Like gpurt_kernel_reduce_box(), with `results` in device-accessible memory. With a stream, or inside a
+ * batch, it does not block. Since 1.1. */
 GPURT_API gpurt_error gpurt_kernel_reduce_box_into(gpurt_kernel* kernel, int rank, const int64_t* begin,
                                                    const int64_t* end, const gpurt_arg* args, size_t count,
                                                    const gpurt_reduction* reductions, size_t values,
@@ -487,33 +539,36 @@ GPURT_API gpurt_error gpurt_kernel_reduce_box_into(gpurt_kernel* kernel, int ran
 
 /** \}
  * \name Algorithms
- * They take arrays that kernels reach, of `n` elements. Numbers are integers or floats of 32 or 64 bits. On a
- * GPU, the first call for a type compiles its kernels as gpurt_kernel_create() would, or finds them in the
- * cache. The CPU needs no compiler. All are since 1.1.
+ * These take device-accessible arrays of `n` elements, and are synchronous unless given a stream. `type` is a
+ * 32- or 64-bit integer or float. On a GPU, the first call for a type compiles its kernels as
+ * gpurt_kernel_create() would, or finds them in the kernel cache. The CPU needs no compiler.
  * \{ */
 
-/** `out[i]` becomes the sum, minimum or maximum of `in[0]` to `in[i]`. `out` may be `in`. Sums of integers
- * wrap. Those of floats can differ in their last bits between back ends, and on a GPU between runs. */
+/** Inclusive scan: sets `out[i]` to the sum, minimum or maximum of `in[0]` to `in[i]`. `out` may be `in`.
+ * Integer sums wrap around. Floating-point sums can differ in their last bits between back ends, and on a GPU
+ * between runs. Since 1.1. */
 GPURT_API gpurt_error gpurt_array_inclusive_scan(void* out, const void* in, gpurt_type type, size_t n,
                                                  gpurt_reduction reduction, gpurt_stream* stream);
-/** The same up to `in[i - 1]`. `out[0]` becomes what the reduction gives for an empty range. */
+/** Exclusive scan: like gpurt_array_inclusive_scan(), but `out[i]` covers `in[0]` to `in[i - 1]`. `out[0]` is
+ * the reduction's identity, which #gpurt_reduction_code lists. Since 1.1. */
 GPURT_API gpurt_error gpurt_array_exclusive_scan(void* out, const void* in, gpurt_type type, size_t n,
                                                  gpurt_reduction reduction, gpurt_stream* stream);
-/** Sorts the keys in ascending order, and moves with each its `value_bytes` bytes of `values`. For keys
- * alone, those are 0 and null. Equal keys keep their order. The two zeros are equal, and a NaN goes beyond
- * the infinity of its sign. */
+/** Stable sort of `keys` in place, in ascending order. `values` has an element of `value_bytes` bytes for
+ * each key, and is permuted with them. To sort keys alone, pass null and 0. -0.0 equals +0.0. A negative NaN
+ * sorts before minus infinity, and a positive NaN after infinity. Since 1.1. */
 GPURT_API gpurt_error gpurt_array_sort_by_key(void* keys, gpurt_type type, void* values, size_t value_bytes,
                                               size_t n, gpurt_stream* stream);
-/** Copies to `out`, in their order, the elements of `in` whose flag is not zero. `out` has room for `n`, and
- * does not overlap the others. Flags are `bool` or any integers. `*count`, in host memory, receives the
- * number copied, so the call waits, with a stream for that stream. */
+/** Stream compaction: copies the elements of `in` whose flag is nonzero to `out`, in order. `out` must have
+ * room for `n` elements, and must not overlap `in` or `flags`. `flag_type` is `bool` or any integer type.
+ * `*count`, in host memory, receives the number copied, so the call always blocks; with a stream, it
+ * synchronizes that stream. Since 1.1. */
 GPURT_API gpurt_error gpurt_array_select(void* out, size_t* count, const void* in, size_t element_bytes,
                                          const void* flags, gpurt_type flag_type, size_t n,
                                          gpurt_stream* stream);
-/** Adds each `values[i]` to the cell `cells[i]` of `target`, whose cells are numbered from `begin` up to but
- * not including `end`. `cell_type` is #GPURT_TYPE_I32 or #GPURT_TYPE_I64. The result has the bits of
- * `parallelScatterAdd`, on every run and back end. A cell outside the target leaves it unchanged and is an
- * error, but on a GPU with a stream or in a batch it stops the kernel. */
+/** Adds each `values[i]` to `target[cells[i] - begin]`: the target's cells are numbered from `begin` up to
+ * but not including `end`. `cell_type` is #GPURT_TYPE_I32 or #GPURT_TYPE_I64. The result is bitwise identical
+ * to that of `parallelScatterAdd`, on every run and back end. An out-of-range cell is an error that leaves
+ * the target unchanged, but on a GPU with a stream or in a batch it aborts the kernel. Since 1.1. */
 GPURT_API gpurt_error gpurt_array_scatter_add(void* target, int64_t begin, int64_t end, const void* values,
                                               gpurt_type type, const void* cells, gpurt_type cell_type,
                                               size_t n, gpurt_stream* stream);
@@ -522,9 +577,9 @@ GPURT_API gpurt_error gpurt_array_scatter_add(void* target, int64_t begin, int64
  * \name Tuning
  * \{ */
 
-/** Writes a line for each tuned call site, device and size, with the setting that won so far. Like
- * `snprintf`, it fills at most `capacity` bytes and returns the length of the whole text. The text is for
- * people, and its form may change. */
+/** Writes the autotuner's report: a line for each tuned call site, device and size, with the fastest setting
+ * so far. Like `snprintf`, it writes at most `capacity` bytes and returns the length of the whole text. The
+ * text is meant for people, and its format may change. */
 GPURT_API size_t gpurt_tuning_report(char* text, size_t capacity);
 
 /** \} */
