@@ -1,6 +1,6 @@
 /// \file
-/// The algorithms on flat arrays. Under a GPU compiler this reads CUB or rocPRIM; <gpurt/reduce.hpp> does
-/// not.
+/// The algorithms on one-dimensional arrays. Under a GPU compiler this header includes CUB or rocPRIM;
+/// <gpurt/reduce.hpp> alone does not.
 #pragma once
 
 #include <gpurt/gpurt.hpp>

@@ -1,5 +1,5 @@
 /// \file
-/// Arrays with shape and bounds, and all that goes with them: views, boxes, loops and reductions.
+/// Multidimensional arrays with arbitrary bounds, and their views, boxes, loops and reductions.
 #pragma once
 
 #include <cstddef>
@@ -80,21 +80,22 @@ void copyAs(const char* call, To& to, const From& from, gpurt_stream* stream, Ca
 }  // namespace detail
 /// \endcond
 
-/// Copies between views or arrays of one shape, whatever their bounds, strides and kinds of memory. They must
-/// share no element. One side may instead be a Buffer, a PODSpan or a vector of as many elements, which holds
-/// them with the first index fastest.
+/// Copies between views or arrays of the same shape. Their bounds, strides and kinds of memory may differ,
+/// and they must share no element. One side may instead be a Buffer, a PODSpan or a vector of the same size,
+/// which holds the elements with the first index fastest.
 ///
-/// Without a stream it waits. With one, both sides must last until it has run, and it may still wait unless
-/// its host side is page-locked and has no gaps. Thread-safe. A failure goes to the handler and changes
-/// nothing.
+/// Blocks unless given a stream. With a stream, both sides must stay valid until the copy has run, and the
+/// call may still block unless it copies within device memory or between that and pinned, contiguous host
+/// memory. Thread-safe. A failure calls the failure handler and changes nothing.
 template <class To, class From,
           std::enable_if_t<detail::ShapedRankOf<To> != 0 || detail::ShapedRankOf<From> != 0, int> = 0>
 void copy(To&& to, const From& from, gpurt_stream* stream = nullptr, detail::Caller caller = {}) {
   detail::copyAs("copy", to, from, stream, caller);
 }
 
-/// Sets every element of a view. Without a stream it waits. With one it may, if loops cannot reach the
-/// memory. Thread-safe.
+/// Sets every element of a view to `value`. Blocks unless given a stream. With a stream it may still block if
+/// the stream's device cannot access the memory or does not own it, or if the GPU's run-time compiler is
+/// missing. Thread-safe.
 template <class T, int Rank>
 void fill(const View<T, Rank>& view, const std::common_type_t<T>& value, gpurt_stream* stream = nullptr,
           detail::Caller caller = {}) {
@@ -106,17 +107,17 @@ void fill(const View<T, Rank>& view, const std::common_type_t<T>& value, gpurt_s
       "fill", caller);
 }
 
-/// The same for a whole array.
+/// Sets every element of an array to `value`, as fill() of its view() does.
 template <class T, int Rank>
 void fill(Array<T, Rank>& array, const std::common_type_t<T>& value, gpurt_stream* stream = nullptr,
           detail::Caller caller = {}) {
   fill(array.view(), value, stream, caller);
 }
 
-/// A move-only array with an element for each point of a box, without gaps and with the first index fastest.
-/// Functors take its view(), which is valid until the array is resized or destroyed. Calls without a stream
-/// are complete on return, and destroying an array waits for the device. Only the const members are
-/// thread-safe.
+/// An owning, move-only, multidimensional array with an element for each point of a box. It is contiguous,
+/// with the first index fastest. Functors capture its view(), which is valid until the array is resized or
+/// destroyed. Calls without a stream are synchronous, and destroying an array synchronizes the device. Only
+/// the const members are thread-safe.
 template <class T, int Rank>
 class Array {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
@@ -125,7 +126,8 @@ class Array {
  public:
   /// An empty array.
   Array() : Array(View<T, Rank>().box()) {}
-  /// Uninitialized elements. The label names the array in messages. `resource` must outlive the array.
+  /// Allocates uninitialized elements. `label` names the array in messages. `resource` must outlive the
+  /// array.
   explicit Array(const BoxOfRank<Rank>& box, std::string label = "",
                  MemoryResource& resource = memoryResource(), detail::Caller caller = {})
       : label_(std::move(label)),
@@ -137,7 +139,7 @@ class Array {
     gpurt_abi_describe_array(data(), sizeof(T), Rank, described.begin, described.end);
     gpurt_abi_set_array_label(data(), block_.bytes(), label_.c_str());
   }
-  /// The same without a label.
+  /// Allocates uninitialized elements, without a label. `resource` must outlive the array.
   Array(const BoxOfRank<Rank>& box, MemoryResource& resource, detail::Caller caller = {})
       : Array(box, "", resource, caller) {}
   /// Leaves the other array empty.
@@ -165,7 +167,7 @@ class Array {
       GPURT_DETAIL_DELETE("gpurt: an Array cannot be copied; capture its view(), or move it");
   /// \endcond
 
-  /// The indices that it has.
+  /// The array's index bounds.
   BoxOfRank<Rank> box() const noexcept { return view_.box(); }
   /// The number of elements.
   std::size_t size() const noexcept { return view_.size(); }
@@ -173,34 +175,34 @@ class Array {
   __attribute__((always_inline)) std::int64_t extent(int axis) const { return view_.extent(axis); }
   /// The first element's address, in the resource's memory.
   T* data() noexcept { return view_.data(); }
-  /// The same, read-only.
+  /// The first element's address, read-only.
   const T* data() const noexcept { return view_.data(); }
-  /// Its name in messages, or "".
+  /// The array's name in messages, or "".
   const std::string& label() const noexcept { return label_; }
-  /// Where the memory comes from.
+  /// The resource that allocated the memory.
   MemoryResource& resource() const noexcept { return block_.resource(); }
 
-  /// What a functor holds. A temporary array gives none.
+  /// A non-owning view of the array, for functors to capture. Calling it on a temporary does not compile.
   View<T, Rank> view() & noexcept { return view_; }
-  /// The same, read-only.
+  /// A read-only, non-owning view of the array.
   View<const T, Rank> view() const& noexcept { return view_; }
   /// Converts to view().
   operator View<T, Rank>() & noexcept { return view_; }
   /// Converts to the read-only view().
   operator View<const T, Rank>() const& noexcept { return view_; }
-  /// View::part() of view().
+  /// A subview over `inner`. See View::part().
   View<T, Rank> part(const BoxOfRank<Rank>& inner, detail::Caller caller = {}) & {
     return view().part(inner, caller);
   }
-  /// The same, read-only.
+  /// A read-only subview over `inner`. See View::part().
   View<const T, Rank> part(const BoxOfRank<Rank>& inner, detail::Caller caller = {}) const& {
     return view().part(inner, caller);
   }
-  /// View::slice() of view().
+  /// A view with `axis` fixed at `index`. See View::slice().
   auto slice(int axis, std::int64_t index, detail::Caller caller = {}) & {
     return view().slice(axis, index, caller);
   }
-  /// The same, read-only.
+  /// A read-only view with `axis` fixed at `index`. See View::slice().
   auto slice(int axis, std::int64_t index, detail::Caller caller = {}) const& {
     return view().slice(axis, index, caller);
   }
@@ -215,13 +217,14 @@ class Array {
       GPURT_DETAIL_DELETE("gpurt: a view would outlive a temporary Array; keep the array in a variable");
   /// \endcond
 
-  /// An element, for host code. It is refused unless the resource is host-accessible, as a mirror()'s is.
+  /// Accesses an element from host code. Calls the failure handler unless the array is in host-accessible
+  /// memory, as a mirror() is by default.
   template <class... Indices>
   __attribute__((always_inline)) T& operator()(Indices... indices) {
     if (!resource().isHostAccessible()) refuseHostAccess();
     return view_(indices...);
   }
-  /// The same, read-only.
+  /// Reads an element from host code. The array must be in host-accessible memory.
   template <class... Indices>
   __attribute__((always_inline)) const T& operator()(Indices... indices) const {
     if (!resource().isHostAccessible()) refuseHostAccess();
@@ -246,26 +249,27 @@ class Array {
     if constexpr (detail::checkNotPacked<T>())
       detail::copyAs("Array::download", target, *this, stream, caller);
   }
-  /// The elements as a new vector.
+  /// Copies the elements to a new vector. Blocks.
   std::vector<T> download(detail::Caller caller = {}) const {
     std::vector<T> values(size());
     download(values, nullptr, caller);
     return values;
   }
 
-  /// A copy with the same box and label, by default in ordinary host memory. copy() brings either up to date.
+  /// Returns a deep copy with the same box and label, by default in pageable host memory. The two are not
+  /// kept in sync: update either from the other with copy().
   Array mirror(MemoryResource& where = hostMemoryResource(), detail::Caller caller = {}) const {
     Array other(box(), label_, where, caller);
     detail::copyAs("Array::mirror", other, *this, nullptr, caller);
     return other;
   }
 
-  /// Gives the array another box. The points that are in both keep their values, and new ones are
-  /// uninitialized. If it fails, the array is as it was.
+  /// Reallocates the array over `newBox`, which invalidates its views. Points in both boxes keep their
+  /// values, and new ones are uninitialized. On failure the array is unchanged.
   void resize(const BoxOfRank<Rank>& newBox, detail::Caller caller = {}) {
     replaceBy(Array(newBox, label_, resource(), caller), caller);
   }
-  /// The same, with `value` at the new points.
+  /// Like resize() without a value, but sets the new points to `value`.
   void resize(const BoxOfRank<Rank>& newBox, const T& value, detail::Caller caller = {}) {
     Array resized(newBox, label_, resource(), caller);
     resized.fill(value, nullptr, caller);

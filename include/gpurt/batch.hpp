@@ -9,17 +9,18 @@
 
 namespace gpurt {
 
-/// Runs functions whose loops do not wait, and replays the work that repeats as a graph. Keep it alive across
-/// the steps, since it remembers what it has run. It can be moved but not copied, one thread at a time may
-/// use it, and it reports to the failure handler. Destroying it may wait for its work.
+/// Runs a function with its loops deferred, and replays the work that repeats as a CUDA or HIP graph. A batch
+/// caches those graphs, so keep it alive across time steps. It is move-only, one thread at a time may use it,
+/// and errors go to the failure handler. Its destructor may block until its work has finished.
 class Batch {
  public:
-  /// Creates a batch. It does not choose a back end.
+  /// Creates a batch. This does not select a back end.
   Batch() { detail::check(gpurt_batch_create(&batch_.pointer), "Batch", {}); }
 
-  /// Calls `f()` and returns what that does. Meanwhile this thread's calls without a stream keep their order,
-  /// but wait only if they give data to the host or take it from there. At the end it waits for the work,
-  /// unless that goes to `stream` or another batch is open. If `f` throws, its work so far still runs.
+  /// Calls `f()` and returns its result. During `f`, this thread's calls without a stream stay in order but
+  /// do not block, unless they move data to or from the host or synchronize. Afterwards `run` blocks until
+  /// the work has finished, unless it is given a `stream` or has merged into an outer batch. If `f` throws,
+  /// the work that it has issued still runs.
   template <class F>
   auto run(F&& f, gpurt_stream* stream = nullptr, detail::Caller caller = {}) -> decltype(f()) {
     Open open(*this, stream, caller);
@@ -66,9 +67,10 @@ class Batch {
   detail::Handle<gpurt_batch, gpurt_batch_destroy> batch_;
 };
 
-/// The stream for the application's own kernel or library call, as in `nativeStream<cudaStream_t>()`. Inside
-/// a batch it queues what is held and lends the batch's stream, so ask again after each call of gpurt's.
-/// Elsewhere it is null, the default stream. It does not wait.
+/// Returns the native stream on which to queue your own kernel or library call, as in
+/// `nativeStream<cudaStream_t>()`. Inside a batch it submits the deferred work and returns the batch's
+/// stream, so call it again after each gpurt call. Outside a batch it returns null, the default stream. The
+/// caller does not own the stream. Does not block. Thread-safe.
 template <class Native = void*>
 Native nativeStream(detail::Caller caller = {}) {
   void* lent = nullptr;

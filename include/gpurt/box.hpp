@@ -1,5 +1,5 @@
 /// \file
-/// Boxes of indices, and loops over them.
+/// Boxes, which are multidimensional index ranges, and loops over them.
 #pragma once
 
 #include <cstddef>
@@ -38,8 +38,8 @@ void examineBox([[maybe_unused]] const Box& box, [[maybe_unused]] Caller caller)
 
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Calls `f(i, j, ...)` once for each point of a box of any rank, with `std::int64_t` indices. Otherwise like
-/// the loop over `n`.
+/// Calls `f(i, j, ...)` once for each point of a box of any rank, with `std::int64_t` indices. Blocks unless
+/// given a stream. The other rules are those of parallelFor() over a count.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F, class Box,
           std::enable_if_t<detail::RankOf<Box> == 1 || (detail::RankOf<Box> > 3), int> = 0>
@@ -47,7 +47,8 @@ void parallelFor(const Box& box, const F& f, const LoopOptions& options = {}) {
   detail::runBox<BlockSize, MinResidentThreads>(detail::boundsOf(box), f, options);
 }
 
-/// The same for `f(i, j)`. Here the box may be written as bare braces.
+/// Calls `f(i, j)` once for each point of a Box2, like parallelFor() over any other box. The box may be
+/// written as a braced list, as in `{{0, nx}, {0, ny}}`.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 void parallelFor(const Box2& box, const F& f, const LoopOptions& options = {}) {
@@ -55,7 +56,7 @@ void parallelFor(const Box2& box, const F& f, const LoopOptions& options = {}) {
   detail::runBox<BlockSize, MinResidentThreads>(detail::boundsOf(box), f, options);
 }
 
-/// The same for `f(i, j, k)`.
+/// Calls `f(i, j, k)` once for each point of a Box3, like parallelFor() over any other box.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 void parallelFor(const Box3& box, const F& f, const LoopOptions& options = {}) {

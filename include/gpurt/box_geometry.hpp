@@ -1,6 +1,6 @@
 /// \file
-/// Boxes made from other boxes. Axes count from 0. These are plain functions of values, which loops may call
-/// too. An axis that the box lacks goes to the failure handler, and on a GPU stops the kernel.
+/// Operations on boxes. Axes count from 0. These are pure functions, callable from host code and from
+/// functors. An invalid axis calls the failure handler, or on a GPU aborts the kernel.
 #pragma once
 
 #include <cstddef>
@@ -12,14 +12,14 @@
 
 namespace gpurt {
 
-/// Box1 to Box7, for code that serves any rank.
+/// The box type of a given rank, Box1 to Box7, for generic code.
 template <int Rank>
 using BoxOfRank = typename detail::BoxWith<Rank>::Type;
 
-/// The indices of a point, or a distance along each axis, as in `{i, j, k}`. It allows structured bindings.
+/// The indices of a point, or an offset along each axis, as in `{i, j, k}`. It supports structured bindings.
 template <int Rank>
 struct PointOfRank {
-  /// From as many integers as there are axes.
+  /// Constructs a point from one integer for each axis.
   template <class... Integers,
             std::enable_if_t<sizeof...(Integers) == Rank && (std::is_integral_v<Integers> && ...), int> = 0>
   GPURT_HOST_DEVICE constexpr PointOfRank(Integers... integers) noexcept
@@ -36,13 +36,13 @@ struct PointOfRank {
   }
   /// \endcond
 
-  std::int64_t index[Rank] = {};  ///< One for each axis.
+  std::int64_t index[Rank] = {};  ///< The index on each axis.
 };
 
-/// An end of an axis.
+/// The low or the high end of an axis.
 enum class Side {
-  Low,  ///< Where its indices begin.
-  High  ///< Where they end.
+  Low,  ///< The end with the lowest indices.
+  High  ///< The end with the highest indices.
 };
 
 /// \cond
@@ -117,7 +117,7 @@ BoxText textOf(const Box& box) noexcept {
 }  // namespace detail
 /// \endcond
 
-/// The box from its first point to its last, both included, as in `fromCorners({1, 1}, {nx, ny})`.
+/// Makes a box from its first and last points, both inclusive, as in `fromCorners({1, 1}, {nx, ny})`.
 template <int Rank>
 GPURT_HOST_DEVICE BoxOfRank<Rank> fromCorners(const detail::AnyIndex (&first)[Rank],
                                               const detail::AnyIndex (&last)[Rank],
@@ -127,14 +127,14 @@ GPURT_HOST_DEVICE BoxOfRank<Rank> fromCorners(const detail::AnyIndex (&first)[Ra
   }));
 }
 
-/// The range of one axis.
+/// The box's index range on one axis.
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE Range rangeOn(const Box& box, int axis, detail::Caller caller = {}) {
   detail::checkAxis(axis, detail::RankOf<Box>, "rangeOn", caller);
   return detail::rangeOf(box, axis);
 }
 
-/// The number of points. A box with too many for 64 bits is refused.
+/// The number of points in the box. It is an error if that overflows 64 bits.
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE std::size_t pointCount(const Box& box, detail::Caller caller = {}) {
   const std::uint64_t count = detail::boundsOf(box).points();
@@ -146,7 +146,8 @@ GPURT_HOST_DEVICE std::size_t pointCount(const Box& box, detail::Caller caller =
   return count;
 }
 
-/// The point with this number, counted from 0 with the first index fastest, as parallelArgMax() gives it.
+/// Converts a linear index, such as parallelArgMax() returns, to a point of the box. Linear indices count
+/// from 0, with the first index fastest.
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE PointOfRank<detail::RankOf<Box>> pointAt(const Box& box, std::size_t number,
                                                            detail::Caller caller = {}) {
@@ -193,7 +194,7 @@ GPURT_HOST_DEVICE bool operator==(const Box& a, const Box& b) noexcept {
   return contains(a, b) && contains(b, a);
 }
 
-/// Whether they do not.
+/// Whether the boxes differ in their points.
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE bool operator!=(const Box& a, const Box& b) noexcept {
   return !(a == b);
@@ -217,7 +218,7 @@ GPURT_HOST_DEVICE Box grow(const Box& box, int axis, std::int64_t layers, detail
   return detail::grown(box, axis, axis, layers, caller);
 }
 
-/// The same on every axis.
+/// The box with `layers` more points at both ends of every axis. An empty box stays empty.
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE Box grow(const Box& box, std::int64_t layers, detail::Caller caller = {}) {
   return detail::grown(box, 0, detail::RankOf<Box> - 1, layers, caller);
@@ -229,7 +230,7 @@ GPURT_HOST_DEVICE Box shrink(const Box& box, int axis, std::int64_t layers, deta
   return grow(box, axis, -layers, caller);
 }
 
-/// The same on every axis.
+/// The box with `layers` fewer points at both ends of every axis. It is empty if none are left.
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE Box shrink(const Box& box, std::int64_t layers, detail::Caller caller = {}) {
   return grow(box, -layers, caller);
@@ -251,7 +252,8 @@ GPURT_HOST_DEVICE Box shift(const Box& box, const PointOfRank<detail::RankOf<Box
   });
 }
 
-/// The box's own outermost `layers` at one end of an axis: what a halo exchange sends.
+/// The outermost `layers` layers inside the box, at one end of an axis: the points that a halo exchange
+/// sends.
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE Box face(const Box& box, int axis, Side side, std::int64_t layers = 1,
                            detail::Caller caller = {}) {
@@ -268,7 +270,8 @@ GPURT_HOST_DEVICE Box face(const Box& box, int axis, Side side, std::int64_t lay
       side == Side::Low ? Range{range.begin, range.begin + layers} : Range{range.end - layers, range.end}));
 }
 
-/// The `layers` just outside that face: where a halo exchange receives.
+/// The `layers` layers just outside the box, at one end of an axis: the ghost cells that a halo exchange
+/// fills.
 template <class Box, detail::IfBox<Box> = 0>
 GPURT_HOST_DEVICE Box ghosts(const Box& box, int axis, Side side, std::int64_t layers = 1,
                              detail::Caller caller = {}) {

@@ -1,5 +1,5 @@
 /// \file
-/// Many boxes in one launch, as an adaptive mesh needs.
+/// Loops over many boxes in one launch, as for adaptive mesh refinement.
 #pragma once
 
 #include <cstddef>
@@ -14,9 +14,9 @@
 namespace gpurt {
 
 /// A list of boxes of any sizes, prepared once for loops and reductions that call `f(patch, i, j, ...)`.
-/// `patch` is the box's place in the list. It is move-only, and keeps a small table on the device that was
-/// current when it was made. Making and destroying one waits for that device. The const members are
-/// thread-safe.
+/// `patch` is the box's position in the list. The list is move-only, and owns a small table on the device
+/// that was current at its construction. Constructing and destroying it synchronize that device. The const
+/// members are thread-safe.
 template <int Rank>
 class BoxList {
  public:
@@ -36,7 +36,7 @@ class BoxList {
 
   /// The number of boxes.
   std::size_t size() const noexcept { return boxes_.size(); }
-  /// One of them, for host code.
+  /// The box at position `patch`, which is bounds-checked. For host code only.
   const BoxOfRank<Rank>& operator[](std::size_t patch) const {
     if (patch >= size()) {
       gpurt_abi_fail(
@@ -48,7 +48,7 @@ class BoxList {
   }
   /// The first box, for a range-based `for`.
   const BoxOfRank<Rank>* begin() const noexcept { return boxes_.data(); }
-  /// One past the last.
+  /// One past the last box.
   const BoxOfRank<Rank>* end() const noexcept { return boxes_.data() + size(); }
 
   /// \cond
@@ -113,7 +113,7 @@ std::size_t pointCount(const BoxList<Rank>& boxes) noexcept {
   return boxes.points().count();
 }
 
-/// The patch and then the indices of the point with this number, as parallelArgMax() gives it.
+/// Converts a linear index, such as parallelArgMax() returns, to `{patch, i, j, ...}`.
 template <int Rank>
 PointOfRank<Rank + 1> pointAt(const BoxList<Rank>& boxes, std::size_t number, detail::Caller caller = {}) {
   if (number >= pointCount(boxes))
@@ -197,7 +197,7 @@ struct PatchBody {
 inline namespace GPURT_DETAIL_COMPILER {
 
 /// Calls `f(patch, i, j, ...)`, with `std::int64_t` arguments, once for each point of each box, in one
-/// launch. Otherwise like the loop over `n`.
+/// launch. Blocks unless given a stream. The other rules are those of parallelFor() over a count.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F, int Rank>
 void parallelFor(const BoxList<Rank>& boxes, const F& f, const LoopOptions& options = {}) {

@@ -30,9 +30,9 @@ constexpr bool checkNotPacked() {
 }  // namespace detail
 /// \endcond
 
-/// A move-only array on any resource. Functors take its span() or data(). Copies without a stream are
-/// complete on return; with one, the host array must last until the stream has done them. Destroying a buffer
-/// waits for the device. Only the const members are thread-safe.
+/// An owning, move-only, one-dimensional array in any kind of memory. Functors capture its span() or data().
+/// Copies without a stream are synchronous. With a stream, the host array must stay valid until the copy has
+/// run. Destroying a buffer synchronizes the device. Only the const members are thread-safe.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
@@ -41,26 +41,26 @@ class Buffer {
  public:
   /// An empty buffer.
   Buffer() : Buffer(0) {}
-  /// `count` uninitialized elements. `resource` must outlive the buffer.
+  /// Allocates `count` uninitialized elements. `resource` must outlive the buffer.
   explicit Buffer(std::size_t count, MemoryResource& resource = memoryResource(), detail::Caller caller = {})
       : block_(resource, detail::bytesOf(count, sizeof(T)), alignof(T), caller) {
     gpurt_abi_describe_array(block_.data(), sizeof(T), 0, nullptr, nullptr);
   }
-  /// A copy of `values`.
+  /// Allocates a buffer and uploads `values` to it.
   template <class Allocator>
   explicit Buffer(const std::vector<T, Allocator>& values, MemoryResource& resource = memoryResource(),
                   detail::Caller caller = {})
       : Buffer(values.size(), resource, caller) {
     upload(values, nullptr, caller);
   }
-  /// `count` uninitialized elements, with a label.
+  /// Allocates `count` uninitialized elements. `name` is the buffer's label in messages.
   template <class Text, detail::IfText<Text> = 0>
   explicit Buffer(std::size_t count, const Text& name, MemoryResource& resource = memoryResource(),
                   detail::Caller caller = {})
       : Buffer(count, resource, caller) {
     setLabel(name);
   }
-  /// A copy of `values`, with a label.
+  /// Allocates a buffer and uploads `values` to it. `name` is the buffer's label in messages.
   template <class Allocator, class Text, detail::IfText<Text> = 0>
   explicit Buffer(const std::vector<T, Allocator>& values, const Text& name,
                   MemoryResource& resource = memoryResource(), detail::Caller caller = {})
@@ -98,7 +98,7 @@ class Buffer {
                 detail::Caller caller = {}) const {
     if constexpr (detail::checkNotPacked<T>()) download(target.data(), target.size(), stream, caller);
   }
-  /// The elements as a new vector.
+  /// Copies the elements to a new vector. Blocks.
   std::vector<T> download(detail::Caller caller = {}) const {
     static_assert(std::is_default_constructible_v<T>,
                   "gpurt: download() needs a default constructor; pass it a vector of the right size");
@@ -111,20 +111,20 @@ class Buffer {
     }
   }
 
-  /// Overwrites the `count` elements from `first`.
+  /// Copies `count` elements from `source` into the buffer, starting at index `first`.
   void uploadPart(std::size_t first, const T* source, std::size_t count, gpurt_stream* stream = nullptr,
                   detail::Caller caller = {}) {
     constexpr const char* Call = "Buffer::uploadPart";
     transfer(partAt(first, count, Call, caller), source, count, stream, Call, caller);
   }
-  /// Copies the `count` elements from `first` to an array.
+  /// Copies `count` elements of the buffer, starting at index `first`, to `target`.
   void downloadPart(std::size_t first, T* target, std::size_t count, gpurt_stream* stream = nullptr,
                     detail::Caller caller = {}) const {
     constexpr const char* Call = "Buffer::downloadPart";
     transfer(target, partAt(first, count, Call, caller), count, stream, Call, caller);
   }
-  /// Overwrites the `count` elements from `first` with those of `source` from `sourceFirst`. The source may
-  /// be this buffer, if the two parts do not overlap.
+  /// Copies `count` elements of `source`, starting at index `sourceFirst`, into this buffer, starting at
+  /// index `first`. `source` may be this buffer, if the two ranges do not overlap.
   void copyPart(std::size_t first, const Buffer& source, std::size_t sourceFirst, std::size_t count,
                 gpurt_stream* stream = nullptr, detail::Caller caller = {}) {
     constexpr const char* Call = "Buffer::copyPart";
@@ -132,17 +132,18 @@ class Buffer {
              stream, Call, caller);
   }
 
-  /// Sets every element. With a stream it does not wait, if loops reach the memory.
+  /// Sets every element to `value`. Blocks unless given a stream, and even then in the cases that
+  /// gpurt::fill() lists.
   void fill(const T& value, gpurt_stream* stream = nullptr, detail::Caller caller = {}) {
     fillFrom(0, value, stream, "Buffer::fill", caller);
   }
 
-  /// Moves the elements to an allocation of another size, which ends the life of its spans. New elements are
-  /// uninitialized. If it fails, the buffer is as it was.
+  /// Reallocates the buffer with `count` elements, which invalidates its spans and pointers. The first
+  /// elements keep their values, and new ones are uninitialized. On failure the buffer is unchanged.
   void resize(std::size_t count, detail::Caller caller = {}) {
     if (count != size()) *this = resized(count, caller);
   }
-  /// The same, with `value` in the new elements.
+  /// Like resize() without a value, but sets the new elements to `value`.
   void resize(std::size_t count, const T& value, detail::Caller caller = {}) {
     if (count <= size()) return resize(count, caller);
     Buffer larger = resized(count, caller);
@@ -150,24 +151,25 @@ class Buffer {
     *this = std::move(larger);
   }
 
-  /// Names the buffer in messages. The label is copied, up to 45 bytes. It is kept with gpurt's record of the
-  /// allocation, so an empty buffer has none, and neither has one from the application's own allocator.
+  /// Sets the buffer's name in messages. Up to 45 bytes are copied. The label is stored in gpurt's record of
+  /// the allocation, so neither an empty buffer nor one from the application's own allocator can have one.
   void setLabel(const char* name) noexcept { gpurt_abi_set_array_label(data(), block_.bytes(), name); }
-  /// That label, or "". It lasts until the buffer is resized, labelled again or destroyed.
+  /// The buffer's label, or "". The string is valid until the buffer is resized, relabelled or destroyed.
   const char* label() const noexcept { return gpurt_abi_array_label(data()); }
 
   /// The first element's address, in the resource's memory.
   T* data() noexcept { return static_cast<T*>(block_.data()); }
-  /// The same, read-only.
+  /// The first element's address, read-only.
   const T* data() const noexcept { return static_cast<const T*>(block_.data()); }
   /// The number of elements.
   std::size_t size() const noexcept { return block_.bytes() / sizeof(T); }
-  /// Where the memory comes from.
+  /// The resource that allocated the memory.
   MemoryResource& resource() const noexcept { return block_.resource(); }
 
-  /// A view, valid while the memory is owned. A temporary buffer gives none.
+  /// A non-owning span of the elements, valid until their memory is freed or reallocated. Calling it on a
+  /// temporary does not compile.
   PODSpan<T> span() & noexcept { return {data(), size()}; }
-  /// The same, read-only.
+  /// A read-only, non-owning span of the elements.
   PODSpan<const T> span() const& noexcept { return {data(), size()}; }
   /// Converts to span().
   operator PODSpan<T>() & noexcept { return span(); }
@@ -228,7 +230,8 @@ class Buffer {
   detail::Block block_;
 };
 
-/// Waits for the work before it, and gives the value at `address`, in any kind of memory. Thread-safe.
+/// Copies the value at `address`, in any kind of memory, to the host and returns it. Blocks until earlier
+/// work has finished; with a stream, it synchronizes that stream. Thread-safe.
 template <class T>
 T fetch(const T* address, gpurt_stream* stream = nullptr, detail::Caller caller = {}) {
   static_assert(std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>,

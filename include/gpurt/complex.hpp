@@ -1,6 +1,6 @@
 /// \file
-/// Complex numbers for loops, where `std::complex` does not work. They are plain values: nothing here owns
-/// memory, blocks or shares state. This header does not include `<complex>`.
+/// Complex numbers for functors, since `std::complex` does not work in GPU code. They are plain values:
+/// nothing here owns memory, blocks or shares state. This header does not include `<complex>`.
 #pragma once
 
 // X11 has a macro of this name.

@@ -1,5 +1,5 @@
 /// \file
-/// What depends on the compiler.
+/// Macros that depend on the compiler.
 #pragma once
 
 #include <gpurt/abi.h>
@@ -59,15 +59,17 @@
 /// \endcond
 
 #ifdef GPURT_DETAIL_DOXYGEN
-/// Defined while nvcc, hipcc or clang compiles the file for a GPU.
+/// Defined when nvcc, hipcc or clang compiles the file as CUDA or HIP, in both the host and the device pass.
 #define GPURT_GPU_COMPILE
-/// Defined while it generates the GPU's code, rather than the CPU's.
+/// Defined only in the device pass of a CUDA or HIP compilation, like `__CUDA_ARCH__`.
 #define GPURT_DEVICE_PASS
-/// Define it, as with `-DGPURT_CHECK_BOUNDS`, to have every index of a View, an Array and a PODSpan checked.
+/// Define this, as with `-DGPURT_CHECK_BOUNDS`, to bounds-check every access to a View, an Array or a
+/// PODSpan.
 #define GPURT_CHECK_BOUNDS
 #endif
 
-/// Marks a function or lambda that loops may call, on any back end.
+/// Marks a function or lambda that loops may call, on any back end. It is `__host__ __device__` under a GPU
+/// compiler, and otherwise empty.
 #ifdef GPURT_GPU_COMPILE
 #define GPURT_HOST_DEVICE __host__ __device__
 #else

@@ -1,5 +1,6 @@
 /// \file
-/// Everything but the algorithms: the runtime, memory, streams, batches, parallelFor() and transform().
+/// The core of gpurt: the runtime, memory, streams, batches, atomics, parallelFor() and transform(). Arrays,
+/// algorithms, teams, the scatter-add, and random and complex numbers have their own headers.
 #pragma once
 
 #include <gpurt/atomic.hpp>

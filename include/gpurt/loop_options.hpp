@@ -1,5 +1,5 @@
 /// \file
-/// What every loop can be told.
+/// The options that every loop accepts.
 #pragma once
 
 #include <cstddef>
@@ -7,31 +7,34 @@
 
 namespace gpurt {
 
-/// The threads per block, unless a loop's first template argument says otherwise.
+/// The default for a loop's first template argument, `BlockSize`: the GPU threads per block.
 constexpr unsigned DefaultBlockSize = 128;
-/// The threads that must fit on a multiprocessor, which bounds each one's registers under CUDA.
+/// The default for a loop's second template argument, `MinResidentThreads`: how many threads must fit on a
+/// multiprocessor at once. Under CUDA this limits the registers per thread.
 constexpr unsigned DefaultMinResidentThreads = 384;
-/// In place of a `BlockSize`, compiles several settings and keeps the one that proves fastest on the call
-/// site's first calls, for each device and size. tuningReport() tells which.
+/// Pass this as a loop's `BlockSize` to autotune it. Several launch settings are compiled and timed on the
+/// call site's first calls, and the fastest is kept for each device and size. tuningReport() lists the
+/// choices.
 constexpr unsigned Tuned = 1U << 31;
 
-/// A loop's last argument: nothing, a stream, a label, or `{stream, label}`. With a stream the loop is
-/// queued, and its data must last until it has run. The label names the loop in a profiler and in reports.
+/// A loop's optional last argument: a stream, a label, or `{stream, label}`. With a stream the loop is
+/// asynchronous, and its data must stay valid until it has run. Without one it blocks, except inside a Batch.
+/// The label names the loop in profilers and in reports.
 struct LoopOptions {
-  /// Waits for the loop.
+  /// No stream: the loop is synchronous.
   LoopOptions(const char* name = nullptr, detail::Caller from = {}) noexcept : label(name), caller(from) {}
-  /// Waits for the loop.
+  /// A null stream: the loop is synchronous.
   LoopOptions(std::nullptr_t /*queue*/, const char* name = nullptr, detail::Caller from = {}) noexcept
       : label(name), caller(from) {}
-  /// Queues the loop, unless `queue` is null.
+  /// Queues the loop on `queue`. If that is null, the loop is synchronous.
   LoopOptions(gpurt_stream* queue, const char* name = nullptr, detail::Caller from = {}) noexcept
       : stream(queue), label(name), caller(from) {}
-  /// Queues the loop.
+  /// Queues the loop on `queue`.
   LoopOptions(const Stream& queue, const char* name = nullptr, detail::Caller from = {}) noexcept
       : stream(queue), label(name), caller(from) {}
 
-  gpurt_stream* stream = nullptr;  ///< Where the loop is queued.
-  const char* label;               ///< Its name, or null for its file and line.
+  gpurt_stream* stream = nullptr;  ///< The stream on which the loop is queued, or null. Not owned.
+  const char* label;               ///< The loop's name, or null to use its file and line.
   /// \cond
   detail::Caller caller;
   /// \endcond

@@ -1,5 +1,5 @@
 /// \file
-/// Sources of memory for Pool and Buffer.
+/// Allocators for Array, Buffer and Pool.
 #pragma once
 
 #include <cstddef>
@@ -16,15 +16,16 @@ inline gpurt_error release(const MemoryResource& resource, void* pointer, std::s
 }
 /// \endcond
 
-/// A kind of memory. gpurt's own are thread-safe and last as long as the process.
+/// An allocator of one kind of memory. gpurt's own resources are thread-safe and live as long as the process.
 class MemoryResource {
  public:
-  /// The alignment of every block that gpurt's own resources give.
+  /// The alignment of every block that gpurt's own resources allocate.
   static constexpr std::size_t DefaultAlignment = 256;
 
-  /// Makes a resource of an object that has `allocate`, `deallocate`, `isHostAccessible` and
-  /// `isDeviceAccessible` as this class does. Its `allocate` may throw or give null; its `deallocate` must
-  /// not throw. The object must outlive the resource, and the resource everything allocated from it.
+  /// Adapts the application's allocator, without owning it. It must have `allocate`, `deallocate`,
+  /// `isHostAccessible` and `isDeviceAccessible`, as this class does. Its `allocate` may throw or return
+  /// null; its `deallocate` must not throw. The allocator must outlive the resource, and the resource must
+  /// outlive everything allocated from it.
   template <class Allocator>
   explicit MemoryResource(Allocator& allocator)
       : abi_{sizeof abi_, allocator.isHostAccessible(), allocator.isDeviceAccessible(),
@@ -34,7 +35,8 @@ class MemoryResource {
   MemoryResource(const MemoryResource&) = delete;
   MemoryResource& operator=(const MemoryResource&) = delete;
 
-  /// Gives uninitialized memory, or null for zero bytes. `alignment` is any power of two.
+  /// Allocates uninitialized memory, or returns null for zero bytes. `alignment` is any power of two. The
+  /// caller frees the block with deallocate().
   void* allocate(std::size_t bytes, std::size_t alignment = DefaultAlignment,
                  detail::Caller caller = {}) const {
     void* pointer = nullptr;
@@ -42,14 +44,15 @@ class MemoryResource {
                   caller);
     return pointer;
   }
-  /// Frees a block, given the arguments that allocated it. Waits for the device if that may be using it.
+  /// Frees a block. `bytes` and `alignment` must be those passed to allocate(). gpurt's own resources first
+  /// synchronize the device if it may be using the block.
   void deallocate(void* pointer, std::size_t bytes, std::size_t alignment = DefaultAlignment,
                   detail::Caller caller = {}) const {
     detail::check(detail::release(*this, pointer, bytes, alignment), "MemoryResource::deallocate", caller);
   }
   /// Whether host code may read and write the memory.
   bool isHostAccessible() const noexcept { return abi_.host_accessible != 0; }
-  /// Whether loops may.
+  /// Whether loops and kernels may read and write the memory.
   bool isDeviceAccessible() const noexcept { return abi_.device_accessible != 0; }
 
  private:
@@ -95,27 +98,27 @@ inline MemoryResource& libraryResource(gpurt_abi_memory memory) noexcept {
 }  // namespace detail
 /// \endcond
 
-/// Ordinary host memory. Using it does not choose a back end.
+/// Ordinary, pageable host memory. Using it does not select a back end.
 inline MemoryResource& hostMemoryResource() noexcept {
   return detail::libraryResource(GPURT_ABI_MEMORY_HOST);
 }
-/// Memory on the allocating thread's device. Host code must not touch it, on any back end.
+/// Memory on the allocating thread's device. Host code must not access it, even on the host back end.
 inline MemoryResource& deviceMemoryResource() noexcept {
   return detail::libraryResource(GPURT_ABI_MEMORY_DEVICE);
 }
-/// Memory that migrates between host and device.
+/// Managed (unified) memory, which migrates between host and device.
 inline MemoryResource& managedMemoryResource() noexcept {
   return detail::libraryResource(GPURT_ABI_MEMORY_MANAGED);
 }
-/// Page-locked host memory, for fast and overlapping copies.
+/// Pinned (page-locked) host memory, for fast copies that can overlap with other work.
 inline MemoryResource& pinnedMemoryResource() noexcept {
   return detail::libraryResource(GPURT_ABI_MEMORY_PINNED);
 }
-/// Page-locked host memory that loops reach across the bus.
+/// Mapped (zero-copy) memory: pinned host memory that loops can access across the bus.
 inline MemoryResource& mappedMemoryResource() noexcept {
   return detail::libraryResource(GPURT_ABI_MEMORY_MAPPED);
 }
-/// Where a loop's data belongs: device memory, emulated on the host back end.
+/// The default resource for a loop's data: device memory, which is emulated on the host back end.
 inline MemoryResource& memoryResource() noexcept { return deviceMemoryResource(); }
 
 }  // namespace gpurt

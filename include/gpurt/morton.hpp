@@ -62,11 +62,12 @@ class MortonAxis {
 }  // namespace detail
 /// \endcond
 
-/// The Morton (Z-order) key of a point in a plane, with 16 bits an axis. A point is anything with members `x`
-/// and `y`, or with `operator[]`. One outside the bounds counts as on their edge, and NaN as the lower bound.
+/// A functor that computes the Morton (Z-order) key of a 2D point, with 16 bits per axis. A point is any type
+/// with members `x` and `y`, or with `operator[]`. Coordinates are clamped to the bounds, and NaN counts as
+/// the lower bound.
 class MortonKey2 {
  public:
-  /// For points between two corners.
+  /// `low` and `high` are the corners of the points' bounding box.
   template <class Point>
   MortonKey2(const Point& low, const Point& high) : x_(low, high), y_(low, high) {}
 
@@ -88,10 +89,11 @@ class MortonKey2 {
   detail::MortonAxis<1, 16> y_;
 };
 
-/// The same in space, with 10 bits an axis.
+/// Like MortonKey2, for a 3D point, with 10 bits per axis. A point has members `x`, `y` and `z`, or
+/// `operator[]`.
 class MortonKey3 {
  public:
-  /// For points between two corners.
+  /// `low` and `high` are the corners of the points' bounding box.
   template <class Point>
   MortonKey3(const Point& low, const Point& high) : x_(low, high), y_(low, high), z_(low, high) {}
 

@@ -1,8 +1,8 @@
 /// \file
-/// transform(), visiting the inputs in the order of a key so that neighbouring threads take the same path.
+/// A transform() that visits the inputs in the order of a key, so that neighbouring threads diverge less.
 ///
-/// The results are transform()'s, in input order, and so are the rules for the query and the arrays. All of
-/// these wait unless given a stream, and are thread-safe.
+/// The results are the same as transform()'s, in input order, and the same rules apply to the query and the
+/// arrays. All of these functions block unless given a stream, and are thread-safe.
 #pragma once
 
 #include <cstddef>
@@ -13,10 +13,11 @@
 
 namespace gpurt {
 
-/// An order of visits, from makeOrder(), in 4 bytes of device memory an element. Move-only.
+/// The order in which transformOrdered() visits its inputs, from makeOrder(). It is move-only, and owns 4
+/// bytes of device memory per element.
 class Order {
  public:
-  /// The order of no elements.
+  /// An empty order.
   Order() = default;
   /// The number of elements that it orders.
   std::size_t size() const noexcept { return places_.size(); }
@@ -115,8 +116,9 @@ void queryInOrder(const Query& query, const std::uint32_t* places, PODSpan<In> i
 
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Sorts the visits by `key(in[i])`, a `std::uint32_t`, once for many queries. If the points move later, the
-/// order stays correct and only helps less. It lies on the device of the stream, if there is one.
+/// Computes the order that sorts `in` by `key(in[i])`, a `std::uint32_t`, for reuse in many calls of
+/// transformOrdered(). If the inputs change later, those calls stay correct and only gain less. With a
+/// stream, the order is stored on that stream's device.
 template <class Key, class Input>
 Order makeOrder(const Key& key, const Input& in, const LoopOptions& options = {}) {
   constexpr const char* Call = "makeOrder";
@@ -128,7 +130,8 @@ Order makeOrder(const Key& key, const Input& in, const LoopOptions& options = {}
   return order;
 }
 
-/// Transforms a PODSpan or Buffer into another, in an order made for an array of their size.
+/// Sets `out[i] = query(in[i])` on PODSpans or Buffers, visiting the elements in `order`, which must have
+/// been made for an array of the same size.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class Query, class Input, class Output>
 void transformOrdered(const Query& query, const Order& order, const Input& in, Output&& out,
@@ -144,7 +147,8 @@ void transformOrdered(const Query& query, const Order& order, const Input& in, O
                                                       detail::loopSpan(out, Call, options.caller), options);
 }
 
-/// The same, in the order of `key(in[i])`, a `std::uint32_t`. The sort's memory comes from the cache.
+/// Sets `out[i] = query(in[i])` on PODSpans or Buffers, visiting the elements in the order of `key(in[i])`, a
+/// `std::uint32_t`. Every call sorts, with temporary memory from the memory cache.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class Query, class Key, class Input, class Output>
 void transformOrdered(const Query& query, const Key& key, const Input& in, Output&& out,

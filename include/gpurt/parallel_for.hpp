@@ -1,5 +1,5 @@
 /// \file
-/// The loop over indices.
+/// The parallel loop over a count.
 #pragma once
 
 #include <cstddef>
@@ -50,11 +50,13 @@ struct IndexBody {
 namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Calls `f(i)` once for each `std::size_t i` below `n`, in no order, and waits unless given a stream.
+/// Calls `f(i)` once for each `std::size_t i` below `n`, in parallel and in no particular order. Blocks
+/// unless given a stream, or inside a Batch.
 ///
-/// `f` must be #GPURT_HOST_DEVICE, capture by value, and point only to memory that loops can reach. It is
-/// copied, for each index if it changes itself, and its calls must not depend on each other. Thread-safe.
-/// Failures go to the failure handler; on the host back end, an exception from `f` reaches the caller.
+/// `f` must be #GPURT_HOST_DEVICE, capture by value, and point only to device-accessible memory. Its calls
+/// must not depend on each other. It is copied, and a mutable functor is copied afresh for each index.
+/// Thread-safe. Errors go to the failure handler. On the host back end, an exception from `f` propagates to
+/// the caller.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 void parallelFor(std::size_t n, const F& f, const LoopOptions& options = {}) {

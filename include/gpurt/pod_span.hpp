@@ -1,5 +1,5 @@
 /// \file
-/// A view of an array, for loops and their functors.
+/// A non-owning span of a one-dimensional array, for functors to capture.
 #pragma once
 
 #include <cstddef>

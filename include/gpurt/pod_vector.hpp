@@ -9,12 +9,14 @@
 
 namespace gpurt {
 
-/// An offset, a size and a capacity. It owns nothing and holds no pointer, so it can itself lie in a pool,
-/// and is valid in every mirror. `base` is always the pool's base(). A failed check in a kernel traps.
+/// A non-owning array in a Pool, stored as an offset, a size and a capacity. It holds no pointer, so it can
+/// itself be stored in a pool, and is valid in every Pool::mirror(). The `base` argument of its members is
+/// always the pool's Pool::base(). A failed check calls the failure handler, or on a GPU aborts the kernel.
+/// Only the const members are thread-safe.
 template <class T>
 class PODVector {
  public:
-  /// Reserves room for `capacity` elements, and becomes empty. The pool's block may move.
+  /// Reserves room for `capacity` elements in `pool`, and sets the size to 0. The pool's block may move.
   void reserveFrom(Pool& pool, std::size_t capacity, detail::Caller caller = {}) {
     static_assert(
         std::is_trivially_copyable_v<T>,
@@ -29,13 +31,14 @@ class PODVector {
     self.capacity_ = capacity;
   }
 
-  /// Sets the size, within the capacity. Writes no element.
+  /// Sets the size, which must not exceed the capacity. Does not initialize any element.
   GPURT_HOST_DEVICE void resize(std::size_t count, detail::Caller caller = {}) {
     requireRoom(count, "PODVector::resize", caller);
     size_ = count;
   }
 
-  /// Copies `count` elements from host memory, into a pool on any resource, and waits for the copy.
+  /// Replaces the contents with `count` elements from host memory. The pool may be in any kind of memory.
+  /// Blocks until the copy has finished.
   void assign(void* base, const T* source, std::size_t count, detail::Caller caller = {}) {
     requireRoom(count, "PODVector::assign", caller);
     if (count != 0)
@@ -43,7 +46,8 @@ class PODVector {
     size_ = count;
   }
 
-  /// Appends within the capacity. The caller must be able to write the pool's memory.
+  /// Appends an element, which must fit in the capacity. The pool's memory must be accessible to the calling
+  /// code.
   GPURT_HOST_DEVICE void push_back(void* base, const T& value, detail::Caller caller = {}) {
     requireRoom(size_ + 1, "PODVector::push_back", caller);
     data(base)[size_++] = value;
@@ -51,16 +55,16 @@ class PODVector {
 
   /// The number of elements.
   GPURT_HOST_DEVICE std::size_t size() const noexcept { return size_; }
-  /// The number that fit.
+  /// The number of elements that fit in the reserved room.
   GPURT_HOST_DEVICE std::size_t capacity() const noexcept { return capacity_; }
-  /// The bytes from the pool's base to the first element.
+  /// The offset of the first element from the pool's base, in bytes.
   GPURT_HOST_DEVICE std::size_t offset() const noexcept { return offset_; }
 
   /// The first element's address.
   GPURT_HOST_DEVICE T* data(void* base) const noexcept {
     return reinterpret_cast<T*>(static_cast<char*>(base) + offset_);
   }
-  /// The same, read-only.
+  /// The first element's address, read-only.
   GPURT_HOST_DEVICE const T* data(const void* base) const noexcept { return data(const_cast<void*>(base)); }
 
   /// Element `index`, which is checked against the size.
@@ -69,14 +73,14 @@ class PODVector {
       GPURT_DETAIL_REFUSE("PODVector::at", caller, "the index is %zu and the size %zu", index, size());
     return data(base)[index];
   }
-  /// The same, read-only.
+  /// Element `index`, read-only, which is checked against the size.
   GPURT_HOST_DEVICE const T& at(const void* base, std::size_t index, detail::Caller caller = {}) const {
     return at(const_cast<void*>(base), index, caller);
   }
 
   /// The elements as a span, valid until the pool's block moves. rebasedView() is the checked form.
   GPURT_HOST_DEVICE PODSpan<T> bind(void* base) const noexcept { return {data(base), size_}; }
-  /// The same, read-only.
+  /// The elements as a read-only span, valid until the pool's block moves.
   GPURT_HOST_DEVICE PODSpan<const T> bind(const void* base) const noexcept { return {data(base), size_}; }
 
  private:
@@ -94,8 +98,8 @@ class PODVector {
   uint64_t capacity_ = 0;
 };
 
-/// Binds `vector` to `pool`. The array must end inside the pool's used bytes, and a pool that loops can reach
-/// must be frozen, so that the span cannot dangle.
+/// Returns a span of the elements of `vector` in `pool`. It checks that they lie inside the pool's used
+/// bytes, and that a device-accessible pool is frozen, so that the span cannot dangle.
 template <class T>
 PODSpan<T> rebasedView(const Pool& pool, const PODVector<T>& vector, detail::Caller caller = {}) {
   if (pool.resource().isDeviceAccessible() && !pool.isFrozen()) {

@@ -15,8 +15,8 @@ struct APoolCannotBeCopiedSoCaptureItsBase {};
 }  // namespace detail
 /// \endcond
 
-/// A move-only arena in one block, which it owns. Only its const members are thread-safe. Growing, mirroring
-/// and destroying wait for the device, unless only ordinary host memory is involved.
+/// A move-only arena allocator that owns one block of memory. Only its const members are thread-safe.
+/// Growing, mirroring and destroying it synchronize the device, unless only pageable host memory is involved.
 class Pool {
  public:
   /// An empty pool with room for `initialBytes`. `resource` must outlive it.
@@ -39,8 +39,8 @@ class Pool {
       "gpurt: a Pool cannot be copied; capture its base() or a rebasedView(), or mirror it");
   /// \endcond
 
-  /// Sets aside `count` uninitialized elements and returns their offset. The block may move, with its
-  /// contents, so read base() again afterwards.
+  /// Reserves `count` uninitialized elements and returns their offset in bytes. The block may be reallocated,
+  /// with its contents, so call base() again afterwards.
   std::size_t reserve(std::size_t count, std::size_t elementSize, std::size_t alignment,
                       detail::Caller caller = {}) {
     if (frozen_)
@@ -67,7 +67,8 @@ class Pool {
   /// Forbids further reservations, so that the block stays where it is. Writes are still allowed.
   void freeze() noexcept { frozen_ = true; }
 
-  /// A frozen copy of a frozen pool on any resource. Every offset holds in it too.
+  /// Returns a frozen copy of a frozen pool, allocated from `resource`. Offsets into the original are valid
+  /// in the copy.
   static Pool mirror(const Pool& frozenPool, MemoryResource& resource, detail::Caller caller = {}) {
     if (!frozenPool.frozen_)
       GPURT_DETAIL_REFUSE("Pool::mirror", caller, "the pool is not frozen; call freeze() first");
@@ -78,15 +79,15 @@ class Pool {
     return copy;
   }
 
-  /// The start of the block; null while it has none.
+  /// The start of the block, or null if the pool has none yet.
   void* base() const noexcept { return block_.data(); }
-  /// Where the last reservation ends.
+  /// The offset at which the last reservation ends.
   std::size_t usedBytes() const noexcept { return used_; }
   /// The size of the block.
   std::size_t capacityBytes() const noexcept { return block_.bytes(); }
   /// Whether freeze() was called.
   bool isFrozen() const noexcept { return frozen_; }
-  /// Where the block comes from.
+  /// The resource that allocates the block.
   MemoryResource& resource() const noexcept { return block_.resource(); }
 
  private:

@@ -1,5 +1,6 @@
 /// \file
-/// Random numbers for functors, which need no memory and are the same on every back end.
+/// Counter-based random numbers for functors. They need no stored state, and are the same on every back end,
+/// except for the last bits of Random::normal().
 #pragma once
 
 #include <gpurt/detail/failure.hpp>

@@ -1,12 +1,13 @@
 /// \file
-/// Reductions that give the same bits on every run, thread count, launch setting and back end.
+/// Reductions that are bitwise reproducible across runs, thread counts, launch settings and back ends.
 ///
-/// The values are combined in a balanced tree that keeps their order and depends on `n` alone. The promise
-/// covers the combining: a functor or combiner whose own arithmetic differs between compilers, such as
-/// `a * b + c`, gives other values to combine. All are thread-safe and report to the failure handler.
+/// The values are combined in a balanced tree that keeps their order and depends only on `n`. The guarantee
+/// covers that order only: if a functor's or combiner's own arithmetic differs between compilers, as
+/// `a * b + c` can, so does the result. All reductions are thread-safe, and errors go to the failure handler.
+/// Those that return their result always block.
 ///
-/// Each takes a box or a BoxList in place of `n`, and then calls its functor as parallelFor() does. The bits
-/// are those of the reduction over the points in their order, with the first index fastest.
+/// Each also takes a box or a BoxList in place of `n`, and then calls its functor as parallelFor() does. The
+/// result is bitwise identical to that of a reduction over the points in order, with the first index fastest.
 #pragma once
 
 #include <cstddef>
@@ -24,13 +25,14 @@ namespace gpurt {
 template <class T>
 struct Indexed {
   T value;            ///< The extreme value.
-  std::size_t index;  ///< The first index, or number of a point, that has it; `SIZE_MAX` for an empty range.
+  std::size_t index;  ///< The first linear index with that value, or `SIZE_MAX` for an empty range.
 };
 
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Combines `f(0)` to `f(n - 1)`, each called once. `combine` must be associative, and need not commute.
-/// `identity` gives the value's type, and is the result when `n` is 0. Waits, with a stream for that stream.
+/// Reduces `f(0)` to `f(n - 1)` with `combine`, which must be associative but need not be commutative. `f` is
+/// called once for each index. `identity` sets the result's type, and is the result when `n` is 0. Always
+/// blocks; with a stream, it synchronizes that stream.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Combine, class F,
           std::enable_if_t<!detail::IsNarrowIdentity<T, F> && !detail::IsEach<T>, int> = 0>
@@ -39,7 +41,8 @@ T parallelReduce(std::size_t n, T identity, const Combine& combine, const F& f,
   return detail::reduce<BlockSize, MinResidentThreads, false, T>(n, identity, combine, f, nullptr, options);
 }
 
-/// The same, into memory that loops can reach. With a stream it does not wait.
+/// Like parallelReduce(), but writes the result to `*result` in device-accessible memory. With a stream, or
+/// inside a Batch, it does not block.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Combine, class F,
           std::enable_if_t<!detail::IsNarrowIdentity<T, F> && !detail::IsEach<T>, int> = 0>
@@ -75,7 +78,8 @@ void parallelReduce(std::size_t /*n*/, const F& /*f*/, const Result& /*result*/)
 }
 /// \endcond
 
-/// The sum of `f(i)`, in `f`'s result type. Of a `std::array` or Values, it is the sum of each element.
+/// Returns the sum of `f(i)` for each `i` below `n`, in `f`'s result type. A `std::array` or Values is summed
+/// element by element. Always blocks.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 detail::ValueOf<F> parallelSum(std::size_t n, const F& f, const LoopOptions& options = {}) {
@@ -85,7 +89,8 @@ detail::ValueOf<F> parallelSum(std::size_t n, const F& f, const LoopOptions& opt
                                                        options);
 }
 
-/// The least `f(i)`, or the first NaN. For `n` of 0, infinity or the type's largest value.
+/// Returns the minimum of `f(i)` for each `i` below `n`, or the first NaN if there is one. If `n` is 0, it
+/// returns infinity or the type's largest value. Always blocks.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 detail::ValueOf<F> parallelMin(std::size_t n, const F& f, const LoopOptions& options = {}) {
@@ -93,7 +98,8 @@ detail::ValueOf<F> parallelMin(std::size_t n, const F& f, const LoopOptions& opt
                                                        f, options);
 }
 
-/// The greatest `f(i)`, or the first NaN. For `n` of 0, minus infinity or the type's lowest value.
+/// Returns the maximum of `f(i)` for each `i` below `n`, or the first NaN if there is one. If `n` is 0, it
+/// returns minus infinity or the type's lowest value. Always blocks.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 detail::ValueOf<F> parallelMax(std::size_t n, const F& f, const LoopOptions& options = {}) {
@@ -101,7 +107,7 @@ detail::ValueOf<F> parallelMax(std::size_t n, const F& f, const LoopOptions& opt
                                                        f, options);
 }
 
-/// parallelMin() with the first index that has the value.
+/// Like parallelMin(), but also returns the first index that has the minimum.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 Indexed<detail::ValueOf<F>> parallelArgMin(std::size_t n, const F& f, const LoopOptions& options = {}) {
@@ -111,7 +117,7 @@ Indexed<detail::ValueOf<F>> parallelArgMin(std::size_t n, const F& f, const Loop
       options);
 }
 
-/// parallelMax() with the first index that has the value.
+/// Like parallelMax(), but also returns the first index that has the maximum.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class F>
 Indexed<detail::ValueOf<F>> parallelArgMax(std::size_t n, const F& f, const LoopOptions& options = {}) {
@@ -211,8 +217,8 @@ Indexed<detail::ValueOver<Domain, F>> parallelArgMax(const Domain& box, const F&
   return parallelArgMax<BlockSize, MinResidentThreads>(atPoints.count(), atPoints, options);
 }
 
-/// Several values in one pass. `f` returns Values or a `std::array`, and `operations` has a Plus, a Min or a
-/// Max for each. `range` is a count, a box or a BoxList.
+/// Reduces several values in one pass. `f` returns Values or a `std::array`, and `operations` has a Plus, a
+/// Min or a Max for each element. `range` is a count, a box or a BoxList. Always blocks.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class Domain, class... Operations, class F>
 detail::ValueOver<Domain, F> parallelReduce(const Domain& range, const Each<Operations...>& operations,
@@ -221,7 +227,8 @@ detail::ValueOver<Domain, F> parallelReduce(const Domain& range, const Each<Oper
       range, detail::identityOf<detail::ValueOver<Domain, F>>(operations), operations, f, options);
 }
 
-/// The same, into memory that loops can reach. With a stream it does not wait.
+/// Reduces several values in one pass, like parallelReduce() with Each, but writes them to `*result` in
+/// device-accessible memory. With a stream, or inside a Batch, it does not block.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Domain, class... Operations, class F>
 void parallelReduceInto(T* result, const Domain& range, const Each<Operations...>& operations, const F& f,
@@ -230,8 +237,9 @@ void parallelReduceInto(T* result, const Domain& range, const Each<Operations...
                                                     operations, f, options);
 }
 
-/// parallelSum() into memory that loops can reach, in that memory's type. `range` is a count, a box or a
-/// BoxList. With a stream, or inside a batch, it does not wait. fetch() brings the value to the host.
+/// Like parallelSum(), but sums in the type `T` and writes to `*result` in device-accessible memory. `range`
+/// is a count, a box or a BoxList. With a stream, or inside a Batch, it does not block. fetch() copies the
+/// result to the host.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Domain, class F>
 void parallelSumInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {
@@ -241,7 +249,7 @@ void parallelSumInto(T* result, const Domain& range, const F& f, const LoopOptio
   parallelReduceInto<BlockSize, MinResidentThreads>(result, range, detail::zeroOf<T>(), Plus{}, f, options);
 }
 
-/// The same for parallelMin().
+/// Like parallelSumInto(), for the minimum that parallelMin() finds.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Domain, class F>
 void parallelMinInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {
@@ -250,7 +258,7 @@ void parallelMinInto(T* result, const Domain& range, const F& f, const LoopOptio
                                                     options);
 }
 
-/// The same for parallelMax().
+/// Like parallelSumInto(), for the maximum that parallelMax() finds.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Domain, class F>
 void parallelMaxInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {

@@ -1,16 +1,16 @@
 /// \file
-/// Names for the parts of a program, in its profile.
+/// Named profiling ranges.
 #pragma once
 
 #include <gpurt/detail/failure.hpp>
 
 namespace gpurt {
 
-/// Names this thread's work while it exists, for `GPURT_PROFILE=1`, NVTX and ROCTX. Regions nest. It never
-/// waits, and must end on the thread that made it.
+/// A scoped profiling range: it names this thread's work during its lifetime, for `GPURT_PROFILE=1`, NVTX and
+/// ROCTX. Regions nest. A region never blocks, and must be destroyed on the thread that created it.
 class Region {
  public:
-  /// `name` is copied.
+  /// Opens the region. `name` is copied.
   [[nodiscard]] explicit Region(const char* name, detail::Caller caller = {}) {
     detail::check(gpurt_region_begin(name), "Region", caller);
   }

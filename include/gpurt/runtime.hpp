@@ -1,6 +1,7 @@
 /// \file
-/// The C interface's plain functions under C++ names. `gpurt::memAlloc` is gpurt_mem_alloc(), and so on;
-/// <gpurt/gpurt.h> states each one's ownership and blocking. All are thread-safe, and return their errors.
+/// The C runtime functions under C++ names: `gpurt::memAlloc` is gpurt_mem_alloc(), and so on.
+/// <gpurt/gpurt.h> documents ownership and blocking for each. All are thread-safe, and return an error code
+/// instead of calling the failure handler.
 #pragma once
 
 #include <cstddef>
@@ -14,24 +15,24 @@
 namespace gpurt {
 
 using Error = gpurt_error;                         ///< #Success, or one of #gpurt_error_code.
-using Failure = gpurt_failure;                     ///< What a failure handler is told.
+using Failure = gpurt_failure;                     ///< The argument of a failure handler.
 using FailureHandler = gpurt_failure_handler;      ///< See #gpurt_failure_handler.
 using MemcpyKind = gpurt_memcpy_kind;              ///< The direction of a copy.
 using DeviceProperties = gpurt_device_properties;  ///< A description of a device.
-using MemCacheStats = gpurt_mem_cache_stats;       ///< The state of the memory cache.
+using MemCacheStats = gpurt_mem_cache_stats;       ///< Statistics of the memory cache.
 
 constexpr Error Success = GPURT_SUCCESS;                                    ///< No error.
 constexpr MemcpyKind MemcpyHostToHost = GPURT_MEMCPY_HOST_TO_HOST;          ///< Within host memory.
-constexpr MemcpyKind MemcpyHostToDevice = GPURT_MEMCPY_HOST_TO_DEVICE;      ///< An upload.
-constexpr MemcpyKind MemcpyDeviceToHost = GPURT_MEMCPY_DEVICE_TO_HOST;      ///< A download.
+constexpr MemcpyKind MemcpyHostToDevice = GPURT_MEMCPY_HOST_TO_DEVICE;      ///< From host to device.
+constexpr MemcpyKind MemcpyDeviceToHost = GPURT_MEMCPY_DEVICE_TO_HOST;      ///< From device to host.
 constexpr MemcpyKind MemcpyDeviceToDevice = GPURT_MEMCPY_DEVICE_TO_DEVICE;  ///< Within device memory.
-constexpr MemcpyKind MemcpyDefault = GPURT_MEMCPY_DEFAULT;                  ///< The pointers decide.
+constexpr MemcpyKind MemcpyDefault = GPURT_MEMCPY_DEFAULT;                  ///< Inferred from the pointers.
 constexpr int CpuDevice = GPURT_CPU_DEVICE;  ///< The CPU, as the destination of memPrefetch().
 
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// This thread's last error, which it clears. In a GPU compile it also sees the program's own failed
-/// `<<<>>>`.
+/// Returns this thread's last error and clears it. In a file compiled as CUDA or HIP, it also returns and
+/// clears the vendor runtime's last error, such as that of the application's own `<<<>>>` launch.
 inline Error getLastError() noexcept {
   Error error = gpurt_get_last_error();
 #ifdef GPURT_GPU_COMPILE
@@ -81,7 +82,7 @@ inline Error bindLocalRank(int* device = nullptr) noexcept { return gpurt_bind_l
 inline Error getDevice(int* device) noexcept { return gpurt_get_device(device); }
 /// See gpurt_device_synchronize().
 inline Error deviceSynchronize() noexcept { return gpurt_device_synchronize(); }
-/// See gpurt_get_device_properties(). It sets `size` itself.
+/// See gpurt_get_device_properties(). This wrapper sets the `size` member for you.
 inline Error getDeviceProperties(DeviceProperties* properties, int device) noexcept {
   if (properties != nullptr) properties->size = sizeof *properties;
   return gpurt_get_device_properties(properties, device);
@@ -126,7 +127,7 @@ inline Error memPrefetch(const void* pointer, std::size_t bytes, int device,
                          gpurt_stream* stream = nullptr) noexcept {
   return gpurt_mem_prefetch(pointer, bytes, device, stream);
 }
-/// See gpurt_mem_cache_get_stats(). It sets `size` itself.
+/// See gpurt_mem_cache_get_stats(). This wrapper sets the `size` member for you.
 inline Error memCacheGetStats(MemCacheStats* stats) noexcept {
   if (stats != nullptr) stats->size = sizeof *stats;
   return gpurt_mem_cache_get_stats(stats);

@@ -1,5 +1,5 @@
 /// \file
-/// A scatter-add whose result has the same bits on every run, thread count and back end.
+/// A scatter-add that is bitwise reproducible across runs, thread counts and back ends.
 #pragma once
 
 #include <cstddef>
@@ -12,17 +12,17 @@
 namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// What the functor of parallelScatterAdd() adds to, as in `cells(i, j) += value`. It has the indices of the
-/// target, cannot be read, and is valid only during that call of the functor.
+/// The write-only accumulator that parallelScatterAdd() passes to its functor, used as in
+/// `cells(i, j) += value`. It is indexed like the target, and is valid only during that call of the functor.
 template <class T, int Rank = 1>
 class Scatter {
  public:
-  /// One cell.
+  /// A proxy for one cell (element) of the target.
   class Cell {
    public:
-    /// Adds to it.
+    /// Adds `value` to the cell.
     GPURT_DETAIL_INDEXING void operator+=(T value) const { adder.add(at, value); }
-    /// Subtracts from it.
+    /// Subtracts `value` from the cell.
     GPURT_DETAIL_INDEXING void operator-=(T value) const { adder.add(at, static_cast<T>(T{} - value)); }
 
     /// \cond
@@ -186,25 +186,27 @@ void scatter(const Domain& domain, const View<T, Rank>& target, const double* bo
 
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Calls `f(i, cells)` for each index, which adds any number of values to `cells`, a Scatter. Their sums are
-/// then added to `target`: an Array, View, Buffer or PODSpan of floats, doubles or integers. `range` is a
-/// count, or a box, whose indices all come before `cells`.
+/// A bitwise reproducible scatter-add. It calls `f(i, cells)` for each index, and `f` adds any number of
+/// values to `cells`, a Scatter. Each cell's sum is then added to `target`: an Array, View, Buffer or PODSpan
+/// of floats, doubles or 32- or 64-bit integers. `range` is a count, or a box for `f(i, j, ..., cells)`.
 ///
-/// Integers are exact. Other values are first cut to a multiple of a unit, which is at most 2^-57 of the
-/// largest. To find that, **`f` is called twice for each index, and must do nothing but add the same
-/// values**. NaN and infinities reach their cells.
+/// Integers are summed exactly. Floating-point values are summed in fixed point: each is truncated to a
+/// multiple of a unit that is at most 2^-57 times the largest magnitude in the call. To find that magnitude,
+/// **`f` is called twice for each index. It must add the same values both times, and have no other side
+/// effects.** NaNs and infinities propagate to their cells.
 ///
-/// It waits unless given a stream. A cell outside the target goes to the failure handler and leaves the
-/// target unchanged, but on a GPU with a stream or in a batch it stops the kernel. Thread-safe.
+/// Blocks unless given a stream, or inside a Batch. An out-of-range cell calls the failure handler and leaves
+/// the target unchanged, but on a GPU with a stream or in a batch it aborts the kernel. Thread-safe.
 template <class Domain, class Target, class F, std::enable_if_t<!std::is_arithmetic_v<F>, int> = 0>
 void parallelScatterAdd(const Domain& range, Target&& target, const F& f, const LoopOptions& options = {}) {
   constexpr const char* Call = "parallelScatterAdd";
   detail::scatter(range, detail::scatterTarget(target, Call, options.caller), nullptr, f, Call, options);
 }
 
-/// The same for floats or doubles whose magnitudes are at most `bound`. `f` is called once for each index,
-/// and the unit is at most 2^-57 of the bound. A larger value goes to the failure handler and leaves the
-/// target unchanged. So this form always waits, with a stream for that stream.
+/// Like parallelScatterAdd() without a bound, for floats or doubles whose magnitudes are at most `bound`. `f`
+/// is called only once for each index, and the fixed-point unit is at most 2^-57 times `bound`. A larger
+/// value calls the failure handler and leaves the target unchanged. To report that, this overload always
+/// blocks; with a stream, it synchronizes that stream.
 template <class Domain, class Target, class F>
 void parallelScatterAdd(const Domain& range, Target&& target, double bound, const F& f,
                         const LoopOptions& options = {}) {

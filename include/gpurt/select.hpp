@@ -1,5 +1,5 @@
 /// \file
-/// Keeping the elements that pass a test.
+/// Stream compaction: copying the elements that satisfy a predicate.
 #pragma once
 
 #include <cstddef>
@@ -137,9 +137,9 @@ constexpr bool checkPredicate() {
 namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Copies the elements of a PODSpan or Buffer for which `predicate` holds to the front of another, in their
-/// order, and returns how many. `out` must be at least as large as `in`, and apart from it. Waits, with a
-/// stream for that stream. Thread-safe.
+/// Copies the elements of `in` that satisfy `predicate` to the front of `out`, in order, and returns how
+/// many. Both are PODSpans or Buffers. `out` must be at least as large as `in`, and must not overlap it.
+/// Always blocks; with a stream, it synchronizes that stream. Thread-safe.
 template <class Predicate, class Input, class Output>
 std::size_t selectIf(const Predicate& predicate, const Input& in, Output&& out,
                      const LoopOptions& options = {}) {

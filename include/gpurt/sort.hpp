@@ -1,10 +1,11 @@
 /// \file
-/// Stable sorts of a PODSpan or Buffer, binning, and moving arrays into the order that either has found.
+/// Stable sorts of a PODSpan or Buffer, binning, and applying the permutation that either produces.
 ///
-/// Without a comparator the keys are integers, floats or doubles, and go in ascending order. The two zeros
-/// are equal. A NaN goes beyond the infinity of its sign, and further the larger its payload is. A comparator
-/// `less(a, b)` is a functor that says whether `a` goes before `b`, as for `std::sort`, and takes keys of any
-/// plain type. Equal keys keep their order. All wait unless given a stream, and are thread-safe.
+/// Without a comparator, the keys are integers, floats or doubles, and are sorted in ascending order. -0.0
+/// equals +0.0. A negative NaN sorts before minus infinity and a positive NaN after infinity, and a larger
+/// payload sorts further out. A comparator `less(a, b)` is a functor that returns whether `a` goes before
+/// `b`, as for `std::sort`, and allows keys of any trivially copyable type. Equal keys keep their order. All
+/// of these functions block unless given a stream, and are thread-safe.
 #pragma once
 
 #include <cmath>
@@ -38,7 +39,7 @@ constexpr bool checkKeys() {
 namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Sorts the keys in place, by a comparator.
+/// Stable sort of `keys` in place, by the comparator `less`.
 template <class Keys, class Less, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
 void sortKeys(Keys&& keys, const Less& less, const LoopOptions& options = {}) {
   if constexpr (detail::checkKeys<detail::ElementOf<Keys>, Less>()) {
@@ -51,13 +52,13 @@ void sortKeys(Keys&& keys, const Less& less, const LoopOptions& options = {}) {
   }
 }
 
-/// Sorts numbers in place.
+/// Stable sort of numeric `keys` in place, in ascending order.
 template <class Keys>
 void sortKeys(Keys&& keys, const LoopOptions& options = {}) {
   gpurt::sortKeys(keys, detail::Ascending{}, options);
 }
 
-/// Sorts the keys in place by a comparator, and moves the values with them.
+/// Stable sort of `keys` in place, by the comparator `less`. `values` is permuted in the same way.
 template <class Keys, class Values, class Less, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
 void sortByKey(Keys&& keys, Values&& values, const Less& less, const LoopOptions& options = {}) {
   using Value = detail::ElementOf<Values>;
@@ -72,14 +73,15 @@ void sortByKey(Keys&& keys, Values&& values, const Less& less, const LoopOptions
   }
 }
 
-/// Sorts numbers in place, and moves the values with them.
+/// Stable sort of numeric `keys` in place, in ascending order. `values` is permuted in the same way.
 template <class Keys, class Values>
 void sortByKey(Keys&& keys, Values&& values, const LoopOptions& options = {}) {
   gpurt::sortByKey(keys, values, detail::Ascending{}, options);
 }
 
-/// Fills `order` with the keys' indices, so that `keys[order[0]]` is the first by a comparator. The keys stay
-/// as they are. `order` has as many elements, which are 32- or 64-bit integers.
+/// Stable argsort: fills `order` with the indices that sort `keys` by the comparator `less`, so that
+/// `keys[order[0]]` comes first. `keys` is not changed. `order` has the same size, and holds 32- or 64-bit
+/// integers.
 template <class Keys, class Indices, class Less, std::enable_if_t<detail::IsOperation<Less>, int> = 0>
 void sortIndices(const Keys& keys, Indices&& order, const Less& less, const LoopOptions& options = {}) {
   using Key = std::remove_const_t<detail::ElementOf<const Keys>>;
@@ -96,14 +98,14 @@ void sortIndices(const Keys& keys, Indices&& order, const Less& less, const Loop
   }
 }
 
-/// The same for numbers.
+/// Like sortIndices() with a comparator, for numeric `keys` in ascending order.
 template <class Keys, class Indices>
 void sortIndices(const Keys& keys, Indices&& order, const LoopOptions& options = {}) {
   gpurt::sortIndices(keys, order, detail::Ascending{}, options);
 }
 
-/// Sets `out[i]` to `in[order[i]]`. `out` has the size of `order`, and lies apart from both. An entry outside
-/// `in` goes to the failure handler, and on a GPU stops the kernel.
+/// Sets `out[i]` to `in[order[i]]`. `out` must have the size of `order`, and overlap neither `order` nor
+/// `in`. An out-of-range index calls the failure handler, or on a GPU aborts the kernel.
 template <class Indices, class Input, class Output>
 void gatherByOrder(const Indices& order, const Input& in, Output&& out, const LoopOptions& options = {}) {
   using T = detail::ElementOf<Output>;
@@ -123,7 +125,8 @@ void gatherByOrder(const Indices& order, const Input& in, Output&& out, const Lo
   }
 }
 
-/// gatherByOrder() in place, through a temporary array from the cache. `array` has the size of `order`.
+/// Like gatherByOrder(), but in place, through a temporary array from the memory cache. `array` must have the
+/// size of `order`.
 template <class Indices, class Elements>
 void permuteByOrder(const Indices& order, Elements&& array, const LoopOptions& options = {}) {
   using T = detail::ElementOf<Elements>;
@@ -137,13 +140,13 @@ void permuteByOrder(const Indices& order, Elements&& array, const LoopOptions& o
   }
 }
 
-/// Groups the indices below `order.size()` by the integer `cellOf(i)`. Those of cell `c` are then
-/// `order[starts[c]]` up to but not including `order[starts[c + 1]]`, ascending. So `starts` has one element
-/// more than there are cells. Indices whose cell is negative or beyond the last come at the end of `order`,
-/// from the last of `starts`.
+/// Groups the indices below `order.size()` by their cell (bin), the integer `cellOf(i)`. Afterwards the
+/// indices of cell `c` are `order[starts[c]]` up to but not including `order[starts[c + 1]]`, in ascending
+/// order. So `starts` must have one more element than there are cells. Indices whose cell is out of range go
+/// at the end of `order`, from the position in the last element of `starts`.
 ///
-/// The two are PODSpans or Buffers of one type of 32- or 64-bit integer. `cellOf` is called once for each
-/// index. Waits unless given a stream. Thread-safe.
+/// `order` and `starts` are PODSpans or Buffers of the same 32- or 64-bit integer type. `cellOf` is called
+/// once for each index. Blocks unless given a stream. Thread-safe.
 template <class CellOf, class Indices, class Starts>
 void binByCell(const CellOf& cellOf, Indices&& order, Starts&& starts, const LoopOptions& options = {}) {
   using Index = detail::ElementOf<Indices>;

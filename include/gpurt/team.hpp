@@ -1,5 +1,6 @@
 /// \file
-/// Teams of threads that share scratch memory, loops, reductions and scans.
+/// Hierarchical parallelism: teams of threads that share scratch memory and cooperate on loops, reductions
+/// and scans.
 #pragma once
 
 #include <cstddef>
@@ -30,11 +31,11 @@ GPURT_DETAIL_IN_TEAM View<T, Rank> viewOver(T* first, const Bounds<Rank>& box) {
 
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Calls `f(team)` for each of `teams` teams, in no order, and waits unless given a stream. Each has
-/// `scratchBytes` of memory to itself, up to #MaxScratchBytes.
+/// Calls `f(team)` for each of `teams` teams, in no particular order. Each Team has `scratchBytes` of its own
+/// scratch (shared) memory, up to #MaxScratchBytes. Blocks unless given a stream.
 ///
-/// On a GPU a team has `TeamSize` members, a power of two up to 1,024. Results do not depend on it. On the
-/// CPU one thread is the whole team. The rules for `f` are those of parallelFor(). Thread-safe.
+/// On a GPU a team has `TeamSize` threads, a power of two up to 1,024. Results do not depend on that size. On
+/// the CPU a team is one thread. The rules for `f` are those of parallelFor(). Thread-safe.
 template <unsigned TeamSize = DefaultTeamSize, class F>
 void parallelForTeams(std::size_t teams, std::size_t scratchBytes, const F& f,
                       const LoopOptions& options = {}) {

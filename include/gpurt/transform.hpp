@@ -1,9 +1,9 @@
 /// \file
-/// `out[i] = query(in[i])`.
+/// Element-wise transforms: `out[i] = query(in[i])`.
 ///
-/// The query is copied, must be #GPURT_HOST_DEVICE, may be given a copy of the element, and must return the
-/// output's element type. The arrays must have one size, and not overlap unless they are the very same. All
-/// forms are thread-safe and report to the failure handler.
+/// The query is a #GPURT_HOST_DEVICE functor that returns the output's element type. It is copied, and its
+/// argument may be a copy of the element. The arrays must have the same size, and must either be the same
+/// array or not overlap. All overloads are thread-safe, and errors go to the failure handler.
 #pragma once
 
 #include <cstddef>
@@ -125,8 +125,8 @@ void transformSpans(const Query& query, PODSpan<In> in, PODSpan<Out> out, uint32
 namespace gpurt {
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// Transforms a PODSpan or Buffer into another, where they lie: no allocation and no copy. Waits unless given
-/// a stream.
+/// Sets `out[i] = query(in[i])` on device-accessible PODSpans or Buffers, without allocating or copying.
+/// Blocks unless given a stream.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class Query, class Input, class Output, class = detail::ElementOf<Input>,
           class = detail::ElementOf<Output>>
@@ -136,8 +136,9 @@ void transform(const Query& query, const Input& in, Output&& out, const LoopOpti
       detail::loopSpan(out, "transform", options.caller), 0, options);
 }
 
-/// `out[i] = query(a[i], b[i])`, on spans or buffers. The output may be one of the inputs. For a light query
-/// this is faster than parallelFor(), which cannot load the next elements before it has stored the last.
+/// Sets `out[i] = query(a[i], b[i])` on PODSpans or Buffers. The output may be one of the inputs. Blocks
+/// unless given a stream. For a cheap query this is faster than parallelFor(), which cannot load the next
+/// elements until it has stored the previous result.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class Query, class First, class Second, class Output,
           class A = std::remove_const_t<detail::ElementOf<First>>,
@@ -156,7 +157,8 @@ void transform(const Query& query, const First& a, const Second& b, Output&& out
   }
 }
 
-/// Transforms one array of a frozen, device-accessible pool into another. Waits unless given a stream.
+/// Sets `out[i] = query(in[i])` on two arrays of a frozen, device-accessible pool. Blocks unless given a
+/// stream.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class Query, class In, class Out>
 void transform(const Query& query, const Pool& pool, const PODVector<In>& in, const PODVector<Out>& out,
@@ -170,8 +172,9 @@ void transform(const Query& query, const Pool& pool, const PODVector<In>& in, co
       0, options);
 }
 
-/// Transforms host memory into host memory, of any size, and always waits. It never resizes. On a GPU, chunks
-/// are uploaded, computed and downloaded at the same time; the host back end works on the vectors directly.
+/// Sets `out[i] = query(in[i])` on host vectors, which may be larger than the GPU's memory. It never resizes
+/// `out`, and always blocks. On a GPU, the upload, computation and download of chunks are pipelined. The host
+/// back end works on the vectors directly.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class Query, class In, class InAllocator, class Out, class OutAllocator>
 void transform(const Query& query, const std::vector<In, InAllocator>& in,

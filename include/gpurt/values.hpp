@@ -1,6 +1,6 @@
 /// \file
-/// Several values in one reduction, each with its own operation. They are plain values: nothing here owns
-/// memory, blocks or shares state.
+/// Reducing several values in one pass, each with its own operation. These types are plain values: nothing
+/// here owns memory, blocks or shares state.
 #pragma once
 
 #include <array>
@@ -25,22 +25,22 @@ struct std::tuple_element<Place, gpurt::Values<T...>> {
 
 namespace gpurt {
 
-/// An operation on Values or a `std::array`, made of one for each element, as in `Each{Plus{}, Max{}}`. A
-/// single operation serves every element.
+/// An element-wise operation on Values or a `std::array`, with one operation for each element, as in
+/// `Each{Plus{}, Max{}}`. A single operation is applied to every element.
 template <class... Operations>
 class Each {
  public:
-  /// For operations without state, as in `Each<Plus, Max>{}`.
+  /// Default-constructs stateless operations, as in `Each<Plus, Max>{}`.
   Each() = default;
   /// Copies the operations.
   GPURT_HOST_DEVICE constexpr explicit Each(Operations... operations) : operations_(operations...) {}
 
-  /// Combines the values place by place.
+  /// Combines two Values element by element.
   template <class... T>
   GPURT_HOST_DEVICE Values<T...> operator()(const Values<T...>& a, const Values<T...>& b) const {
     return combineValues(a, b, std::index_sequence_for<T...>{});
   }
-  /// The same for arrays.
+  /// Combines two arrays element by element.
   template <class T, std::size_t Count>
   GPURT_HOST_DEVICE std::array<T, Count> operator()(const std::array<T, Count>& a,
                                                     const std::array<T, Count>& b) const {

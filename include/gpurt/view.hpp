@@ -1,5 +1,5 @@
 /// \file
-/// A view of an array with shape and bounds, for loops and their functors.
+/// A non-owning view of a multidimensional array, for functors to capture.
 #pragma once
 
 #include <cstddef>
@@ -11,23 +11,23 @@
 
 namespace gpurt {
 
-/// Which index of an array without gaps runs fastest.
+/// Which index of a contiguous array runs fastest, that is, has stride 1.
 enum class Layout {
-  FirstFastest,  ///< As in Fortran, in an Array and in gpurt's loops.
-  LastFastest    ///< As in C.
+  FirstFastest,  ///< Column-major, as in Fortran, in an Array and in gpurt's loops.
+  LastFastest    ///< Row-major, as in C.
 };
 
-/// A pointer with bounds and strides, for `Rank` indices from 1 to 7. It owns nothing, never blocks, and is
-/// trivially copyable, so a functor can hold it. A `const View` can still write: `View<const T, Rank>`
-/// cannot. Indices are checked only under #GPURT_CHECK_BOUNDS. Other mistakes go to the failure handler, and
-/// on a GPU stop the kernel.
+/// A non-owning, strided view of an array with `Rank` indices, from 1 to 7, and arbitrary bounds. It never
+/// blocks and is trivially copyable, so functors can capture it. Constness is shallow: a `const View` can
+/// write its elements, and a `View<const T, Rank>` cannot. Indices are bounds-checked only under
+/// #GPURT_CHECK_BOUNDS. Other errors call the failure handler, or on a GPU abort the kernel.
 template <class T, int Rank>
 class View : public detail::Strided<T, Rank> {
  public:
-  /// A view of no elements.
+  /// An empty view.
   View() = default;
 
-  /// The application's array, which has no gaps and holds an element for each point of `box`.
+  /// Views a contiguous array that has an element for each point of `box`.
   GPURT_HOST_DEVICE View(T* first, const BoxOfRank<Rank>& box, Layout layout = Layout::FirstFastest,
                          detail::Caller caller = {}) {
     std::uint64_t step = 1;
@@ -39,14 +39,16 @@ class View : public detail::Strided<T, Rank> {
     takeBounds(first, box, caller);
   }
 
-  /// The same with any strides, which count elements. `first` is the element at the box's first point.
+  /// Views an array with the given strides, in elements. `first` points to the element at the box's first
+  /// point.
   GPURT_HOST_DEVICE View(T* first, const BoxOfRank<Rank>& box, const PointOfRank<Rank>& strides,
                          detail::Caller caller = {}) {
     for (int axis = 0; axis < Rank; ++axis) this->stride_[axis] = static_cast<std::uint64_t>(strides[axis]);
     takeBounds(first, box, caller);
   }
 
-  /// The elements of a `std::mdspan` with a strided layout, or of any class like it. The indices start at 0.
+  /// Views the elements of a `std::mdspan` with a strided layout, or of any class with that interface. The
+  /// indices start at 0.
   template <class Mdspan,
             std::enable_if_t<std::is_convertible_v<decltype(std::declval<const Mdspan&>().data_handle()), T*>,
                              int> = 0>
@@ -61,20 +63,20 @@ class View : public detail::Strided<T, Rank> {
     takeBounds(other.data_handle(), box, caller);
   }
 
-  /// The read-only view of a writable one.
+  /// Converts a writable view to a read-only one.
   template <class Writable,
             std::enable_if_t<std::is_same_v<const Writable, T> && !std::is_const_v<Writable>, int> = 0>
   GPURT_HOST_DEVICE View(const View<Writable, Rank>& other) noexcept {
     this->takeShape(other);
   }
 
-  /// The indices that it has.
+  /// The view's index bounds.
   GPURT_HOST_DEVICE BoxOfRank<Rank> box() const noexcept {
     return detail::boxOfRanges<BoxOfRank<Rank>>(
         [&](int axis) { return Range{this->begin_[axis], this->end_[axis]}; });
   }
 
-  /// The elements in a box, which must lie inside box() or be empty. They keep their indices.
+  /// A subview over `inner`, which must lie inside box() or be empty. The elements keep their indices.
   GPURT_HOST_DEVICE View part(const BoxOfRank<Rank>& inner, detail::Caller caller = {}) const {
     if (!contains(box(), inner)) {
       GPURT_DETAIL_REFUSE(
@@ -89,7 +91,7 @@ class View : public detail::Strided<T, Rank> {
     return result;
   }
 
-  /// The elements that have `index` on one axis, as a view with the other indices.
+  /// A view of one rank less, with `axis` fixed at `index`. Axes count from 0.
   template <int Lower = Rank - 1>
   GPURT_HOST_DEVICE View<T, Lower> slice(int axis, std::int64_t index, detail::Caller caller = {}) const {
     static_assert(Lower >= 1 && Lower == Rank - 1,
@@ -105,7 +107,7 @@ class View : public detail::Strided<T, Rank> {
     return result;
   }
 
-  /// The same view for the C interface, such as gpurt_arg_view().
+  /// Converts to the C interface's view, as for gpurt_arg_view().
   explicit operator gpurt_view() const noexcept {
     gpurt_view view{const_cast<std::remove_cv_t<T>*>(this->data_),
                     detail::typeCodeOf<std::remove_cv_t<T>>(),

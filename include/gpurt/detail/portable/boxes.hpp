@@ -15,7 +15,7 @@ struct ABoxTakesARangeForEachIndexAndNotTwoCorners {};
 
 /// The indices from `begin` up to but not including `end`. Either may be negative.
 struct Range {
-  /// From any integers. It is empty unless `first < last`.
+  /// Constructs the range `[first, last)` from integers of any type. It is empty unless `first < last`.
   template <class First, class Last,
             detail::If<detail::IsBuiltInInteger<First> && detail::IsBuiltInInteger<Last>> = 0>
   GPURT_HOST_DEVICE constexpr Range(First first, Last last) noexcept
@@ -29,63 +29,64 @@ struct Range {
   GPURT_HOST_DEVICE constexpr uint64_t size() const noexcept { return detail::lengthOf(begin, end); }
 
   int64_t begin;  ///< The first index.
-  int64_t end;    ///< One past the last.
+  int64_t end;    ///< One past the last index.
 };
 
-/// A line of indices, as in `Box1{{-1, n + 1}}`.
+/// A one-dimensional box (index range), as in `Box1{{-1, n + 1}}`.
 struct Box1 {
-  Range i;  ///< The index.
+  Range i;  ///< The range of the index.
 };
 
-/// A rectangle of indices, as in `Box2{{-1, nx + 1}, {0, ny}}`. Those are two ranges, and not two corners.
+/// A two-dimensional box of indices, as in `Box2{{-1, nx + 1}, {0, ny}}`. Each pair is the half-open Range of
+/// one index, not a corner.
 struct Box2 {
-  Range i;  ///< The first index, which runs fastest.
-  Range j;  ///< The second.
+  Range i;  ///< The range of the first index, which runs fastest.
+  Range j;  ///< The range of the second index.
 };
 
-/// A box of three indices.
+/// A three-dimensional box, with a half-open Range for each index.
 struct Box3 {
-  Range i;  ///< The first index, which runs fastest.
-  Range j;  ///< The second.
-  Range k;  ///< The third.
+  Range i;  ///< The range of the first index, which runs fastest.
+  Range j;  ///< The range of the second index.
+  Range k;  ///< The range of the third index.
 };
 
-/// A box of four indices.
+/// A four-dimensional box, with a half-open Range for each index.
 struct Box4 {
-  Range i;  ///< The first index, which runs fastest.
-  Range j;  ///< The second.
-  Range k;  ///< The third.
-  Range l;  ///< The fourth.
+  Range i;  ///< The range of the first index, which runs fastest.
+  Range j;  ///< The range of the second index.
+  Range k;  ///< The range of the third index.
+  Range l;  ///< The range of the fourth index.
 };
 
-/// A box of five indices.
+/// A five-dimensional box, with a half-open Range for each index.
 struct Box5 {
-  Range i;  ///< The first index, which runs fastest.
-  Range j;  ///< The second.
-  Range k;  ///< The third.
-  Range l;  ///< The fourth.
-  Range m;  ///< The fifth.
+  Range i;  ///< The range of the first index, which runs fastest.
+  Range j;  ///< The range of the second index.
+  Range k;  ///< The range of the third index.
+  Range l;  ///< The range of the fourth index.
+  Range m;  ///< The range of the fifth index.
 };
 
-/// A box of six indices.
+/// A six-dimensional box, with a half-open Range for each index.
 struct Box6 {
-  Range i;  ///< The first index, which runs fastest.
-  Range j;  ///< The second.
-  Range k;  ///< The third.
-  Range l;  ///< The fourth.
-  Range m;  ///< The fifth.
-  Range n;  ///< The sixth.
+  Range i;  ///< The range of the first index, which runs fastest.
+  Range j;  ///< The range of the second index.
+  Range k;  ///< The range of the third index.
+  Range l;  ///< The range of the fourth index.
+  Range m;  ///< The range of the fifth index.
+  Range n;  ///< The range of the sixth index.
 };
 
-/// A box of seven indices.
+/// A seven-dimensional box, with a half-open Range for each index.
 struct Box7 {
-  Range i;  ///< The first index, which runs fastest.
-  Range j;  ///< The second.
-  Range k;  ///< The third.
-  Range l;  ///< The fourth.
-  Range m;  ///< The fifth.
-  Range n;  ///< The sixth.
-  Range o;  ///< The seventh.
+  Range i;  ///< The range of the first index, which runs fastest.
+  Range j;  ///< The range of the second index.
+  Range k;  ///< The range of the third index.
+  Range l;  ///< The range of the fourth index.
+  Range m;  ///< The range of the fifth index.
+  Range n;  ///< The range of the sixth index.
+  Range o;  ///< The range of the seventh index.
 };
 
 /// \cond

@@ -66,8 +66,9 @@ GPURT_DETAIL_OF_TWO(hypot)
 }  // namespace detail
 /// \endcond
 
-/// A complex number of `float` or `double`, laid out like `std::complex<T>` and like C's and Fortran's.
-/// Arithmetic takes a real number of any type on either side, and converts it to `T`.
+/// A complex number of `float` or `double`, layout-compatible with `std::complex<T>` and with the complex
+/// types of C and Fortran. The arithmetic operators also take a real number of any type on either side, and
+/// convert it to `T`.
 template <class T>
 struct Complex {
   T re;  ///< The real part.
@@ -75,19 +76,19 @@ struct Complex {
 
   // In a run-time kernel it is an aggregate, so that C's initializers keep their meaning.
 #ifndef GPURT_DETAIL_AT_RUN_TIME
-  /// Leaves the parts unset, as for a `double`. `Complex<T>{}` is zero.
+  /// Leaves the parts uninitialized, as for a `double`. `Complex<T>{}` is zero.
   Complex() = default;
-  /// From its parts.
+  /// Constructs a number from its real and imaginary parts.
   GPURT_HOST_DEVICE constexpr Complex(T realPart, T imaginaryPart = 0) : re(realPart), im(imaginaryPart) {}
 
-  /// From a `std::complex<T>`. It calls none of that class's functions, so it works in a loop too.
+  /// Converts from a `std::complex<T>`. It calls none of that class's functions, so it works in GPU code too.
   template <class Other, detail::IfForeignComplex<Other, T> = 0>
   GPURT_HOST_DEVICE Complex(const Other& other) {
     static_assert(sizeof(Other) == sizeof(Complex), "gpurt: this type is not laid out like std::complex");
     GPURT_DETAIL_COPY_BYTES(static_cast<void*>(this), &other, sizeof other);
   }
 
-  /// To a `std::complex<T>`, likewise.
+  /// Converts to a `std::complex<T>`. It works in GPU code too.
   template <class Other, detail::IfForeignComplex<Other, T> = 0>
   GPURT_HOST_DEVICE operator Other() const {
     static_assert(sizeof(Other) == sizeof(Complex), "gpurt: this type is not laid out like std::complex");
@@ -99,15 +100,15 @@ struct Complex {
   }
 #endif
 
-  /// To the other precision.
+  /// Converts between `float` and `double` precision.
   template <class U>
   GPURT_HOST_DEVICE constexpr explicit operator Complex<U>() const {
     return {static_cast<U>(re), static_cast<U>(im)};
   }
 
-  /// `re`.
+  /// The real part.
   GPURT_HOST_DEVICE constexpr T real() const { return re; }
-  /// `im`.
+  /// The imaginary part.
   GPURT_HOST_DEVICE constexpr T imag() const { return im; }
 
   /// \cond
@@ -198,7 +199,7 @@ struct Complex {
   /// \endcond
 };
 
-/// The conjugate.
+/// The complex conjugate.
 template <class Z, class T = detail::PartOf<Z>>
 GPURT_HOST_DEVICE constexpr Z conj(const Z& z) {
   return {z.re, -z.im};

@@ -12,13 +12,13 @@ GPURT_HOST_DEVICE constexpr T real(const Z& z) {
   return z.re;
 }
 
-/// The imaginary part.
+/// The imaginary part of a Complex.
 template <class Z, class T = detail::PartOf<Z>>
 GPURT_HOST_DEVICE constexpr T imag(const Z& z) {
   return z.im;
 }
 
-/// The square of the magnitude, as `std::norm` is.
+/// The squared magnitude, like `std::norm`.
 template <class Z, class T = detail::PartOf<Z>>
 GPURT_HOST_DEVICE constexpr T norm(const Z& z) {
   return z.re * z.re + z.im * z.im;
@@ -36,7 +36,7 @@ GPURT_HOST_DEVICE T arg(const Z& z) {
   return detail::maths::atan2(z.im, z.re);
 }
 
-/// The number with this magnitude and phase, in the type of their product.
+/// The complex number with this magnitude and phase. Its parts have the type of `magnitude * phase`.
 template <class A, class B, class T = typename detail::Floating<decltype(A() * B())>::Type>
 GPURT_HOST_DEVICE Complex<T> polar(A magnitude, B phase) {
   const T angle = static_cast<T>(phase);
@@ -50,7 +50,8 @@ GPURT_HOST_DEVICE Z exp(const Z& z) {
   return z.im == 0 ? Z{magnitude, z.im} : gpurt::polar(magnitude, z.im);
 }
 
-/// The natural logarithm. Its cut is the negative real axis, where the sign of a zero `im` picks the side.
+/// The natural logarithm. Its branch cut is the negative real axis, where the sign of a zero `im` picks the
+/// side.
 template <class Z, class T = detail::PartOf<Z>>
 GPURT_HOST_DEVICE Z log(const Z& z) {
   const T magnitude = gpurt::abs(z);
@@ -68,7 +69,7 @@ GPURT_HOST_DEVICE Z log10(const Z& z) {
   return gpurt::log(z) / T(2.30258509299404568402);
 }
 
-/// The square root whose real part is not negative. Its cut is that of log().
+/// The principal square root, whose real part is not negative. Its branch cut is that of log().
 template <class Z, class T = detail::PartOf<Z>>
 GPURT_HOST_DEVICE Z sqrt(const Z& z) {
   namespace maths = detail::maths;
@@ -81,8 +82,9 @@ GPURT_HOST_DEVICE Z sqrt(const Z& z) {
   return z.re >= 0 ? Z{larger, smaller} : Z{maths::fabs(smaller), maths::copysign(larger, z.im)};
 }
 
-/// `base` to the power of `exponent`, where one is a Complex and the other is the same or a real number. An
-/// exponent of an integer type is applied by multiplying. Any base to the power of zero is 1.
+/// `base` to the power of `exponent`. One is a Complex, and the other is a Complex of the same type or a real
+/// number. An exponent of an integer type is applied by repeated multiplication. Any base to the power of
+/// zero is 1.
 template <class A, class B, class Z = decltype(A() - B()), class T = detail::PartOf<Z>>
 GPURT_HOST_DEVICE Z pow(const A& base, const B& exponent) {
   Z factor = Z{} + base;

@@ -5,7 +5,7 @@
 
 namespace gpurt {
 
-/// `a + b`.
+/// The sum `a + b`, as an operation for reductions and scans.
 struct Plus {
   /// The sum, in the arguments' own type.
   template <class T>
@@ -74,18 +74,20 @@ GPURT_HOST_DEVICE constexpr bool replaces(const Max& /*rule*/, const T& a, const
 }  // namespace detail
 /// \endcond
 
-/// The smaller value. NaN beats every number, and of equal values the first wins.
+/// The minimum, as an operation for reductions and scans. NaN propagates, and a tie returns the first
+/// argument.
 struct Min {
-  /// The winner.
+  /// The smaller of `a` and `b`, or the first NaN.
   template <class T>
   GPURT_HOST_DEVICE constexpr T operator()(const T& a, const T& b) const {
     return detail::replaces(*this, a, b) ? b : a;
   }
 };
 
-/// The larger value. NaN beats every number, and of equal values the first wins.
+/// The maximum, as an operation for reductions and scans. NaN propagates, and a tie returns the first
+/// argument.
 struct Max {
-  /// The winner.
+  /// The larger of `a` and `b`, or the first NaN.
   template <class T>
   GPURT_HOST_DEVICE constexpr T operator()(const T& a, const T& b) const {
     return detail::replaces(*this, a, b) ? b : a;

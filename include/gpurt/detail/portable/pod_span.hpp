@@ -6,15 +6,16 @@
 
 namespace gpurt {
 
-/// A pointer and a count. It owns nothing, and checks its indices only under #GPURT_CHECK_BOUNDS.
+/// A non-owning pointer and count, like `std::span`, that functors can capture. It never blocks. Indices are
+/// bounds-checked only under #GPURT_CHECK_BOUNDS.
 template <class T>
 class PODSpan {
  public:
   /// An empty span.
   PODSpan() = default;
-  /// `count` elements from `pointer`.
+  /// A span of the `count` elements that start at `pointer`.
   GPURT_HOST_DEVICE constexpr PODSpan(T* pointer, size_t count) noexcept : pointer_(pointer), count_(count) {}
-  /// The read-only view of a writable span.
+  /// Converts a writable span to a read-only one.
   template <class Writable, detail::IfSame<const Writable, T> = 0>
   GPURT_HOST_DEVICE constexpr PODSpan(PODSpan<Writable> other) noexcept
       : pointer_(other.data()), count_(other.size()) {}
@@ -32,13 +33,13 @@ class PODSpan {
   GPURT_HOST_DEVICE constexpr T* data() const noexcept { return pointer_; }
   /// The number of elements.
   GPURT_HOST_DEVICE constexpr size_t size() const noexcept { return count_; }
-  /// Whether there are none.
+  /// Whether the span has no elements.
   GPURT_HOST_DEVICE constexpr bool empty() const noexcept { return count_ == 0; }
-  /// The `count` elements from `first`.
+  /// The span of the `count` elements that start at index `first`.
   GPURT_HOST_DEVICE constexpr PODSpan subspan(size_t first, size_t count) const noexcept {
     return {pointer_ + first, count};
   }
-  /// The same as data().
+  /// The first element's address, for a range-based `for`.
   GPURT_HOST_DEVICE constexpr T* begin() const noexcept { return pointer_; }
   /// One past the last element.
   GPURT_HOST_DEVICE constexpr T* end() const noexcept { return pointer_ + count_; }

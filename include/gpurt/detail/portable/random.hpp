@@ -6,19 +6,21 @@
 
 namespace gpurt {
 
-/// Random numbers that depend only on a seed, an index and a step. Make one inside a functor: it is a plain
-/// value that owns nothing, never blocks and shares no state. A copy repeats the original's numbers.
+/// A counter-based random number generator, whose sequence depends only on a seed, an index and a step.
+/// Construct one inside a functor: it is a plain value that owns nothing, never blocks and shares no state. A
+/// copy repeats the original's numbers.
 ///
-/// It is Philox4x32-10. Its key is the seed, and its counter is the index, the step and the number of earlier
-/// blocks of four words, each with its low word first. All results but those of normal() are the same on
-/// every back end and in every release.
+/// The algorithm is Philox4x32-10. The key is `seed`. The four counter words are `index` (two words), `step`,
+/// and the number of four-word blocks generated so far. 64-bit values have their low word first. All results
+/// except those of normal() are bitwise identical on every back end and in every release.
 class Random {
  public:
-  /// The start of one sequence. It has 2^34 words, and then repeats.
+  /// Starts the sequence for this seed, index and step, such as a particle's number and a time step. Its
+  /// period is 2^34 32-bit words.
   GPURT_HOST_DEVICE Random(uint64_t seed, uint64_t index, uint32_t step = 0) noexcept
       : seed_(seed), index_(index), step_(step) {}
 
-  /// The next 32 bits.
+  /// The next 32 random bits.
   GPURT_HOST_DEVICE uint32_t bits() noexcept {
     if (unused_ == 0) nextBlock();
     --unused_;
@@ -28,8 +30,8 @@ class Random {
     return word;
   }
 
-  /// A number in [0, 1). A double is the top 53 bits of two words, of which the first is the high one. A
-  /// float is the top 24 bits of one.
+  /// A uniformly distributed number in [0, 1). A double uses the top 53 bits of two 32-bit words, with the
+  /// first as the high word. A float uses the top 24 bits of one word.
   template <class Real = double>
   GPURT_HOST_DEVICE Real uniform() noexcept {
     static_assert(detail::IsReal<Real>,
@@ -41,8 +43,8 @@ class Random {
     }
   }
 
-  /// An integer from 0 to `bound - 1`, each equally likely. It does not depend on the bound's type. A bound
-  /// below 1 goes to the failure handler, and on a GPU stops the kernel.
+  /// A uniformly distributed integer from 0 to `bound - 1`. The value does not depend on the type of `bound`.
+  /// A bound below 1 calls the failure handler, or on a GPU aborts the kernel.
   template <class Integer>
   GPURT_HOST_DEVICE Integer below(Integer bound, detail::Caller caller = {}) {
     static_assert(detail::IsBuiltInInteger<Integer> && sizeof(Integer) <= 8,
@@ -60,7 +62,7 @@ class Random {
     }
   }
 
-  /// A normally distributed number with mean 0 and variance 1, by Box and Muller's method from two of
+  /// A normally distributed number with mean 0 and variance 1, by the Box-Muller method from two calls of
   /// uniform(). Its last bits can differ between back ends, whose logarithms and cosines round differently.
   template <class Real = double>
   GPURT_HOST_DEVICE Real normal() noexcept {

@@ -8,9 +8,9 @@
 
 namespace gpurt {
 
-/// The members of a team on a GPU, unless the loop is told otherwise.
+/// The default number of threads in a team on a GPU: 128.
 constexpr unsigned DefaultTeamSize = detail::UsualTeamSize;
-/// The most bytes of scratch that a team can have, on every back end: 48,128.
+/// The maximum scratch memory of a team on every back end: 48,128 bytes.
 constexpr size_t MaxScratchBytes = detail::LargestScratch;
 
 /// \cond
@@ -39,15 +39,16 @@ struct MemberState {
 
 inline namespace GPURT_DETAIL_COMPILER {
 
-/// The members that work together on one index of parallelForTeams(). It is valid only during that call.
+/// A handle to the threads, called members, that cooperate on one index of parallelForTeams(). It is valid
+/// only during that call of the functor.
 ///
-/// Its steps are forEach(), once(), scan() and the reductions. Each waits for all members as it begins and as
-/// it ends. The code between steps runs on every member, and so must only read and compute. A step inside
-/// another is done by the one member that reaches it.
+/// forEach(), once(), scan() and the reductions are collective operations, called steps. Each begins and ends
+/// with a barrier. The code between steps runs on every member, so it must only read memory and compute. A
+/// step nested in another runs serially on the member that reaches it.
 ///
-/// `points` is a count, a Range or a box, of at most 2^31 points. A count gives its functor a `size_t`, and
-/// the others give an `int64_t` for each axis. Mistakes go to the failure handler, and on a GPU stop the
-/// kernel.
+/// A step's `points` is a count, a Range or a box, of at most 2^31 points. With a count the step's functor
+/// takes a `size_t`, and otherwise an `int64_t` for each axis. Errors call the failure handler, or on a GPU
+/// abort the kernel.
 class Team {
  public:
   /// \cond
@@ -55,11 +56,12 @@ class Team {
       : state_(&state), index_(number) {}
   /// \endcond
 
-  /// The team's number, from 0.
+  /// The team's index, counted from 0.
   GPURT_HOST_DEVICE size_t index() const noexcept { return index_; }
 
-  /// The next `count` elements of the team's scratch memory, uninitialized. They last until the team ends.
-  /// Call it between steps. The pieces together must fit in the bytes that the loop asked for.
+  /// Allocates `count` uninitialized elements from the team's scratch memory, valid until the team's functor
+  /// returns. Call it between steps, not inside one. All allocations together must fit in the `scratchBytes`
+  /// of the launch.
   template <class T>
   GPURT_DETAIL_IN_TEAM PODSpan<T> scratch(size_t count, detail::Caller caller = {}) const {
     static_assert(__is_trivially_copyable(T) && alignof(T) <= detail::ScratchAlignment,
@@ -87,7 +89,7 @@ class Team {
     return {reinterpret_cast<T*>(state.scratch + start), count};
   }
 
-  /// The same as a View, with an element for each point of a box.
+  /// Like scratch() with a count, but returns a View with an element for each point of `box`.
   template <class T, class Box, detail::IfBox<Box> = 0>
   GPURT_DETAIL_IN_TEAM auto scratch(const Box& box, detail::Caller caller = {}) const {
     // C++ loops and run-time kernels each declare this function later, with their kind of view.
@@ -96,7 +98,8 @@ class Team {
 
   // The points go by value, since nvcc cannot bind a reference to a constant of the host's.
 
-  /// Calls `f` once for each point, in no order. The calls must not depend on each other.
+  /// Calls `f` once for each point, spread over the members in no particular order. The calls must not depend
+  /// on each other.
   template <class Points = Range, class F>
   GPURT_DETAIL_IN_TEAM void forEach(Points points, const F& f, detail::Caller caller = {}) const {
     auto step = stepOver(points, f, "Team::forEach", caller);
@@ -104,7 +107,7 @@ class Team {
     entry.members.forEach(step);
   }
 
-  /// Calls `f()` on one member. If it returns a value, every member gets that.
+  /// Calls `f()` on one member, and broadcasts its result, if any, to every member.
   template <class F>
   GPURT_DETAIL_IN_TEAM auto once(const F& f) const {
     auto work = [&] { return f(); };
@@ -113,8 +116,8 @@ class Team {
     return entry.members.once(work);
   }
 
-  /// Combines the values of `f`, with the bits of parallelReduce(). Every member gets the result, which for
-  /// no points is `identity`.
+  /// Reduces the values of `f` with `combine`, and returns the result to every member. It is bitwise
+  /// identical to that of parallelReduce(), and is `identity` if there are no points.
   template <class Points = Range, class T, class Combine, class F>
   GPURT_DETAIL_IN_TEAM T reduce(Points points, T identity, const Combine& combine, const F& f,
                                 detail::Caller caller = {}) const {
@@ -134,7 +137,7 @@ class Team {
     return entry.members.reduce(step, identity, combine);
   }
 
-  /// The sum of the values of `f`, with the bits of parallelSum().
+  /// Returns the sum of the values of `f` to every member. It is bitwise identical to that of parallelSum().
   template <class Points = Range, class F>
   GPURT_DETAIL_IN_TEAM auto sum(Points points, const F& f, detail::Caller caller = {}) const {
     using T = decltype(stepOver(points, f, "", caller)(0));
@@ -144,23 +147,24 @@ class Team {
     return reduce(points, T{}, typename detail::Summing<T>::Operation{}, f, caller);
   }
 
-  /// The least value of `f`, as from parallelMin().
+  /// Returns the minimum of the values of `f` to every member, by the rules of parallelMin().
   template <class Points = Range, class F>
   GPURT_DETAIL_IN_TEAM auto(min)(Points points, const F& f, detail::Caller caller = {}) const {
     using T = decltype(stepOver(points, f, "", caller)(0));
     return reduce(points, detail::extremeOf<T, true>(), Min{}, f, caller);
   }
 
-  /// The greatest value of `f`, as from parallelMax().
+  /// Returns the maximum of the values of `f` to every member, by the rules of parallelMax().
   template <class Points = Range, class F>
   GPURT_DETAIL_IN_TEAM auto(max)(Points points, const F& f, detail::Caller caller = {}) const {
     using T = decltype(stepOver(points, f, "", caller)(0));
     return reduce(points, detail::extremeOf<T, false>(), Max{}, f, caller);
   }
 
-  /// Calls `value(i)` and then `use(i, offset)` for each point, where `offset` is the sum of the earlier
-  /// points' values. Every member gets the total. Integers are summed in 64 bits, and other numbers have the
-  /// bits of a plain loop. A call of `use` must not change what another point's functors read.
+  /// Exclusive prefix sum: calls `value(i)` and then `use(i, offset)` for each point, where `offset` is the
+  /// sum of the earlier points' values. Returns the total to every member. Integers are summed in 64 bits.
+  /// Other sums are bitwise identical to those of a serial loop. A call of `use` must not change anything
+  /// that `value` or `use` reads for another point.
   template <class Points = Range, class F, class Use>
   GPURT_DETAIL_IN_TEAM auto scan(Points points, const F& value, const Use& use,
                                  detail::Caller caller = {}) const {

@@ -5,17 +5,17 @@
 
 namespace gpurt {
 
-/// Values of any types, which a reduction's functor returns together, as in `return Values{mass, speed};`.
-/// Unlike a `std::tuple` it is trivially copyable, and works on a GPU. It allows structured bindings.
+/// A tuple in which a reduction's functor returns several values, as in `return Values{mass, speed};`. Unlike
+/// a `std::tuple` it is trivially copyable, and works on a GPU. It supports structured bindings.
 template <class First, class... Rest>
 class Values {
  public:
-  /// Uninitialized values, or with `{}` zeros.
+  /// Leaves the values uninitialized. Value-initialization with `{}` zeroes them.
   Values() = default;
-  /// Copies of the values.
+  /// Copies the values.
   GPURT_HOST_DEVICE constexpr Values(First first, Rest... rest) : first_(first), rest_(rest...) {}
 
-  /// Value number `Place`, counted from 0.
+  /// The value at position `Place`, counted from 0.
   template <size_t Place>
   GPURT_HOST_DEVICE constexpr const auto& get() const {
     if constexpr (Place == 0) {

@@ -9,7 +9,7 @@ namespace gpurt::detail {
 template <class T>
 constexpr bool IsIndex = !(static_cast<T>(0.5) > 0 && static_cast<T>(0.5) < 1);
 
-/// What a View has in C++ loops and in run-time kernels alike.
+/// The members of View that are also available in run-time kernels.
 template <class T, int Rank>
 class Strided {
   static_assert(Rank >= 1 && Rank <= MostRank, "gpurt: an array has 1 to 7 indices");
@@ -31,13 +31,13 @@ class Strided {
   GPURT_HOST_DEVICE T* data() const noexcept { return data_; }
   /// The first index on an axis. Axes count from 0.
   GPURT_DETAIL_INDEXING int64_t begin(int axis) const { return onAxis(begin_, axis); }
-  /// One past its last.
+  /// One past the last index on an axis.
   GPURT_DETAIL_INDEXING int64_t end(int axis) const { return onAxis(end_, axis); }
-  /// The number of its indices.
+  /// The number of indices on an axis.
   GPURT_DETAIL_INDEXING int64_t extent(int axis) const {
     return static_cast<int64_t>(lengthOf(begin(axis), end(axis)));
   }
-  /// The elements from one of its indices to the next.
+  /// The stride of an axis, in elements.
   GPURT_DETAIL_INDEXING int64_t stride(int axis) const { return static_cast<int64_t>(onAxis(stride_, axis)); }
   /// The number of elements.
   GPURT_HOST_DEVICE size_t size() const noexcept {
