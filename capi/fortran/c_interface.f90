@@ -1,4 +1,5 @@
-! gpurt's C interface under its C names. <gpurt/gpurt.h> states each function's ownership and blocking.
+! gpurt's C interface under its C names. <gpurt/gpurt.h> documents each name, with its ownership, blocking and thread
+! safety.
 module gpurt_c_interface
   use, intrinsic :: iso_c_binding, only: c_char, c_double, c_float, c_funptr, c_int, c_int32_t, c_int64_t, &
                                          c_null_char, c_null_ptr, c_ptr, c_size_t
@@ -54,7 +55,8 @@ module gpurt_c_interface
   integer(c_int32_t), parameter :: GPURT_REDUCE_MIN = 1
   integer(c_int32_t), parameter :: GPURT_REDUCE_MAX = 2
 
-  ! Each holds the C pointer, and passes as one. gpurt_stream() is the null stream.
+  ! The four handle types each wrap the C pointer, and are passed to C as that pointer. They have no finalizer, so call the
+  ! matching destroy function. gpurt_stream() is the null stream.
   type, bind(c) :: gpurt_stream
     type(c_ptr) :: handle = c_null_ptr
   end type
@@ -611,7 +613,7 @@ module gpurt_c_interface
 
 contains
 
-  ! The functions that take text take Fortran's own, with or without a null at its end.
+  ! The functions below take Fortran strings, with or without a terminating null. Trailing blanks are ignored.
   function terminated(text)
     character(*), intent(in), optional :: text
     character(kind=c_char), allocatable :: terminated(:)

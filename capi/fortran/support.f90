@@ -16,11 +16,15 @@ module gpurt_support
     character(:), allocatable :: refusal
   end type
 
-  ! Fortran text from a C string, such as gpurt_backend_name() or a device's name.
+  ! Converts a null-terminated C string, such as gpurt_backend_name() or a device's name, to a Fortran string. Under
+  ! gfortran, threads must not run the same call of it at once: the compiler keeps the result's length in static storage.
   interface gpurt_string
     module procedure string_at, string_in
   end interface
 
+  ! call gpurt_check(error, stat, errmsg)
+  ! Handles the error code of a C function as ALLOCATE handles a failure: it sets `stat` and `errmsg`, or without `stat`
+  ! calls the failure handler and stops the program.
   interface gpurt_check
     module procedure gpurt_check, other_check
   end interface
@@ -99,8 +103,6 @@ contains
     call read_letters(letters, string)
   end function
 
-  ! Passes on the outcome of a C function as ALLOCATE would: through `stat`, or else by telling the failure
-  ! handler and stopping.
   subroutine gpurt_check(error, stat, errmsg)
     integer(c_int32_t), intent(in) :: error
     integer, intent(out), optional :: stat
