@@ -114,7 +114,7 @@ void solveWithDeviceScalars(const Loops& loops, gpurt::Buffer<double>& scalars) 
     gpurt::parallelSumInto(pAp, loops.range(), loops.apply());
     gpurt::parallelSumInto(otherRr, loops.range(), loops.advance(alpha));
     std::swap(rr, otherRr);
-    if (iteration % IterationsBetweenLooks == 0 && gpurt::fetch(rr) == 0) return;
+    if (iteration % IterationsBetweenLooks == 0 && gpurt::downloadValue(rr) == 0) return;
   }
 }
 

@@ -27,8 +27,8 @@ gpurt_error gpurt_array_select(void* out, size_t* count, const void* in, size_t 
   });
 }
 
-gpurt_error gpurt_array_scatter_add(void* target, int64_t begin, int64_t end, const void* values,
-                                    gpurt_type type, const void* cells, gpurt_type cell_type, size_t n,
+gpurt_error gpurt_array_scatter_add(void* target, int64_t begin, int64_t end, const void* cells,
+                                    gpurt_type cell_type, const void* values, gpurt_type type, size_t n,
                                     gpurt_stream* stream) {
   return atBoundary(__func__,
                     [&] { scatterAddArray(target, begin, end, values, type, cells, cell_type, n, stream); });

@@ -107,19 +107,20 @@ gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const gpurt_arg*
 
 gpurt_error gpurt_kernel_reduce_box(gpurt_kernel* kernel, int rank, const int64_t* begin, const int64_t* end,
                                     const gpurt_arg* args, size_t count, const gpurt_reduction* reductions,
-                                    size_t values, void* results, gpurt_type type, gpurt_stream* stream) {
+                                    size_t value_count, void* results, gpurt_type type,
+                                    gpurt_stream* stream) {
   return atBoundary(__func__, [&] {
     reduceKernelOverBox({kernel, args, count, stream}, rank, boundsOf(rank, begin, end),
-                        {reductions, values, results, type, false});
+                        {reductions, value_count, results, type, false});
   });
 }
 
 gpurt_error gpurt_kernel_reduce_box_into(gpurt_kernel* kernel, int rank, const int64_t* begin,
                                          const int64_t* end, const gpurt_arg* args, size_t count,
-                                         const gpurt_reduction* reductions, size_t values, void* results,
+                                         const gpurt_reduction* reductions, size_t value_count, void* results,
                                          gpurt_type type, gpurt_stream* stream) {
   return atBoundary(__func__, [&] {
     reduceKernelOverBox({kernel, args, count, stream}, rank, boundsOf(rank, begin, end),
-                        {reductions, values, results, type, true});
+                        {reductions, value_count, results, type, true});
   });
 }

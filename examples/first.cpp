@@ -3,7 +3,7 @@
 #include <gpurt/array.hpp>
 
 int main() {
-  const gpurt::Box2 factors = gpurt::fromCorners({1, 1}, {1000, 1000});
+  const gpurt::Box2 factors = gpurt::fromInclusiveCorners({1, 1}, {1000, 1000});
   gpurt::Array<int, 2> table(factors, "table");
 
   const gpurt::View<int, 2> product = table;

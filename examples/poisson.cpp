@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   const double h = 1 / double(n + 1);
-  const gpurt::Box3 interior = gpurt::fromCorners({1, 1, 1}, {n, n, n});
+  const gpurt::Box3 interior = gpurt::fromInclusiveCorners({1, 1, 1}, {n, n, n});
   gpurt::Array<double, 3> solution(interior, "u"), residual(interior, "r"), applied(interior, "Ap");
   gpurt::Array<double, 3> direction(grow(interior, 1), "p");  // with the faces, which stay zero
   const gpurt::View<double, 3> u = solution, r = residual, p = direction, Ap = applied;

@@ -541,26 +541,28 @@ module gpurt_c_interface
       integer(c_int32_t), value :: reduction, type
     end function
     integer(c_int32_t) function &
-        gpurt_kernel_reduce_box(kernel, rank, begin, end, args, count, reductions, values, results, type, stream) bind(c)
+        gpurt_kernel_reduce_box(kernel, rank, begin, end, args, count, reductions, value_count, results, type, stream) &
+        bind(c)
       import
       type(gpurt_kernel), value :: kernel
       integer(c_int), value :: rank
       integer(c_int64_t), intent(in) :: begin(*), end(*)
       type(gpurt_arg), intent(in) :: args(*)
-      integer(c_size_t), value :: count, values
+      integer(c_size_t), value :: count, value_count
       integer(c_int32_t), intent(in) :: reductions(*)
       type(c_ptr), value :: results
       integer(c_int32_t), value :: type
       type(gpurt_stream), value :: stream
     end function
     integer(c_int32_t) function &
-        gpurt_kernel_reduce_box_into(kernel, rank, begin, end, args, count, reductions, values, results, type, stream) bind(c)
+        gpurt_kernel_reduce_box_into(kernel, rank, begin, end, args, count, reductions, value_count, results, type, stream) &
+        bind(c)
       import
       type(gpurt_kernel), value :: kernel
       integer(c_int), value :: rank
       integer(c_int64_t), intent(in) :: begin(*), end(*)
       type(gpurt_arg), intent(in) :: args(*)
-      integer(c_size_t), value :: count, values
+      integer(c_size_t), value :: count, value_count
       integer(c_int32_t), intent(in) :: reductions(*)
       type(c_ptr), value :: results
       integer(c_int32_t), value :: type
@@ -596,7 +598,7 @@ module gpurt_c_interface
       type(gpurt_stream), value :: stream
     end function
     integer(c_int32_t) function &
-        gpurt_array_scatter_add(target, begin, end, values, type, cells, cell_type, n, stream) bind(c)
+        gpurt_array_scatter_add(target, begin, end, cells, cell_type, values, type, n, stream) bind(c)
       import
       type(c_ptr), value :: target, values, cells
       integer(c_int64_t), value :: begin, end

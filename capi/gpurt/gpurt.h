@@ -524,17 +524,17 @@ GPURT_API gpurt_error gpurt_kernel_reduce(gpurt_kernel* kernel, size_t n, const 
                                           gpurt_stream* stream);
 /** Like gpurt_kernel_reduce(), over a box and for one or more values. The results are bitwise identical to
  * those of gpurt_kernel_reduce() over the box's points in order, with the first index fastest. The kernel
- * returns one number, or up to 16 of one type in a `gpurt::Values`. `values` is how many, and `reductions`
- * and `results` have one element for each. A failure leaves `results` unchanged. Since 1.1. */
+ * returns one number, or up to 16 of one type in a `gpurt::Values`. `value_count` is how many, and
+ * `reductions` and `results` have one element for each. A failure leaves `results` unchanged. Since 1.1. */
 GPURT_API gpurt_error gpurt_kernel_reduce_box(gpurt_kernel* kernel, int rank, const int64_t* begin,
                                               const int64_t* end, const gpurt_arg* args, size_t count,
-                                              const gpurt_reduction* reductions, size_t values, void* results,
-                                              gpurt_type type, gpurt_stream* stream);
+                                              const gpurt_reduction* reductions, size_t value_count,
+                                              void* results, gpurt_type type, gpurt_stream* stream);
 /** Like gpurt_kernel_reduce_box(), with `results` in device-accessible memory. With a stream, or inside a
  * batch, it does not block. Since 1.1. */
 GPURT_API gpurt_error gpurt_kernel_reduce_box_into(gpurt_kernel* kernel, int rank, const int64_t* begin,
                                                    const int64_t* end, const gpurt_arg* args, size_t count,
-                                                   const gpurt_reduction* reductions, size_t values,
+                                                   const gpurt_reduction* reductions, size_t value_count,
                                                    void* results, gpurt_type type, gpurt_stream* stream);
 
 /** \}
@@ -569,8 +569,8 @@ GPURT_API gpurt_error gpurt_array_select(void* out, size_t* count, const void* i
  * but not including `end`. `cell_type` is #GPURT_TYPE_I32 or #GPURT_TYPE_I64. The result is bitwise identical
  * to that of `parallelScatterAdd`, on every run and back end. An out-of-range cell is an error that leaves
  * the target unchanged, but on a GPU with a stream or in a batch it aborts the kernel. Since 1.1. */
-GPURT_API gpurt_error gpurt_array_scatter_add(void* target, int64_t begin, int64_t end, const void* values,
-                                              gpurt_type type, const void* cells, gpurt_type cell_type,
+GPURT_API gpurt_error gpurt_array_scatter_add(void* target, int64_t begin, int64_t end, const void* cells,
+                                              gpurt_type cell_type, const void* values, gpurt_type type,
                                               size_t n, gpurt_stream* stream);
 
 /** \}

@@ -109,7 +109,7 @@ class Solver {
     correct(cells_, clock_.data(), fluxesOf(predicted_), predicted_, state_);
   }
 
-  Clock clock() const { return gpurt::fetch(clock_.data()); }
+  Clock clock() const { return gpurt::downloadValue(clock_.data()); }
 
   // The mean of each conserved quantity over the grid.
   Conserved means() const {

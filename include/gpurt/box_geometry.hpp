@@ -117,13 +117,14 @@ BoxText textOf(const Box& box) noexcept {
 }  // namespace detail
 /// \endcond
 
-/// Makes a box from its first and last points, both inclusive, as in `fromCorners({1, 1}, {nx, ny})`.
+/// Makes a box from its first and last points, both inclusive, as in
+/// `fromInclusiveCorners({1, 1}, {nx, ny})`.
 template <int Rank>
-GPURT_HOST_DEVICE BoxOfRank<Rank> fromCorners(const detail::AnyIndex (&first)[Rank],
-                                              const detail::AnyIndex (&last)[Rank],
-                                              detail::Caller caller = {}) {
+GPURT_HOST_DEVICE BoxOfRank<Rank> fromInclusiveCorners(const detail::AnyIndex (&first)[Rank],
+                                                       const detail::AnyIndex (&last)[Rank],
+                                                       detail::Caller caller = {}) {
   return detail::orEmpty(detail::boxOfRanges<BoxOfRank<Rank>>([&](int axis) {
-    return detail::moved(Range(first[axis].value, last[axis].value), 0, 1, "fromCorners", caller);
+    return detail::moved(Range(first[axis].value, last[axis].value), 0, 1, "fromInclusiveCorners", caller);
   }));
 }
 

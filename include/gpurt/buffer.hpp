@@ -233,14 +233,15 @@ class Buffer {
 /// Copies the value at `address`, in any kind of memory, to the host and returns it. Blocks until earlier
 /// work has finished; with a stream, it synchronizes that stream. Thread-safe.
 template <class T>
-T fetch(const T* address, gpurt_stream* stream = nullptr, detail::Caller caller = {}) {
-  static_assert(std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>,
-                "gpurt: fetch needs a trivially copyable type with a default constructor; use plain values");
+T downloadValue(const T* address, gpurt_stream* stream = nullptr, detail::Caller caller = {}) {
+  static_assert(
+      std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>,
+      "gpurt: downloadValue needs a trivially copyable type with a default constructor; use plain values");
   T value{};
   detail::check(gpurt_abi_copy_rows(__builtin_addressof(value), sizeof(T), address, sizeof(T), sizeof(T), 1,
-                                    stream, "fetch", caller.file, caller.line),
-                "fetch", caller);
-  if (stream != nullptr) detail::check(gpurt_stream_synchronize(stream), "fetch", caller);
+                                    stream, "downloadValue", caller.file, caller.line),
+                "downloadValue", caller);
+  if (stream != nullptr) detail::check(gpurt_stream_synchronize(stream), "downloadValue", caller);
   return value;
 }
 

@@ -238,8 +238,8 @@ void parallelReduceInto(T* result, const Domain& range, const Each<Operations...
 }
 
 /// Like parallelSum(), but sums in the type `T` and writes to `*result` in device-accessible memory. `range`
-/// is a count, a box or a BoxList. With a stream, or inside a Batch, it does not block. fetch() copies the
-/// result to the host.
+/// is a count, a box or a BoxList. With a stream, or inside a Batch, it does not block. downloadValue()
+/// copies the result to the host.
 template <unsigned BlockSize = DefaultBlockSize, unsigned MinResidentThreads = DefaultMinResidentThreads,
           class T, class Domain, class F>
 void parallelSumInto(T* result, const Domain& range, const F& f, const LoopOptions& options = {}) {

@@ -107,12 +107,12 @@ void sortIndices(const Keys& keys, Indices&& order, const LoopOptions& options =
 /// Sets `out[i]` to `in[order[i]]`. `out` must have the size of `order`, and overlap neither `order` nor
 /// `in`. An out-of-range index calls the failure handler, or on a GPU aborts the kernel.
 template <class Indices, class Input, class Output>
-void gatherByOrder(const Indices& order, const Input& in, Output&& out, const LoopOptions& options = {}) {
+void gatherByIndex(const Indices& order, const Input& in, Output&& out, const LoopOptions& options = {}) {
   using T = detail::ElementOf<Output>;
   using Index = std::remove_const_t<detail::ElementOf<const Indices>>;
   if constexpr (detail::checkSameElements<detail::ElementOf<const Input>, T>() &&
                 detail::checkOrderType<Index>()) {
-    constexpr const char* Call = "gatherByOrder";
+    constexpr const char* Call = "gatherByIndex";
     const PODSpan<const Index> places = detail::loopSpan(order, Call, options.caller);
     const PODSpan<const T> source = detail::loopSpan(in, Call, options.caller);
     const PODSpan<T> target = detail::loopSpan(out, Call, options.caller);
@@ -120,19 +120,19 @@ void gatherByOrder(const Indices& order, const Input& in, Output&& out, const Lo
     detail::checkInput(source, Call, options);
     if (detail::overlap(source, target))
       GPURT_DETAIL_REFUSE(Call, options.caller,
-                          "the input and the output overlap; use permuteByOrder() to work in place");
+                          "the input and the output overlap; use permuteByIndex() to work in place");
     if (!places.empty()) detail::gatherElements(source, places, target.data(), Call, options);
   }
 }
 
-/// Like gatherByOrder(), but in place, through a temporary array from the memory cache. `array` must have the
+/// Like gatherByIndex(), but in place, through a temporary array from the memory cache. `array` must have the
 /// size of `order`.
 template <class Indices, class Elements>
-void permuteByOrder(const Indices& order, Elements&& array, const LoopOptions& options = {}) {
+void permuteByIndex(const Indices& order, Elements&& array, const LoopOptions& options = {}) {
   using T = detail::ElementOf<Elements>;
   using Index = std::remove_const_t<detail::ElementOf<const Indices>>;
   if constexpr (detail::checkSameElements<T, T>() && detail::checkOrderType<Index>()) {
-    constexpr const char* Call = "permuteByOrder";
+    constexpr const char* Call = "permuteByIndex";
     const PODSpan<const Index> places = detail::loopSpan(order, Call, options.caller);
     const PODSpan<T> moved = detail::loopSpan(array, Call, options.caller);
     detail::checkOrderFits(places, moved, Call, options);

@@ -90,7 +90,7 @@ void reduceAs(Job& job, const Results& results) {
 
 void checkOperations(const Results& results) {
   if (results.count == 0 || results.count > detail::MostValues)
-    fail(GPURT_ERROR_INVALID_VALUE, "`values` is %zu; it must be from 1 to %u", results.count,
+    fail(GPURT_ERROR_INVALID_VALUE, "`value_count` is %zu; it must be from 1 to %u", results.count,
          detail::MostValues);
   for (std::size_t place = 0; place < results.count; ++place) {
     const gpurt_reduction reduction = results.reductions[place];

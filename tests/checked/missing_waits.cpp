@@ -249,7 +249,7 @@ void changeInputInBatch(std::size_t variation) {
     if (variation == 2) show(peek(*input.data()));
     if (variation == 3) GPURT_CHECK(gpurt::deviceSynchronize());
     *input.data() = 2;
-    show(gpurt::fetch(total.data()));
+    show(gpurt::downloadValue(total.data()));
   });
 }
 

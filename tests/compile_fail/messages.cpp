@@ -67,7 +67,7 @@ void mistakes([[maybe_unused]] PODSpan<int> ints, [[maybe_unused]] PODSpan<long 
   gpurt::sortByKey(ints, PODSpan<const int>());  // the output is const
   gpurt::sortByKey(std::vector<short>(), ints);  // cannot reach a std::vector
   gpurt::sortKeys(ints, Function<bool, int>{});  // the comparator must take two keys
-  gpurt::permuteByOrder(PODSpan<short>(), ints);  // an order is an array of 32- or 64-bit integers
+  gpurt::permuteByIndex(PODSpan<short>(), ints);  // an order is an array of 32- or 64-bit integers
   gpurt::binByCell(Function<double, size_t>{}, ints, ints);  // must return its cell as an integer
   gpurt::parallelScan(1, Function<int, size_t>{}, Function<void, size_t>{});  // must take an index and its offset
   gpurt::parallelScan<int>(1, Function<double, size_t>{}, Function<void, size_t, int>{});  // an integer result would truncate

@@ -121,8 +121,8 @@ TEST(Sort, SortsKeysAloneAndIntoAnOrderForSeveralArrays) {
     gpurt::Buffer<std::uint32_t> keyBuffer(keys), order(n), gathered(n);
     gpurt::Buffer<AffineMap> mapBuffer(maps);
     gpurt::sortIndices(keyBuffer, order, stream);
-    gpurt::gatherByOrder(order, keyBuffer, gathered, stream);
-    gpurt::permuteByOrder(order, mapBuffer, stream);
+    gpurt::gatherByIndex(order, keyBuffer, gathered, stream);
+    gpurt::permuteByIndex(order, mapBuffer, stream);
     ASSERT_TRUE(test::sameBits(keyBuffer.download(), keys));
     gpurt::Batch().run([&] { gpurt::sortKeys(keyBuffer); });
     std::sort(keys.begin(), keys.end());
@@ -172,11 +172,11 @@ TEST(Sort, RefusesAnOrderThatDoesNotFit) {
   gpurt::Buffer<std::uint32_t> order(std::vector<std::uint32_t>{1, 2}), two(std::vector<std::uint32_t>{5, 6}),
       three(3);
   EXPECT_REFUSED(gpurt::sortIndices(three, order), "same size");
-  EXPECT_REFUSED(gpurt::permuteByOrder(order, three), "the order has 2 entries and the array to write 3");
-  EXPECT_REFUSED(gpurt::gatherByOrder(order, two, two), "use permuteByOrder()");
-  EXPECT_REFUSED(gpurt::permuteByOrder(order, order), "overlap");
+  EXPECT_REFUSED(gpurt::permuteByIndex(order, three), "the order has 2 entries and the array to write 3");
+  EXPECT_REFUSED(gpurt::gatherByIndex(order, two, two), "use permuteByIndex()");
+  EXPECT_REFUSED(gpurt::permuteByIndex(order, order), "overlap");
   if (gpurt::deviceAvailable()) return;
-  EXPECT_REFUSED(gpurt::permuteByOrder(order, two),
+  EXPECT_REFUSED(gpurt::permuteByIndex(order, two),
                  "entry 1 of the order is 2, and the array has 2 elements");
   EXPECT_EQ(two.download(), (std::vector<std::uint32_t>{5, 6}));
 }

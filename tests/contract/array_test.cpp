@@ -43,7 +43,7 @@ Ints elementsOf(const AnyView& view) {
 
 TEST(BoxGeometry, MovesTheEndsThatItShould) {
   const Box2 box{{0, 4}, {-2, 3}};
-  EXPECT_TRUE(gpurt::fromCorners({0, -2}, {std::size_t{3}, 2}) == box);
+  EXPECT_TRUE(gpurt::fromInclusiveCorners({0, -2}, {std::size_t{3}, 2}) == box);
   EXPECT_TRUE(grow(box, 2) == (Box2{{-2, 6}, {-4, 5}}));
   EXPECT_TRUE(grow(box, 1, 2) == (Box2{{0, 4}, {-4, 5}}));
   EXPECT_TRUE(shrink(box, 1) == (Box2{{1, 3}, {-1, 2}}));

@@ -97,7 +97,7 @@ struct WithoutAddress {
 TEST(Batch, NeverTakesAFunctorsAddress) {
   Buffer<unsigned> cell(1);
   Batch().run([&] { gpurt::parallelFor(1, WithoutAddress{cell.data()}); });
-  EXPECT_EQ(gpurt::fetch(cell.data()), 5U);
+  EXPECT_EQ(gpurt::downloadValue(cell.data()), 5U);
 }
 
 TEST(Batch, HoldsEveryKindOfCall) {
@@ -204,7 +204,7 @@ TEST(Batch, AThreadThatEndsInsideOneLosesNoWork) {
     gpurt::parallelFor(1, Store{cell.data(), 4, 0});
   }).join();
   EXPECT_NE(testing::internal::GetCapturedStderr().find("ended inside a batch"), std::string::npos);
-  EXPECT_EQ(batch.run([&] { return gpurt::fetch(cell.data()); }), 4U);
+  EXPECT_EQ(batch.run([&] { return gpurt::downloadValue(cell.data()); }), 4U);
 }
 
 TEST(Batch, TheApplicationsOwnAllocatorGetsABlockBackOnlyAfterItsUse) {
@@ -238,7 +238,7 @@ TEST(Batch, OutlivesItsKernelsAndATrim) {
     });
     if (step == 2) GPURT_CHECK(gpurt::memCacheTrim());
   }
-  EXPECT_EQ(gpurt::fetch(cell.data()), 24U);
+  EXPECT_EQ(gpurt::downloadValue(cell.data()), 24U);
 }
 
 TEST(Batch, RefusesBadHandlesAndUnmatchedCalls) {
@@ -293,9 +293,9 @@ TEST(Batch, KeepsAReductionsResultOnTheDevice) {
         gpurt::parallelMaxInto(results.data() + 2, values.size(), element);
       },
       stream);
-  EXPECT_EQ(gpurt::fetch(results.data(), stream), test::pairwiseSum(values));
-  EXPECT_EQ(gpurt::fetch(results.data() + 1), *std::min_element(values.begin(), values.end()));
-  EXPECT_EQ(gpurt::fetch(results.data() + 2), *std::max_element(values.begin(), values.end()));
+  EXPECT_EQ(gpurt::downloadValue(results.data(), stream), test::pairwiseSum(values));
+  EXPECT_EQ(gpurt::downloadValue(results.data() + 1), *std::min_element(values.begin(), values.end()));
+  EXPECT_EQ(gpurt::downloadValue(results.data() + 2), *std::max_element(values.begin(), values.end()));
 }
 
 #ifdef GPURT_GPU_COMPILE

@@ -117,7 +117,7 @@ TEST(BoxReduction, ASolversSumVisitsEachPointOnceAndKeepsItsBitsInABatch) {
         gpurt::parallelSumInto(queued.data(), box, CountVisit{u, visits});
         EXPECT_EQ(gpurt::parallelSum(box, CountVisit{u, visits}), expected) << values.size();
       });
-      EXPECT_EQ(gpurt::fetch(queued.data()), expected) << values.size();
+      EXPECT_EQ(gpurt::downloadValue(queued.data()), expected) << values.size();
     }
     EXPECT_TRUE(test::sameBits(visits.download(), std::vector<int>(values.size(), 6)));
   }

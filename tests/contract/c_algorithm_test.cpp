@@ -183,7 +183,7 @@ void expectScatters(gpurt_type type, gpurt_type cellType) {
     }
     Buffer<T> target(before);
     ASSERT_OK(gpurt_array_scatter_add(target.data(), First, First + static_cast<int>(cellCount),
-                                      Buffer<T>(values).data(), type, Buffer<Cell>(cells).data(), cellType,
+                                      Buffer<Cell>(cells).data(), cellType, Buffer<T>(values).data(), type,
                                       Count, nullptr));
     if constexpr (std::is_integral_v<T>) {
       EXPECT_TRUE(sameBits(target.download(), plain)) << cellCount;
@@ -203,8 +203,8 @@ TEST(CAlgorithms, AScatterAddHasTheSameBitsEverywhere) {
 TEST(CAlgorithms, ACellOutsideTheTargetChangesNothing) {
   Buffer<double> target(std::vector<double>{1, 2}), values(std::vector<double>{5, 6});
   const Buffer<int> cells(std::vector<int>{1, 3});
-  EXPECT_INVALID(gpurt_array_scatter_add(target.data(), 1, 3, values.data(), GPURT_TYPE_F64, cells.data(),
-                                         GPURT_TYPE_I32, 2, nullptr),
+  EXPECT_INVALID(gpurt_array_scatter_add(target.data(), 1, 3, cells.data(), GPURT_TYPE_I32, values.data(),
+                                         GPURT_TYPE_F64, 2, nullptr),
                  "cell 3 is outside the target, whose cells run from 1 to 2");
   EXPECT_EQ(target.download(), (std::vector<double>{1, 2}));
 }
@@ -224,7 +224,7 @@ TEST(CAlgorithms, TheyKeepTheirOrderOnAStreamAndInABatch) {
     const auto bin = [&](gpurt_stream* on) {
       ASSERT_OK(gpurt_mem_fill_async(starts.data(), 0, Cells * sizeof(int), on));
       ASSERT_OK(gpurt_array_sort_by_key(keys.data(), GPURT_TYPE_I32, nullptr, 0, Count, on));
-      ASSERT_OK(gpurt_array_scatter_add(starts.data(), 0, Cells, ones.data(), GPURT_TYPE_I32, keys.data(),
+      ASSERT_OK(gpurt_array_scatter_add(starts.data(), 0, Cells, keys.data(), GPURT_TYPE_I32, ones.data(),
                                         GPURT_TYPE_I32, Count, on));
       ASSERT_OK(gpurt_array_exclusive_scan(starts.data(), starts.data(), GPURT_TYPE_I32, Cells,
                                            GPURT_REDUCE_SUM, on));
@@ -261,7 +261,7 @@ TEST(CAlgorithms, BadArgumentsAreNamed) {
                  "`count` is null");
   EXPECT_INVALID(gpurt_array_scatter_add(a.data(), 0, 65, b.data(), Int, b.data(), Int, 8, nullptr),
                  "`target`");
-  EXPECT_INVALID(gpurt_array_scatter_add(a.data(), 0, 8, b.data(), Int, b.data(), GPURT_TYPE_U8, 8, nullptr),
+  EXPECT_INVALID(gpurt_array_scatter_add(a.data(), 0, 8, b.data(), GPURT_TYPE_U8, b.data(), Int, 8, nullptr),
                  "`cells` holds");
 }
 

@@ -237,7 +237,7 @@ TEST_F(Vendor, ACapturedSumHasTheSameBits) {
     const Graph graph(stream.native<NativeStream>(),
                       [&] { gpurt::parallelSumInto(sum.data(), n, Reciprocal{}, stream); });
     graph.launch();
-    EXPECT_EQ(gpurt::fetch(sum.data()), expected) << n;
+    EXPECT_EQ(gpurt::downloadValue(sum.data()), expected) << n;
   }
 }
 

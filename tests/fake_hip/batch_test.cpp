@@ -280,7 +280,7 @@ TEST_F(Batches, WorkElsewhereComesAfterTheBatchsOwn) {
       if (value % 3 == 1) inner.run([&] { b.copyPart(0, a, 0, 8); }, independent);
       if (value % 3 == 2) far.copyPart(0, a, 0, 8), b.copyPart(0, far, 0, 8);
       independent.synchronize();
-      EXPECT_EQ(gpurt::fetch(b.data()) & 255, static_cast<Word>(value));
+      EXPECT_EQ(gpurt::downloadValue(b.data()) & 255, static_cast<Word>(value));
     });
   }
   EXPECT_EQ(hipStreamDestroy(native), hipSuccess);
@@ -298,7 +298,7 @@ TEST_F(Batches, ARunOnAStreamComesAfterWhatItWouldFollowWithoutABatch) {
     // Each of the two orders shows only if the later stream is waited for first.
     if (value % 2 == 0) own.synchronize();
     batch.run([&] { b.copyPart(0, a, 1, 1, other); }, own);
-    EXPECT_EQ(gpurt::fetch(b.data(), other), static_cast<Word>(value));
+    EXPECT_EQ(gpurt::downloadValue(b.data(), other), static_cast<Word>(value));
   }
 }
 
@@ -309,7 +309,8 @@ TEST_F(Batches, RunsThatTakeTurnsOnTwoStreamsEachKeepTheirOrder) {
     fake::seedOrder(static_cast<unsigned>(value));
     batch.run([&] { GPURT_CHECK(gpurt::memFill(a.data(), value, 64)); }, own);
     between.run([&] { b.copyPart(1, b, 0, 1, second); }, second);
-    EXPECT_EQ(batch.run([&] { return gpurt::fetch(a.data(), other); }, own) & 255, static_cast<Word>(value));
+    EXPECT_EQ(batch.run([&] { return gpurt::downloadValue(a.data(), other); }, own) & 255,
+              static_cast<Word>(value));
   }
 }
 
@@ -356,7 +357,7 @@ TEST_F(Batches, AReductionOfFewTilesIsOneLaunchOnItsStreamsWorkspace) {
   std::vector<gpurt::Stream> streams(300);
   const std::uint32_t* first = plan(32768, streams[0]);
   ASSERT_NE(first, nullptr);
-  EXPECT_EQ(gpurt::fetch(first + 63), 0U);
+  EXPECT_EQ(gpurt::downloadValue(first + 63), 0U);
   EXPECT_EQ(plan(std::size_t{1} << 23, streams[0]), first);
   EXPECT_EQ(plan(std::size_t{1} << 24, streams[0]), nullptr);
   EXPECT_NE(plan(32768, streams[1]), first);

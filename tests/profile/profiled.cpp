@@ -53,7 +53,7 @@ int main(int /*argc*/, char** argv) {
   for (int number = 0; number < 200; ++number) {
     if (mode == "unended") GPURT_CHECK(gpurt_region_begin("again"));
     if (mode == "new-batches") gpurt::Batch().run([&] { step(cells); });
-    if (mode == "waits") batch.run([&] { return gpurt::fetch(cells.data()); });
+    if (mode == "waits") batch.run([&] { return gpurt::downloadValue(cells.data()); });
   }
   if (mode == "large") {
     std::vector<double> host(std::size_t{1} << 22, 1);

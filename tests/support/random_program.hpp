@@ -133,7 +133,7 @@ class RandomProgram {
       case InPlace:
         return Loops::runInPlace(n, Mix<0>{out, in, salt});
       case Fetch:
-        return seen_.push_back(gpurt::fetch(in + n - 1));
+        return seen_.push_back(gpurt::downloadValue(in + n - 1));
       case Upload:
         return target.uploadPart(n - 1, &salt, 1);
       case Rows:

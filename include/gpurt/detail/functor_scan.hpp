@@ -186,7 +186,7 @@ T scanInPieces(const FunctorScan<T, Value, Use>& scan, bool givesTotal, const ch
   runTeams<Lanes>(pieces, Bytes, OfPiece{scan, starts.data(), length, true}, call, options);
   runTeams<Lanes>(1, 0, ScanOfTotals<T>{starts.data(), pieces, total}, call, options);
   runTeams<Lanes>(pieces, Bytes, OfPiece{scan, starts.data(), length, false}, call, options);
-  return givesTotal ? fetch(total, options.stream, options.caller) : T{};
+  return givesTotal ? downloadValue(total, options.stream, options.caller) : T{};
 }
 
 template <class T, class Value, class Use>

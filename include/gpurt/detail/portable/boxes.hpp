@@ -22,7 +22,8 @@ struct Range {
       : begin(static_cast<int64_t>(first)), end(static_cast<int64_t>(last)) {}
   /// \cond
   Range(int64_t, int64_t, int64_t, detail::ABoxTakesARangeForEachIndexAndNotTwoCorners = {}) =
-      GPURT_DETAIL_DELETE("gpurt: a box takes {begin, end} for each index; for corners use fromCorners()");
+      GPURT_DETAIL_DELETE(
+          "gpurt: a box takes {begin, end} for each index; for corners use fromInclusiveCorners()");
   /// \endcond
 
   /// The number of indices.
