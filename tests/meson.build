@@ -57,6 +57,10 @@ endforeach
 if 'sdf-host' in examples
   subdir('demo')
   test('demo', find_program('scripts/demo.sh'), args: examples['sdf-host'], env: test_env, protocol: 'tap', timeout: 600)
+  if 'fortran-flow' in examples and get_option('b_sanitize') == 'none'
+    test('tools/demo', find_program('scripts/demo_command.sh'), args: meson.project_build_root(), depends: gpurt_info,
+      env: test_env, protocol: 'tap', timeout: 300)
+  endif
 endif
 
 if with_fortran

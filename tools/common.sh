@@ -3,10 +3,17 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034  # used by the scripts that read this file
-build=${GPURT_BUILD_DIR:-$root/build}
+build=$(realpath -m "${GPURT_BUILD_DIR:-$root/build}")
 
 # shellcheck disable=SC2034  # used by the scripts that read this file
 demo_packages=(g++ meson ninja-build pkg-config libgeos-dev libstb-dev)
+# shellcheck disable=SC2034  # used by the scripts that read this file
+test_packages=("${demo_packages[@]}" gfortran libgtest-dev libx11-dev glmark2-data libopenmpi-dev openmpi-bin)
+
+stop() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
 
 is_installed() {
   case $1 in
