@@ -3,7 +3,7 @@ subdir('kernels')
 subdir('algorithms')
 # Each layer uses only those before it. tests/scripts/layers.sh holds the objects to that.
 layers = {
-  'base': ['cpu_quota', 'environment', 'error', 'error_text', 'files', 'process', 'shared_library', 'types'],
+  'base': ['cpu_quota', 'environment', 'error', 'error_text', 'files', 'process', 'rocm', 'shared_library', 'types'],
   'backends': ['absent_runtimes', 'call_sites', 'choice', 'devices', 'loop_compilers', 'markers', 'trails', 'gpu/loop',
                'host/backend', 'host/core_sharing', 'host/loop', 'host/reduction', 'host/schedule',
                'host/standing_region', 'host/thread_probe', 'host/threads'],
@@ -81,8 +81,8 @@ libgpurt = library('gpurt', core_sources, capi_sources,
 
 # gpurt-kernels reads C++ sources with the library's own code, which the library does not export.
 reading_parts = []
-foreach name : ['base/environment', 'base/error', 'base/error_text', 'base/files', 'base/process', 'base/shared_library',
-                'kernels/builds',
+foreach name : ['base/environment', 'base/error', 'base/error_text', 'base/files', 'base/process', 'base/rocm',
+                'base/shared_library', 'kernels/builds',
                 'kernels/diagnostics', 'kernels/disk_cache', 'kernels/gpu_compiler', 'kernels/host_compiler', 'kernels/options',
                 'kernels/outline', 'kernels/plan', 'kernels/request', 'kernels/source', 'kernels/tokens', 'kernels/unit']
   reading_parts += files(name + '.cpp')

@@ -6,6 +6,7 @@
 
 #include "base/environment.hpp"
 #include "base/files.hpp"
+#include "base/rocm.hpp"
 #include "base/shared_library.hpp"
 #include "kernels/compiler.hpp"
 #include "kernels/tokens.hpp"
@@ -115,23 +116,25 @@ void preloadBuiltins(const Rtc& nvrtc, const std::string& path) {
       std::filesystem::path(path).replace_filename(format("libnvrtc-builtins.so.%d.%d", major, minor)));
 }
 
-// hipRTC kills the process on a target that it does not know, so its code object manager is asked first.
-void requireKnownToHip(const std::string& architecture) {
-  SharedLibrary manager;
-  for (const char* name : {"libamd_comgr.so.2", "libamd_comgr.so.3"}) {
-    if (!manager) manager = SharedLibrary::ifLoaded(name);
-  }
+// hipRTC kills the process if its code object manager is missing.
+SharedLibrary openManagerOf(const Rtc& hiprtc) {
+  const std::string path = hiprtc.library().path();
+  const std::string name = comgrNamedBy(path);
+  if (name.empty()) return hiprtc.library();  // the manager is built in
+  SharedLibrary manager = openRocmLibraryFor(path, name);
   if (!manager) {
-    const std::string path =
-        findLibrary(HipMajor < 7 ? "libamd_comgr.so.2" : "libamd_comgr.so.3", "ROCM_PATH", "/opt/rocm");
-    if (!path.empty()) manager = SharedLibrary::open(path);
+    fail(GPURT_ERROR_NO_COMPILER, "hipRTC needs %s (%s); install ROCm's comgr, or set ROCM_PATH",
+         name.c_str(), manager.whyNotOpen().c_str());
   }
+  return manager;
+}
+
+// hipRTC also kills the process on a target that it does not know, so its manager is asked first.
+void requireKnownTo(const SharedLibrary& manager, const std::string& architecture) {
   int (*countTargets)(std::size_t*) = nullptr;
   int (*nameTarget)(std::size_t, const char**) = nullptr;
-  if (!manager || !manager.tryBind(countTargets, "amd_comgr_get_isa_count") ||
-      !manager.tryBind(nameTarget, "amd_comgr_get_isa_name")) {
-    fail(GPURT_ERROR_NO_COMPILER, "hipRTC needs libamd_comgr, which was not found; install ROCm's comgr");
-  }
+  manager.bind(countTargets, "amd_comgr_get_isa_count", GPURT_ERROR_NO_COMPILER);
+  manager.bind(nameTarget, "amd_comgr_get_isa_name", GPURT_ERROR_NO_COMPILER);
   const std::vector<std::string> parts = split(architecture, ":");
   const auto isFeature = [](const std::string& part) {
     return part == "xnack+" || part == "xnack-" || part == "sramecc+" || part == "sramecc-";
@@ -173,7 +176,7 @@ Compiler amdCompiler(const std::string& architecture) {
     fail(GPURT_ERROR_NO_COMPILER, "hipRTC %d was not found; install it, or set ROCM_PATH", HipMajor);
   return {fingerprintOf(path), [=](const Unit& unit) {
             Rtc hiprtc(path, "hiprtc", "Code");
-            requireKnownToHip(architecture);
+            requireKnownTo(openManagerOf(hiprtc), architecture);
             return hiprtc.compile(unit, {"-std=c++17", ("--offload-arch=" + architecture).c_str()});
           }};
 }

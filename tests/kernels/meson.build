@@ -3,8 +3,9 @@ if get_option('b_sanitize') != 'none'
   subdir_done()
 endif
 
-test('kernel cache', find_program('kernel_cache.sh'),
-  args: executable('kernel_probe', 'kernel_probe.c', dependencies: gpurt_dep), protocol: 'tap', timeout: 300)
+kernel_probe = executable('kernel_probe', 'kernel_probe.c', dependencies: gpurt_dep)
+test('kernel cache', find_program('kernel_cache.sh'), args: kernel_probe, protocol: 'tap', timeout: 300)
+test('finding hipRTC', find_program('hiprtc.sh'), args: kernel_probe, protocol: 'tap', timeout: 300)
 
 test('dialect of run-time kernels', executable('dialect_test', 'dialect_test.cpp', 'expressions_test.cpp', 'files_test.cpp',
   dependencies: support, override_options: ['optimization=0']), env: test_env, protocol: 'gtest', timeout: 300)
