@@ -17,9 +17,10 @@ std::atomic<int> boundDevice{0};
 thread_local bool threadHasChosen = false;
 
 std::uint64_t localRank() {
-  // Slurm's is last, because mpirun inside a job passes on the value of its own process.
-  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
-                           "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+  // Slurm's is last, because a launcher inside a job passes on the value of its own process.
+  for (const char* name :
+       {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID",
+        "FLUX_TASK_LOCAL_ID", "JSM_NAMESPACE_LOCAL_RANK", "SLURM_LOCALID"}) {
     const std::string text = environmentText(name);
     if (text.empty()) continue;
     if (const std::optional<std::uint64_t> rank = parseNumber(text)) return *rank;

@@ -22,7 +22,8 @@ Markers findMarkers() {
   if (!environmentText("NVTX_INJECTION64_PATH").empty()) return {nvtxRangePushA, nvtxRangePop};
 #endif
   // A profiler loads ROCTX itself, so finding it loaded is how we know of one.
-  for (const char* name : {"librocprofiler-sdk-roctx.so.1", "libroctx64.so.4"}) {
+  for (const char* name :
+       {"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4"}) {
     const SharedLibrary roctx = SharedLibrary::ifLoaded(name);
     Markers found;
     if (roctx && roctx.tryBind(found.pop, "roctxRangePop") && roctx.tryBind(found.push, "roctxRangePushA"))
