@@ -42,10 +42,10 @@ const GpuCode& GpuCode::of(const Variant& variant, Backend& backend, int device)
     if (found != immortal<Loaded>().end()) return *found->second;
   }
   auto code = std::make_unique<GpuCode>();
-  code->image_ = compile(variant, backend.modules.architecture(device));
+  const std::string image = compile(variant, backend.modules.architecture(device));
   const DeviceScope scope(backend.devices, device);
   const RelaxedCaptureScope relaxed(backend.streams);
-  void* const module = backend.modules.load(code->image_);
+  void* const module = backend.modules.load(image);
   for (const std::string& name : kernelsOf(variant))
     code->kernels_[name] = backend.modules.findFunction(module, name.c_str());
   const Lock lock(Mutex::Programs);

@@ -17,7 +17,6 @@ class GpuCode {
   void* kernel(const char* name) const { return kernels_.find(name)->second; }
 
  private:
-  std::string image_;  // HIP goes on reading it
   std::map<std::string, void*, std::less<>> kernels_;
 };
 

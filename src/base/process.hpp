@@ -24,6 +24,8 @@ enum class Mutex {
   Watches,
   GuardPages,
   Devices,
+  Images,
+  Recordings,
   Trails,
   Count
 };

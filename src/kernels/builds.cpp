@@ -2,9 +2,11 @@
 
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/process.hpp"
 #include "kernels/diagnostics.hpp"
 #include "kernels/disk_cache.hpp"
@@ -21,6 +23,17 @@ std::string processorFamily() {
   utsname system{};
   uname(&system);
   return system.machine;
+}
+
+// Code for a bare gfx90a runs in each of that processor's modes, so one entry serves them all. A name with
+// anything else after it is left for the compiler to refuse.
+std::string withoutFeatures(const std::string& architecture) {
+  if (!startsWith(architecture, "gfx")) return architecture;
+  const std::vector<std::string> parts = split(architecture, ":");
+  const auto isFeature = [](const std::string& part) {
+    return part == "xnack+" || part == "xnack-" || part == "sramecc+" || part == "sramecc-";
+  };
+  return std::all_of(parts.begin() + 1, parts.end(), isFeature) ? parts[0] : architecture;
 }
 
 void store(const Build& build, const Code& code) {
@@ -44,34 +57,29 @@ Compiler compilerFor(const std::string& architecture) {
 
 Builder::Builder(const Request& request, const std::string& architecture, Uses wanted)
     : request_(request),
-      architecture_(architecture),
+      architecture_(withoutFeatures(architecture)),
       onHost_(architecture == "host"),
       plans_(plansFor(request, wanted)) {
   try {
-    compiler_ = compilerFor(architecture);
+    compiler_ = compilerFor(architecture_);
   } catch (const Failure& failure) {
     if (failure.code() != GPURT_ERROR_NO_COMPILER) throw;
     whyNoCompiler_ = failure.what();
   }
   if (request.hasHiddenInputs()) return;
-  // Code for gfx90a also runs on gfx90a:sramecc+:xnack-.
-  const std::string general = architecture.substr(0, architecture.find(':'));
-  for (const Plan& plan : plans_) {
-    candidates_.push_back(buildOf(plan, identity(), architecture));
-    if (general != architecture) candidates_.push_back(buildOf(plan, identity(), general));
-  }
+  for (const Plan& plan : plans_) candidates_.push_back(buildOf(plan, identity()));
 }
 
 std::string Builder::identity() const { return compiler_ ? compiler_->identity : AnyCompiler; }
 
-Build Builder::buildOf(const Plan& plan, const std::string& compiler, const std::string& architecture) const {
+Build Builder::buildOf(const Plan& plan, const std::string& compiler) const {
   if (request_.hasHiddenInputs()) return {plan, ""};
   const Unit unit = unitFor(request_, plan, onHost_);
   std::string key;
   const auto add = [&](const std::string& part) {
     key.append(std::to_string(part.size()) + '\n').append(part);
   };
-  add(std::to_string(GPURT_VERSION) + ' ' + compiler + ' ' + (onHost_ ? processorFamily() : architecture));
+  add(std::to_string(GPURT_VERSION) + ' ' + compiler + ' ' + (onHost_ ? processorFamily() : architecture_));
   for (const std::string& flag : unit.flags) add(flag);
   for (const Header& header : unit.headers) add(header.text);
   add(std::to_string(unit.preambleHash));
@@ -92,7 +100,7 @@ std::pair<Build, Code> Builder::compile() const {
     }
     Code code{output.image, plan.inDialect ? "" : firstError(dialectLog)};
     if (plan.inDialect && onHost_) code.warning = hostOnlyConstruct(request_, output);
-    Build build = buildOf(plan, compiler_->identity, architecture_);
+    Build build = buildOf(plan, compiler_->identity);
     store(build, code);
     return {std::move(build), std::move(code)};
   }
@@ -104,14 +112,13 @@ Code Builder::precompile() const {
   // Programs ask this way whether there is a compiler, so the cache must not answer for one.
   if (!compiler_) throw Failure(GPURT_ERROR_NO_COMPILER, whyNoCompiler_);
   const auto keep = [&](const Plan& plan, const Code& code) {
-    const Build portable = buildOf(plan, AnyCompiler, architecture_);
+    const Build portable = buildOf(plan, AnyCompiler);
     const std::optional<Code> stored = cachedCode(portable);
     if (!stored || stored->image != code.image) store(portable, code);
     return code;
   };
   for (const Plan& plan : plans_) {
-    if (const std::optional<Code> code = cachedCode(buildOf(plan, identity(), architecture_)))
-      return keep(plan, *code);
+    if (const std::optional<Code> code = cachedCode(buildOf(plan, identity()))) return keep(plan, *code);
   }
   const auto [build, code] = compile();
   return keep(build.plan, code);

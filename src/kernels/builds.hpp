@@ -37,7 +37,7 @@ class Builder {
 
  private:
   std::string identity() const;
-  Build buildOf(const Plan& plan, const std::string& compiler, const std::string& architecture) const;
+  Build buildOf(const Plan& plan, const std::string& compiler) const;
 
   const Request& request_;
   std::string architecture_;

@@ -82,7 +82,7 @@ long numberAfter(const char* prefix, const char* target) noexcept {
 // PTX on all later ones.
 long fitOf(const char* target, const std::string& architecture) {
   constexpr long MachineCode = 1L << 16;
-  if (architecture.substr(0, architecture.find(':')) == target) return 2 * MachineCode;
+  if (architecture == target) return 2 * MachineCode;
   const long device = numberAfter("sm_", architecture.c_str());
   const long machine = numberAfter("sm_", target);
   const long portable = numberAfter("compute_", target);
@@ -155,12 +155,12 @@ const gpurt_abi_code& codeFor(const LinkedKernel& kernel, const std::string& arc
         (startsWith(code->target, "sm_") || startsWith(code->target, "gfx")))
       targets.append(code->target).append(",");
   }
-  const std::string missing = architecture.substr(0, architecture.find(':'));
   fail(
       GPURT_ERROR_NO_CODE_FOR_DEVICE,
       "the kernel \"%s\" has no code for this GPU, which is %s; compile %s with gpurt-kernels --for=%s%s, or "
       "run on the CPU with GPURT_BACKEND=host",
-      kernel.described->name, missing.c_str(), kernel.unit->files, targets.c_str(), missing.c_str());
+      kernel.described->name, architecture.c_str(), kernel.unit->files, targets.c_str(),
+      architecture.c_str());
 }
 
 Plan planOf(const gpurt_abi_kernel_unit& unit) {

@@ -20,9 +20,9 @@ constexpr std::size_t MostKeptPrograms = 256;
 // The result of one compilation, loaded on the current device.
 class Program {
  public:
-  Program(Backend& backend, int device, const Plan& plan, Code code, bool checksBounds)
-      : backend_(backend), device_(device), code_(std::move(code)) {
-    load([&] {
+  Program(Backend& backend, int device, const Plan& plan, const Code& code, bool checksBounds)
+      : backend_(backend), device_(device), warning_(code.warning) {
+    load(code.image, [&] {
       findFunctions(plan);
       if (checksBounds) watchBounds();
     });
@@ -30,12 +30,13 @@ class Program {
 
   Program(Backend& backend, int device, const gpurt_abi_kernel_unit& unit, const gpurt_abi_code& code)
       : backend_(backend), device_(device) {
+    std::string image;
     if (backend.id == GPURT_ABI_HOST) {
       linked_ = static_cast<const gpurt_abi_symbol*>(code.image);
     } else {
-      code_.image.assign(static_cast<const char*>(code.image), code.bytes);
+      image.assign(static_cast<const char*>(code.image), code.bytes);
     }
-    load([&] {
+    load(image, [&] {
       findFunctions(planOf(unit));
       if (code.checks_bounds != 0 && !isFortran(unit)) watchBounds();
       // The CPU's usual code reads the program's own variables.
@@ -48,12 +49,12 @@ class Program {
   Program& operator=(const Program&) = delete;
 
   const LoadedFunction& function(const std::string& name) const { return functions_.at(name); }
-  const std::string& warning() const noexcept { return code_.warning; }
+  const std::string& warning() const noexcept { return warning_; }
 
  private:
   template <class Prepare>
-  void load(const Prepare& prepare) {
-    if (linked_ == nullptr) module_ = backend_.modules.load(code_.image);
+  void load(const std::string& image, const Prepare& prepare) {
+    if (linked_ == nullptr) module_ = backend_.modules.load(image);
     try {
       prepare();
     } catch (...) {
@@ -123,7 +124,7 @@ class Program {
 
   Backend& backend_;
   int device_;
-  Code code_;  // HIP goes on reading the image after it has loaded it
+  std::string warning_;
   void* module_ = nullptr;
   const gpurt_abi_symbol* linked_ = nullptr;  // the CPU's code in the application, which needs no module
   std::map<std::string, LoadedFunction> functions_;
@@ -180,18 +181,18 @@ std::shared_ptr<const Program> load(const Builder& builder, bool checksBounds, B
   const DeviceScope scope(backend.devices, device);
   const RelaxedCaptureScope relaxed(backend.streams);
   std::shared_ptr<const Program> program;
-  const auto keep = [&](const Build& build, Code code) {
-    program = std::make_shared<const Program>(backend, device, build.plan, std::move(code), checksBounds);
+  const auto keep = [&](const Build& build, const Code& code) {
+    program = std::make_shared<const Program>(backend, device, build.plan, code, checksBounds);
     const Lock lock(Mutex::Programs);
     immortal<Programs>().insert({{device, build.key}, program});
   };
   for (const Build& build : builder.candidates()) {
-    std::optional<Code> code = cachedCode(build);
+    const std::optional<Code> code = cachedCode(build);
     // One from a machine with newer libraries may not load here, and is then a miss.
-    if (code && attempt([&] { keep(build, std::move(*code)); })) return program;
+    if (code && attempt([&] { keep(build, *code); })) return program;
   }
-  auto [build, code] = builder.compile();
-  keep(build, std::move(code));
+  const auto [build, code] = builder.compile();
+  keep(build, code);
   return program;
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
+#include <utility>
 
 #include "backends/gpu/devices.hpp"
 #include "backends/interface/modules.hpp"
@@ -16,15 +19,32 @@ class GpuModules final : public Modules {
  public:
   GpuModules(GpuDevices<Vendor>& runtime, Streams& streams) : runtime_(runtime), streams_(streams) {}
 
-  std::string architecture(int device) override { return runtime_.factsOf(device).properties.architecture; }
+  // Code for gfx90a runs on gfx90a:sramecc+:xnack-, and on that processor in every other mode.
+  std::string architecture(int device) override {
+    const std::string name = runtime_.factsOf(device).properties.architecture;
+    return name.substr(0, name.find(':'));
+  }
 
   void* load(const std::string& image) override {
+    auto kept = std::make_unique<const std::string>(image);
     Module module{};
-    GPURT_VENDOR_CALL(ModuleLoadData, &module, image.c_str());
+    GPURT_VENDOR_CALL(ModuleLoadData, &module, kept->c_str());
+    const Lock lock(Mutex::Images);
+    images_.emplace(module, std::move(kept));
     return module;
   }
 
-  void unload(void* module) override { GPURT_VENDOR_CALL(ModuleUnload, static_cast<Module>(module)); }
+  void unload(void* module) override {
+    // Taken out first, since another thread's module may get the handle as soon as it is free.
+    typename Images::node_type image = takeImageOf(module);
+    try {
+      GPURT_VENDOR_CALL(ModuleUnload, static_cast<Module>(module));
+    } catch (const Failure&) {
+      const Lock lock(Mutex::Images);
+      images_.insert(std::move(image));
+      throw;
+    }
+  }
 
   void* findFunction(void* module, const char* name) override {
     Function function{};
@@ -59,6 +79,14 @@ class GpuModules final : public Modules {
   }
 
  private:
+  // By module. HIP makes no copy of an image, and may read it until the module is unloaded.
+  using Images = std::multimap<void*, std::unique_ptr<const std::string>>;
+
+  typename Images::node_type takeImageOf(void* module) {
+    const Lock lock(Mutex::Images);
+    return images_.extract(module);
+  }
+
   void copyAlone(void* to, const void* from, std::size_t bytes) {
     const PrivateStream own(streams_);
     GPURT_VENDOR_CALL(MemcpyAsync, to, from, bytes, Vendor::InferDirection,
@@ -68,6 +96,7 @@ class GpuModules final : public Modules {
 
   GpuDevices<Vendor>& runtime_;
   Streams& streams_;
+  Images images_;
 };
 
 }  // namespace gpurt::core

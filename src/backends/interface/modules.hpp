@@ -16,8 +16,9 @@ struct Grid {
 // The code of kernels, on the current device. On the host back end a function is a plain address.
 class Modules {
  public:
-  // What a compiler must produce for `device`, such as "sm_90" or "host".
+  // What a compiler must produce for `device`, such as "sm_90", "gfx90a" or "host".
   virtual std::string architecture(int device) = 0;
+  // The image need not outlive the call.
   virtual void* load(const std::string& image) = 0;
   virtual void unload(void* module) = 0;
   virtual void* findFunction(void* module, const char* name) = 0;
