@@ -4,7 +4,8 @@ subdir('algorithms')
 # Each layer uses only those before it. tests/scripts/layers.sh holds the objects to that.
 layers = {
   'base': ['cpu_quota', 'environment', 'error', 'error_text', 'files', 'process', 'rocm', 'shared_library', 'types'],
-  'backends': ['absent_runtimes', 'call_sites', 'choice', 'devices', 'loop_compilers', 'markers', 'trails', 'gpu/loop',
+  'backends': ['absent_runtimes', 'call_sites', 'choice', 'device_files', 'devices', 'loop_compilers', 'markers', 'trails',
+               'gpu/loop', 'hip/recordings', 'hip/runtime_library',
                'host/backend', 'host/core_sharing', 'host/loop', 'host/reduction', 'host/schedule',
                'host/standing_region', 'host/thread_probe', 'host/threads'],
   'profile': ['device_clock', 'profile', 'regions', 'report', 'rows'],

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "backends/device_files.hpp"
 #include "backends/loop_compilers.hpp"
 #include "base/environment.hpp"
 #include "base/process.hpp"
@@ -52,7 +53,7 @@ Backend& startAutomatically(Choice& choice) {
   choice.compilers = LoopCompilers::inProcess();
   const bool hasLoops = choice.compilers.any();
   std::optional<Failure> brokenGpu;
-  std::string absentGpus;
+  std::string reasons;
   for (const gpurt_abi_backend id : {GPURT_ABI_CUDA, GPURT_ABI_HIP}) {
     if (hasLoops && !choice.compilers.has(id)) continue;
     try {
@@ -62,7 +63,10 @@ Backend& startAutomatically(Choice& choice) {
                           failure.code() == GPURT_ERROR_NO_DEVICE ||
                           (failure.code() == GPURT_ERROR_BACKEND_NOT_BUILT && !hasLoops);
       if (absent) {
-        absentGpus += std::string(absentGpus.empty() ? "" : "; ") + failure.what();
+        // Only a warning, since many a laptop has a GPU for its display and nothing to compute on it with.
+        std::string reason = describeUnusableGpu(id, failure);
+        if (reason.empty() && hasLoops) reason = failure.what();
+        if (!reason.empty()) reasons += (reasons.empty() ? "" : "; ") + reason;
       } else if (!brokenGpu) {
         brokenGpu = failure;
         choice.name = backendName(id);
@@ -70,8 +74,8 @@ Backend& startAutomatically(Choice& choice) {
     }
   }
   if (brokenGpu) throw Failure(*brokenGpu);
-  if (hasLoops && !absentGpus.empty()) {
-    warn("running on the CPU: %s. Set GPURT_BACKEND=host to choose that silently.", absentGpus.c_str());
+  if (!reasons.empty()) {
+    warn("running on the CPU: %s. Set GPURT_BACKEND=host to choose that silently.", reasons.c_str());
   }
   return hostBackend();
 }

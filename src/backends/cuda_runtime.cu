@@ -19,7 +19,6 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   using Node = cudaGraphNode_t;
   using FillParameters = cudaMemsetParams;
   // A graph may be destroyed while it runs.
-  static constexpr bool KeepsLaunchedGraphs = true;
   static constexpr std::size_t MostGraphUpdates = SIZE_MAX;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_CUDA;
   static constexpr const char* Name = "CUDA";
@@ -195,7 +194,7 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
         *location = {MemoryKind::Managed, attributes.device};
         break;
       case cudaMemoryTypeHost:
-        *location = {MemoryKind::Mapped, 0};
+        *location = {kindOfPinned(pointer, attributes.devicePointer), 0};
         break;
       case cudaMemoryTypeUnregistered:
         *location = {MemoryKind::Host, 0};

@@ -1,10 +1,11 @@
 // HIP's names and differences. It holds no device code, so the host compiler builds it.
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_version.h>
-#include <unistd.h>
 
+#include "backends/device_files.hpp"
 #include "backends/gpu/backend.hpp"
-#include "base/shared_library.hpp"
+#include "backends/hip/recordings.hpp"
+#include "backends/hip/runtime_library.hpp"
 
 // The name is expanded before it is quoted, because HIP 6 renames functions by macro. The unevaluated
 // assignment checks our signature against the header's.
@@ -68,31 +69,6 @@ hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t instance, hipGraphNode
   const CUDA_KERNEL_NODE_PARAMS parameters = forDriver(*kernel);
   return hipCUResultTohipError(cuGraphExecKernelNodeSetParams(instance, node, &parameters));
 }
-#else
-std::string runtimeName(int major) { return format("libamdhip64.so.%d", major); }
-
-// Struct layouts change between major versions, so only the one we were built against will do.
-void refuseOtherMajors(SharedLibrary (*open)(const std::string&)) {
-  for (int major = 4; major <= HIP_VERSION_MAJOR + 4; ++major) {
-    if (major != HIP_VERSION_MAJOR && open(runtimeName(major))) {
-      fail(GPURT_ERROR_DRIVER_MISMATCH, "the HIP runtime is %s, but libgpurt was built for HIP %d",
-           runtimeName(major).c_str(), HIP_VERSION_MAJOR);
-    }
-  }
-}
-
-SharedLibrary openRuntime() {
-  if (SharedLibrary loaded = SharedLibrary::ifLoaded(runtimeName(HIP_VERSION_MAJOR))) return loaded;
-  refuseOtherMajors(SharedLibrary::ifLoaded);
-  SharedLibrary runtime = SharedLibrary::open(runtimeName(HIP_VERSION_MAJOR));
-  if (runtime) return runtime;
-  const bool hasAmdGpu = access("/dev/kfd", F_OK) == 0;
-  if (hasAmdGpu) refuseOtherMajors(SharedLibrary::open);
-  if (hasAmdGpu && runtime.isBroken()) {
-    fail(GPURT_ERROR_DRIVER_MISMATCH, "the HIP runtime does not load: %s", runtime.whyNotOpen().c_str());
-  }
-  fail(GPURT_ERROR_NO_DRIVER, "no HIP runtime: %s", runtime.whyNotOpen().c_str());
-}
 #endif
 
 class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKind> {
@@ -106,8 +82,6 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   using GraphInstance = hipGraphExec_t;
   using Node = hipGraphNode_t;
   using FillParameters = hipMemsetParams;
-  // HIP does not promise that a graph may be destroyed while it runs.
-  static constexpr bool KeepsLaunchedGraphs = false;
   // In ROCm each update takes kilobytes of device memory, which come back only when the graph is destroyed.
   static constexpr std::size_t MostGraphUpdates = 16384;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_HIP;
@@ -131,9 +105,9 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
 
   Hip() {
 #ifndef GPURT_HIP_ON_NVIDIA
-    const SharedLibrary runtime = openRuntime();
+    const SharedLibrary runtime = openHipRuntime(HIP_VERSION_MAJOR);
 #endif
-#define GPURT_BIND(name, ...) GPURT_BIND_AS(name, hip##name)
+#define GPURT_BIND(name, ...) GPURT_BIND_AS(VendorCalls::name, hip##name)
     GPURT_COMMON_VENDOR_CALLS(GPURT_BIND)
 #undef GPURT_BIND
     GPURT_BIND_AS(DeviceSynchronize, hipDeviceSynchronize)
@@ -144,6 +118,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     GPURT_BIND_AS(GetDeviceProperties, hipGetDeviceProperties)
     GPURT_BIND_AS(MemPrefetchAsync, hipMemPrefetchAsync)
     GPURT_BIND_AS(ThreadExchangeStreamCaptureMode, hipThreadExchangeStreamCaptureMode)
+    GPURT_BIND_AS(getVersion_, hipRuntimeGetVersion)
     GPURT_BIND_AS(getCapture_, hipStreamGetCaptureInfo)
     GPURT_BIND_AS(ModuleLoadData, hipModuleLoadData)
     GPURT_BIND_AS(ModuleUnload, hipModuleUnload)
@@ -164,14 +139,70 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   // Without a GPU, HIP gives either of these.
   static void explainFailedStart(Status result) {
     if (result == hipErrorNoDevice || result == hipErrorInvalidDevice) {
-      fail(GPURT_ERROR_NO_DEVICE, "the HIP runtime reports no device");
+      const std::string refusal = describeRefusedAccess(GPURT_ABI_HIP);
+      fail(GPURT_ERROR_NO_DEVICE, "%s",
+           refusal.empty() ? "the HIP runtime reports no device" : refusal.c_str());
     }
 #ifdef GPURT_HIP_ON_NVIDIA
     if (result == hipErrorInsufficientDriver) fail(GPURT_ERROR_NO_DRIVER, "no usable NVIDIA driver");
 #endif
   }
 
-  static void finishStart() {}
+  // The runtime may be of another minor version than the headers.
+  void finishStart() {
+    int number = 0;
+    static_cast<void>(getVersion_(&number));
+    const int version = number / 100000;  // 604 for 6.4
+    keepsLaunchedGraphs = version >= 604;
+    // A fill is one to three launches. When these versions update one, they may keep the old number.
+    reshapesFills = version < 700 || version >= 702;
+  }
+
+#ifndef GPURT_HIP_ON_NVIDIA
+  // On most other processors a fence leaves stores in the L2 cache, until a wait has them written back.
+  static bool fenceReachesHost(std::string_view architecture) {
+    const std::string_view family = architecture.substr(0, 5);
+    return architecture.substr(0, 6) == "gfx90a" || family == "gfx94" || family == "gfx95";
+  }
+#endif
+
+  // These five hide the plain calls, to keep HIP from looking at a stream that gpurt has destroyed.
+  Status EventRecord(Event event, Stream stream) {
+    const Status result = VendorCalls::EventRecord(event, stream);
+    if (result == hipSuccess) recordings_.note(event, stream);
+    return result;
+  }
+
+  Status EventDestroy(Event event) {
+    recordings_.forget(event);
+    return VendorCalls::EventDestroy(event);
+  }
+
+  Status EventQuery(Event event) const {
+    return recordings_.hasOutlivedStream(event) ? hipSuccess : VendorCalls::EventQuery(event);
+  }
+
+  Status EventSynchronize(Event event) const {
+    return recordings_.hasOutlivedStream(event) ? hipSuccess : VendorCalls::EventSynchronize(event);
+  }
+
+  Status StreamDestroy(Stream stream) {
+    if (recordings_.hasAnyOn(stream)) {
+      if (const Status result = StreamSynchronize(stream); result != hipSuccess) return result;
+      recordings_.noteEndOf(stream);
+    }
+    return VendorCalls::StreamDestroy(stream);
+  }
+
+#ifndef GPURT_HIP_ON_NVIDIA
+  bool mayAskAbout(Event event) const {
+    const auto stream = static_cast<Stream>(recordings_.streamOf(event));
+    Capture capture = NoCapture;
+    // The application may have destroyed a stream of its own.
+    if (stream != nullptr && findCapture(stream, &capture) != hipSuccess) static_cast<void>(GetLastError());
+    return capture == NoCapture;
+  }
+#endif
 
   static gpurt_error errorFor(int result) noexcept {
     // HIP 6 also gives this for a launch that it merely refused, so it cannot be taken for a lost context.
@@ -251,7 +282,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     } else if (type == hipMemoryTypeDevice) {
       *location = {MemoryKind::Device, attributes.device};
     } else if (type == hipMemoryTypeHost) {
-      location->kind = MemoryKind::Mapped;
+      location->kind = kindOfPinned(pointer, attributes.devicePointer);
     }
     return result;
   }
@@ -305,6 +336,8 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     return parameters;
   }
 
+  Recordings recordings_;
+  Status (*getVersion_)(int*) = nullptr;
   Status (*launchStub_)(const void*, dim3, dim3, void**, std::size_t, Stream) = nullptr;
   decltype(&hipGraphAddKernelNode) addKernel_ = nullptr;
   decltype(&hipGraphExecKernelNodeSetParams) updateKernel_ = nullptr;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <set>
 #include <vector>
 
 #include "base/environment.hpp"
@@ -11,15 +12,37 @@
 namespace gpurt::core {
 namespace {
 
-std::vector<std::string> rocmFolders() {
+std::string findBeside(const std::string& path, const std::string& name) {
+  return findIn({std::filesystem::path(path).parent_path()}, name, R_OK);
+}
+
+SharedLibrary openWithNeeds(const std::string& path, std::set<std::string>& tried) {
+  for (;;) {
+    SharedLibrary library = SharedLibrary::open(path);
+    // The loader's message starts with the name that it could not find, or else with a path.
+    const std::string missing = library.whyNotOpen().substr(0, library.whyNotOpen().find(':'));
+    if (library || missing.find('/') != std::string::npos || !tried.insert(missing).second) return library;
+    std::string needed = findBeside(path, missing);
+    if (needed.empty()) needed = findInRocm(missing);
+    if (needed.empty()) return library;
+    if (SharedLibrary dependency = openWithNeeds(needed, tried); !dependency) return dependency;
+  }
+}
+
+}  // namespace
+
+std::string findInRocm(const std::string& name) {
   std::vector<std::string> folders;
   for (const std::string& root : {environmentText("ROCM_PATH"), std::string("/opt/rocm")}) {
     if (!root.empty()) folders.insert(folders.end(), {root + "/lib", root + "/lib64"});
   }
-  return folders;
+  return findIn(folders, name, R_OK);
 }
 
-}  // namespace
+SharedLibrary openWithNeeds(const std::string& path) {
+  std::set<std::string> tried;
+  return openWithNeeds(path, tried);
+}
 
 std::string comgrNamedBy(const std::string& path) {
   const std::string stem = "libamd_comgr.so.";
@@ -31,10 +54,10 @@ std::string comgrNamedBy(const std::string& path) {
 
 SharedLibrary openRocmLibraryFor(const std::string& user, const std::string& name) {
   if (SharedLibrary loaded = SharedLibrary::ifLoaded(name)) return loaded;
-  const std::string beside = findIn({std::filesystem::path(user).parent_path()}, name, R_OK);
-  const SharedLibrary usual = SharedLibrary::open(beside.empty() ? name : beside);
-  const std::string path = usual ? "" : findIn(rocmFolders(), name, R_OK);
-  return path.empty() ? usual : SharedLibrary::open(path);
+  if (const std::string beside = findBeside(user, name); !beside.empty()) return openWithNeeds(beside);
+  const SharedLibrary usual = SharedLibrary::open(name);
+  const std::string path = usual ? "" : findInRocm(name);
+  return path.empty() ? usual : openWithNeeds(path);
 }
 
 }  // namespace gpurt::core

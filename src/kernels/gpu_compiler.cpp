@@ -1,7 +1,6 @@
 // NVRTC and hipRTC, whose interfaces differ only in their names.
 #include <unistd.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "base/environment.hpp"
@@ -45,7 +44,7 @@ std::string findLibrary(const std::string& name, const char* rootVariable, const
 class Rtc {
  public:
   Rtc(const std::string& path, const std::string& prefix, const std::string& code)
-      : name_(prefix), library_(SharedLibrary::open(path)) {
+      : name_(prefix), library_(openWithNeeds(path)) {
     if (!library_) fail(GPURT_ERROR_NO_COMPILER, "cannot load %s", library_.whyNotOpen().c_str());
     const auto bind = [&](auto& function, const std::string& symbol) {
       library_.bind(function, symbol.c_str(), GPURT_ERROR_NO_COMPILER);
@@ -135,16 +134,11 @@ void requireKnownTo(const SharedLibrary& manager, const std::string& architectur
   int (*nameTarget)(std::size_t, const char**) = nullptr;
   manager.bind(countTargets, "amd_comgr_get_isa_count", GPURT_ERROR_NO_COMPILER);
   manager.bind(nameTarget, "amd_comgr_get_isa_name", GPURT_ERROR_NO_COMPILER);
-  const std::vector<std::string> parts = split(architecture, ":");
-  const auto isFeature = [](const std::string& part) {
-    return part == "xnack+" || part == "xnack-" || part == "sramecc+" || part == "sramecc-";
-  };
   std::size_t count = 0;
   countTargets(&count);
-  for (std::size_t index = 0; index < count && std::all_of(parts.begin() + 1, parts.end(), isFeature);
-       ++index) {
+  for (std::size_t index = 0; index < count; ++index) {
     const char* target = "";
-    if (nameTarget(index, &target) == 0 && target == "amdgcn-amd-amdhsa--" + parts[0]) return;
+    if (nameTarget(index, &target) == 0 && target == "amdgcn-amd-amdhsa--" + architecture) return;
   }
   fail(GPURT_ERROR_NOT_SUPPORTED, "this hipRTC does not know %s; install a newer ROCm", architecture.c_str());
 }

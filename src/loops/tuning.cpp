@@ -46,7 +46,9 @@ struct Contest {
   }
 
   void collectFinished(Backend& backend) {
-    while (!inFlight.empty() && backend.streams.isEventDone(inFlight.front().stop)) {
+    if (inFlight.empty()) return;
+    const RelaxedCaptureScope relaxed(backend.streams);
+    while (!inFlight.empty() && isKnownToBeDone(backend.streams, inFlight.front().stop)) {
       const Timing timing = inFlight.front();
       double& best = entrants[timing.variant].secondsPerIndex;
       best = std::min(best, backend.streams.secondsBetween(timing.start, timing.stop) /

@@ -30,8 +30,8 @@ class Side {
     if (bytes > PTRDIFF_MAX || addressOf(pointer) + bytes < bytes) {
       fail(GPURT_ERROR_INVALID_VALUE, "`%s` cannot hold %zu bytes; is the size negative?", name, bytes);
     }
-    partlyPinned_ = holder || (kind() == MemoryKind::Mapped &&
-                               backend.memory.locate(pointer_ + bytes - 1).kind != MemoryKind::Mapped);
+    const bool isPinned = kind() == MemoryKind::Mapped || kind() == MemoryKind::Registered;
+    partlyPinned_ = holder || (isPinned && backend.memory.locate(pointer_ + bytes - 1).kind != kind());
   }
 
   MemoryKind kind() const noexcept { return pointee_.kind; }

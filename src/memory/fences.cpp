@@ -20,6 +20,7 @@ struct Fences {
 };
 
 void collect(Backend& backend, int device, StreamId stream, std::deque<Fence>& fences) {
+  if (fences.empty() || !backend.streams.mayAskAbout(fences.front().event)) return;
   for (; !fences.empty() && backend.streams.isEventDone(fences.front().event); fences.pop_front()) {
     {
       const Lock lock(Mutex::Memory);

@@ -68,6 +68,8 @@ std::string whyLoopsCannotReach(Backend& backend, const void* address) {
     const bool reached = pointee.kind == MemoryKind::Unknown ? backend.memory.loopsMayReachUnknown()
                                                              : loopsReach(pointee.kind);
     if (reached) return "";
+    if (pointee.kind == MemoryKind::Registered)
+      return format("registered host memory (%p) that the device knows by another address", address);
     const std::string freed = backend.memory.describeFreed(address);
     return freed.empty() ? format("ordinary host memory (%p)", address)
                          : "in " + freed + ", which has been freed";

@@ -35,7 +35,7 @@ struct DeviceClock {
   void readFinished(Backend& backend, int device, std::size_t left) {
     const DeviceScope scope(backend.devices, device);
     const RelaxedCaptureScope relaxed(backend.streams);
-    for (; unread.size() > left && backend.streams.isEventDone(unread.front().stop); unread.pop_front())
+    for (; unread.size() > left && isKnownToBeDone(backend.streams, unread.front().stop); unread.pop_front())
       read(backend, device, unread.front());
   }
 

@@ -118,7 +118,7 @@ class GpuDevices final : public Devices {
     std::snprintf(properties.name, sizeof properties.name, "%s", native.name);
     std::snprintf(properties.architecture, sizeof properties.architecture, "%s",
                   Vendor::architectureOf(native).c_str());
-    return {properties, vendor.migratesPages(device)};
+    return {properties, vendor.migratesPages(device), Vendor::fenceReachesHost(properties.architecture)};
   }
 
   std::vector<Record> records_;

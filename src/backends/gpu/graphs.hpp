@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "backends/gpu/devices.hpp"
@@ -21,8 +24,11 @@ class GpuGraph final : public Graph {
   ~GpuGraph() override {
     if (gpuAbandoned()) return;
     if (instance_ != nullptr) {
-      if (!Vendor::KeepsLaunchedGraphs) attempt([&] { runtime_.synchronize(); });
-      attempt([&] { GPURT_VENDOR_CALL(GraphExecDestroy, instance_); });
+      // If the wait fails, as in a capture, the instance may be running and so has to stay.
+      attempt([&] {
+        if (!runtime_.vendor.keepsLaunchedGraphs) runtime_.synchronize();
+        GPURT_VENDOR_CALL(GraphExecDestroy, instance_);
+      });
     }
     attempt([&] { GPURT_VENDOR_CALL(GraphDestroy, plan_); });
   }
@@ -41,6 +47,7 @@ class GpuGraph final : public Graph {
     } else {
       const auto fill = parametersOf(std::get<Fill>(node));
       GPURT_VENDOR_CALL(GraphAddMemsetNode, &added, plan_, last, earlier, &fill);
+      fills_.emplace(nodes_.size(), shapeOf(std::get<Fill>(node)));
     }
     nodes_.push_back(added);
     endsInKernel_ = std::holds_alternative<KernelLaunch>(node);
@@ -55,6 +62,8 @@ class GpuGraph final : public Graph {
       GPURT_VENDOR_CALL(GraphExecMemcpyNodeSetParams1D, instance_, nodes_[index], rows->dst, rows->src,
                         rows->width, Vendor::InferDirection);
     } else {
+      if (!runtime_.vendor.reshapesFills && shapeOf(std::get<Fill>(node)) != fills_.at(index))
+        fail(GPURT_ERROR_NOT_SUPPORTED, "this runtime cannot change the length of a graph's fill");
       const auto fill = parametersOf(std::get<Fill>(node));
       GPURT_VENDOR_CALL(GraphExecMemsetNodeSetParams, instance_, nodes_[index], &fill);
     }
@@ -65,6 +74,13 @@ class GpuGraph final : public Graph {
   }
 
  private:
+  // Its offset from an aligned address, and its length.
+  using FillShape = std::pair<std::uintptr_t, std::size_t>;
+
+  static FillShape shapeOf(const Fill& fill) noexcept {
+    return {reinterpret_cast<std::uintptr_t>(fill.dst) % BaseAlignment, fill.bytes};
+  }
+
   static auto parametersOf(const Fill& fill) noexcept {
     typename Vendor::FillParameters parameters{};
     parameters.dst = fill.dst;
@@ -79,6 +95,7 @@ class GpuGraph final : public Graph {
   typename Vendor::GraphPlan plan_{};
   typename Vendor::GraphInstance instance_{};
   std::vector<Node> nodes_;
+  std::map<std::size_t, FillShape> fills_;  // by node
   bool endsInKernel_ = false;
 };
 

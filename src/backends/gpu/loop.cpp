@@ -96,8 +96,8 @@ class GpuLoop {
   // Watching a flag ends a short wait sooner than the vendor would.
   std::uint32_t* usableFlag() const noexcept {
     // Where pages do not migrate, only the vendor's wait hands managed memory back to the host.
-    if (!has(GPURT_ABI_LOOP_SIGNALS) || !gpu_.facts.migratesPages || site_.mayPrint.load(Relaxed))
-      return nullptr;
+    const bool flagSuffices = gpu_.facts.migratesPages && gpu_.facts.fenceReachesHost;
+    if (!has(GPURT_ABI_LOOP_SIGNALS) || !flagSuffices || site_.mayPrint.load(Relaxed)) return nullptr;
     return site_.signals.fetch_add(1, Relaxed) % SignalsBetweenWaits != 0 ? loop_.flag : nullptr;
   }
 

@@ -10,6 +10,8 @@ struct GpuFacts {
   gpurt_device_properties properties;
   // Whether the host may touch managed memory while the device is at work.
   bool migratesPages;
+  // Whether a kernel's system-wide fence makes all earlier stores visible outside the device.
+  bool fenceReachesHost;
 };
 
 struct Gpu {

@@ -68,6 +68,8 @@ class GpuStreams final : public Streams {
     return isReady(runtime_.vendor.EventQuery(static_cast<Event>(event)), "EventQuery");
   }
 
+  bool mayAskAbout(void* event) override { return runtime_.vendor.mayAskAbout(static_cast<Event>(event)); }
+
   double secondsBetween(void* start, void* stop) override {
     float milliseconds = 0;
     GPURT_VENDOR_CALL(EventElapsedTime, &milliseconds, static_cast<Event>(start), static_cast<Event>(stop));

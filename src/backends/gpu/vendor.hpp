@@ -5,6 +5,9 @@
 #include <gpurt/gpurt.h>
 
 #include <cstddef>
+#include <string_view>
+
+#include "backends/interface/memory.hpp"
 
 namespace gpurt::core {
 
@@ -64,7 +67,20 @@ struct VendorCalls {
   Status (*FreeHost)(void*) = nullptr;
   const char* (*GetErrorString)(Status) = nullptr;
   bool hasGraphs = true;
+  // Whether a graph may be destroyed while it runs.
+  bool keepsLaunchedGraphs = true;
+  // Whether an update may change a fill's length or alignment.
+  bool reshapesFills = true;
+
+  // A vendor hides those of these that it answers otherwise.
+  static bool mayAskAbout(Event /*event*/) { return true; }
+  static bool fenceReachesHost(std::string_view /*architecture*/) { return true; }
 };
+
+// For host memory that the application has pinned. A vendor gives no address where it has no context.
+inline MemoryKind kindOfPinned(const void* pointer, const void* onDevice) noexcept {
+  return onDevice == nullptr || onDevice == pointer ? MemoryKind::Mapped : MemoryKind::Registered;
+}
 
 // Both vendors give these statuses the same numbers.
 namespace status {

@@ -44,7 +44,8 @@ class GpuWork final : public Work {
     if (!runtime_.factsOf(gpu).migratesPages) return;
     const auto result =
         runtime_.vendor.MemPrefetchAsync(prefetch.pointer, prefetch.bytes, prefetch.device, native(stream));
-    if (result != status::NotSupported) runtime_.check(result, "MemPrefetchAsync");
+    if (result != status::NotSupported) return runtime_.check(result, "MemPrefetchAsync");
+    static_cast<void>(runtime_.vendor.GetLastError());
   }
 
   bool runsAnyCompilersLoops() const noexcept override { return false; }

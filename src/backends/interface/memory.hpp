@@ -14,7 +14,7 @@ enum class MemoryKind : std::uint8_t {
   Managed = GPURT_ABI_MEMORY_MANAGED,
   Pinned = GPURT_ABI_MEMORY_PINNED,
   Mapped = GPURT_ABI_MEMORY_MAPPED,
-  Registered,  // the application's array, pinned in place
+  Registered,  // the application's array, pinned in place, which the device may know by another address
   Unknown
 };
 

@@ -45,6 +45,8 @@ class Streams {
   virtual void waitForEvent(void* stream, void* event) = 0;
   virtual void synchronizeEvent(void* event) = 0;
   virtual bool isEventDone(void* event) = 0;
+  // False while isEventDone would end a capture of the application's, even in the relaxed mode.
+  virtual bool mayAskAbout(void* /*event*/) { return true; }
   // Both events must have happened.
   virtual double secondsBetween(void* start, void* stop) = 0;
 
@@ -59,6 +61,11 @@ class Streams {
  protected:
   ~Streams() = default;
 };
+
+// For housekeeping, which can ask again later.
+inline bool isKnownToBeDone(Streams& streams, void* event) {
+  return streams.mayAskAbout(event) && streams.isEventDone(event);
+}
 
 // Keeps gpurt's housekeeping from spoiling a capture of the application's.
 class RelaxedCaptureScope {
