@@ -20,6 +20,7 @@ std::shared_ptr<Queue> Timeline::open(int device, bool blocking) {
 
 void Timeline::close(const std::shared_ptr<Queue>& queue) {
   reach({lastPointOf(queue)});
+  queue->closed = true;
   queues_.erase(std::find(queues_.begin(), queues_.end(), queue));
 }
 

@@ -30,6 +30,7 @@ struct Queue {
   bool blocking;
   std::deque<Held> held{};
   std::uint64_t finished = 0;
+  bool closed = false;
 };
 
 class Timeline {

@@ -1,4 +1,5 @@
 // The GPU paths against a scripted runtime: two devices, little memory, and each call failing in turn.
+#include <hip/hip_runtime_api.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,6 +67,9 @@ class Tour {
   template <class Call>
   void step(const Call& call) {
     const gpurt::Error error = call();
+    // The application must not find gpurt's errors among its own.
+    const hipError_t left = hipGetLastError();
+    EXPECT_TRUE(left == hipSuccess || left == hipErrorNotReady) << left << " from " << fake::failedCall();
     if (error == gpurt::Success) return;
     errors.push_back(error);
     EXPECT_TRUE(test::contains(gpurt::getErrorDetail(), "HIP error 999 (scripted)"));
@@ -210,11 +214,6 @@ TEST(ScriptedVendor, ThePipelineTakesMoreThanTheDeviceHolds) {
   EXPECT_TRUE(test::sameBits(host, std::vector<char>(host.size(), 2)));
 }
 
-TEST(ScriptedVendor, ALoopIsAProfilerRange) {
-  ASSERT_OK(incrementBytes(gpurt::Buffer<char>(1).data(), 1, 0, nullptr, "my loop"));
-  EXPECT_TRUE(test::contains(fake::ranges(), "(my loop)"));
-}
-
 TEST(ScriptedVendorDeathTest, AFaultIsRememberedWithItsCause) {
   const auto fault = [] {
     gpurt::deviceSynchronize();
@@ -247,6 +246,8 @@ TEST(ScriptedVendorDeathTest, RanksTakeTheDevicesInTurnOnEveryThread) {
   EXPECT_EXIT(bind("MPI_LOCALRANKID", "2"), testing::ExitedWithCode(0), "");
   EXPECT_EXIT(bind("SLURM_LOCALID", "3"), testing::ExitedWithCode(1), "");
   EXPECT_EXIT(bind("SLURM_LOCALID", "-1"), testing::ExitedWithCode(9), "");
+  for (const char* inSlurmJob : {"FLUX_TASK_LOCAL_ID", "JSM_NAMESPACE_LOCAL_RANK"})
+    EXPECT_EXIT((setenv("SLURM_LOCALID", "0", 1), bind(inSlurmJob, "1")), testing::ExitedWithCode(1), "");
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ int hiprtcCreateProgram(void** program) {
 }
 
 int hiprtcGetCodeSize(void* program, size_t* bytes) {
-  *bytes = 1;
+  *bytes = 64;
   return program == NULL;
 }
 
