@@ -18,7 +18,6 @@ class Cuda : public VendorCalls<cudaError_t, cudaStream_t, cudaEvent_t, cudaMemc
   using GraphInstance = cudaGraphExec_t;
   using Node = cudaGraphNode_t;
   using FillParameters = cudaMemsetParams;
-  // A graph may be destroyed while it runs.
   static constexpr std::size_t MostGraphUpdates = SIZE_MAX;
   static constexpr gpurt_abi_backend Id = GPURT_ABI_CUDA;
   static constexpr const char* Name = "CUDA";
