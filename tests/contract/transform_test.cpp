@@ -101,16 +101,58 @@ TEST(TransformPairs, CombineTwoInputsAlsoInPlaceAndCheckBoth) {
   }
 }
 
-TEST(TransformHostVectors, TakeMoreThanThirtyTwoBitsOfElementsInBoundedMemory) {
-  NEEDS_GIBIBYTES(5);
+// The cache starts empty and keeps every block, so it ends with at least the most that was held at once.
+class TransformHostVectors : public testing::Test {
+ protected:
+  void SetUp() override {
+    limit_ = test::cacheStats().device_limit_bytes;
+    ASSERT_OK(gpurt::memCacheSetLimit(std::size_t{1} << 40));
+    ASSERT_OK(gpurt::memCacheTrim());
+  }
+  void TearDown() override { EXPECT_OK(gpurt::memCacheSetLimit(limit_)); }
+
+  static void expectTheDocumentedMemory() {
+    const gpurt::MemCacheStats held = test::cacheStats();
+    const std::size_t mostMebibytes = gpurt::deviceAvailable() ? 48 : 0;
+    EXPECT_LE(held.device_cached_bytes >> 20, mostMebibytes);
+    EXPECT_LE(held.pinned_cached_bytes >> 20, mostMebibytes);
+    // Or the cache has not seen the chunks.
+    EXPECT_EQ(held.pinned_cached_bytes != 0, gpurt::deviceAvailable());
+  }
+
+ private:
+  std::size_t limit_ = 0;
+};
+
+template <class T>
+struct Same {
+  GPURT_HOST_DEVICE T operator()(const T& value) const { return value; }
+};
+
+// A GPU works on small elements in pinned memory, and copies large ones to its own.
+TEST_F(TransformHostVectors, TakeSmallAndLargeElementsInBoundedMemory) {
+  NEEDS_UNCHECKED_MODE();
+  using Small = Tuple<std::int64_t, 2>;
+  using Large = Tuple<std::int64_t, 8>;
+  constexpr std::size_t Bytes = 64 << 20;
+  std::vector<Small> small(Bytes / sizeof(Small));
+  gpurt::transform(Same<Small>{}, small, small);
+  expectTheDocumentedMemory();
   ASSERT_OK(gpurt::memCacheTrim());
+  std::vector<Large> large(Bytes / sizeof(Large));
+  gpurt::transform(Same<Large>{}, large, large);
+  expectTheDocumentedMemory();
+}
+
+TEST_F(TransformHostVectors, TakeMoreThanThirtyTwoBitsOfElementsInBoundedMemory) {
+  NEEDS_GIBIBYTES(5);
   std::vector<std::uint8_t> values((std::size_t{1} << 32) + 1, 1);
   values.back() = 2;
   gpurt::transform(MixBytes{}, values, values);
   EXPECT_EQ(static_cast<std::size_t>(std::count(values.begin(), values.end(), MixBytes{}(1))),
             values.size() - 1);
   EXPECT_EQ(values.back(), MixBytes{}(2));
-  EXPECT_LE(test::cacheStats().device_cached_bytes, 128U << 20);
+  if (gpurt_abi_checked() == 0) expectTheDocumentedMemory();
 }
 
 struct TwoArrays {
