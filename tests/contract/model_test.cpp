@@ -1,5 +1,6 @@
 // Seeded random sequences of operations, against a model in ordinary memory.
 // GPURT_TEST_OPERATIONS=1000000 makes the long run.
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -99,11 +100,37 @@ long peakKibibytes() {
   return usage.ru_maxrss;
 }
 
+// Unlike the peak, this is not hidden by the large arrays of earlier tests.
+long heapBytesAfterATrim() {
+  GPURT_CHECK(gpurt::memCacheTrim());
+#if __GLIBC_PREREQ(2, 33)
+  const auto heap = mallinfo2();
+#else
+  const auto heap = mallinfo();
+#endif
+  return static_cast<long>(heap.uordblks + heap.hblkhd);
+}
+
+// Pools, such as a driver's, stop growing. A leak shows in every run, however long.
+double heapGrowthPerOperation(double allowed) {
+  double growth = allowed;
+  for (long operations = 5000; operations <= 80000 && growth >= allowed; operations *= 2) {
+    const long before = heapBytesAfterATrim();
+    runModel(1, operations);
+    growth = static_cast<double>(heapBytesAfterATrim() - before) / static_cast<double>(operations);
+  }
+  return growth;
+}
+
 TEST(RandomOperations, MatchTheModelInFlatMemory) {
-  const char* chosen = std::getenv("GPURT_TEST_OPERATIONS");
   const gpurt::MemCacheStats before = test::cacheStats();
   runModel(1, 5000);
-  if (chosen != nullptr) {
+  // A quarter of the operations allocate, and malloc's least block has 32 bytes.
+  constexpr double AllowedBytes = 2;
+  if (gpurt_abi_checked() == 0) {
+    EXPECT_LT(heapGrowthPerOperation(AllowedBytes), AllowedBytes);
+  }
+  if (const char* chosen = std::getenv("GPURT_TEST_OPERATIONS")) {
     const long warm = peakKibibytes();
     runModel(2, std::strtol(chosen, nullptr, 10));
     EXPECT_LT(peakKibibytes() - warm, 16 * 1024);
