@@ -1,10 +1,11 @@
 // parallelFor in one, two and three dimensions, and atomics.
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <gpurt/reduce.hpp>
 #include <numeric>
 
-#include "support.hpp"
+#include "cells.hpp"
 
 namespace loop_test {
 
@@ -170,24 +171,46 @@ struct Contend {
 };
 
 template <class T>
+void expectEveryUpdate(const std::vector<T>& cells, std::vector<T> tokens) {
+  const auto n = static_cast<T>(tokens.size());
+  EXPECT_EQ(cells, (std::vector<T>{2 * n, std::is_signed_v<T> ? T{0} - n : 1, n, cells[3], n}));
+  tokens.push_back(cells[3]);
+  std::sort(tokens.begin(), tokens.end());
+  std::vector<T> all(tokens.size());
+  std::iota(all.begin(), all.end(), T{0});
+  EXPECT_TRUE(test::sameBits(tokens, all));
+}
+
+template <class T>
 class Atomics : public testing::Test {};
 using AtomicTypes = testing::Types<int, unsigned, std::int64_t, std::uint64_t, long long, float, double>;
 TYPED_TEST_SUITE(Atomics, AtomicTypes, );
 
 TYPED_TEST(Atomics, LoseNoUpdate) {
   using T = TypeParam;
-  constexpr int N = 3000;
   gpurt::Buffer<T> cells(std::vector<T>{0, 9, 0, 0, 0});
-  gpurt::Buffer<T> tokens(N);
-  gpurt::parallelFor(N, Contend<T>{cells.data(), tokens.data()});
-  const std::vector<T> result = cells.download();
-  EXPECT_EQ(result, (std::vector<T>{2 * N, static_cast<T>(std::is_signed_v<T> ? -N : 1), N, result[3], N}));
-  std::vector<T> passed = tokens.download();
-  passed.push_back(result[3]);
-  std::sort(passed.begin(), passed.end());
-  std::vector<T> all(N + 1);
-  std::iota(all.begin(), all.end(), T{0});
-  EXPECT_EQ(passed, all);
+  gpurt::Buffer<T> tokens(3000);
+  gpurt::parallelFor(tokens.size(), Contend<T>{cells.data(), tokens.data()});
+  expectEveryUpdate(cells.download(), tokens.download());
+}
+
+template <class T>
+void contendOnThreads() {
+  constexpr int Threads = 4;
+  std::vector<T> cells{0, 9, 0, 0, 0}, tokens(1 << 18);
+  const Contend<T> contend{cells.data(), tokens.data()};
+  std::atomic<int> absent{Threads};
+  test::onThreads(Threads, [&](int thread) {
+    for (--absent; absent != 0;) continue;
+    for (auto i = static_cast<std::size_t>(thread); i < tokens.size(); i += Threads) contend(i);
+  });
+  expectEveryUpdate(cells, tokens);
+}
+
+// On the CPU a short loop is over before a second thread has joined it.
+TEST(Threads, LoseNoAtomicUpdate) {
+  contendOnThreads<int>();
+  contendOnThreads<double>();
 }
 
 struct OfferNan {
