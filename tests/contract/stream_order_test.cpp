@@ -78,10 +78,11 @@ TEST(StreamOrder, ASumWithoutAStreamComesAfterEveryStream) {
   gpurt::Buffer<unsigned> a(5000), b(5000);
   const gpurt::Stream first, second;
   for (unsigned round = 1; round <= rounds(500); ++round) {
-    gpurt::parallelFor(a.size(), Store{a.data(), round, 30000}, first);
-    gpurt::parallelFor(b.size(), Store{b.data(), round, 60000}, second);
+    const bool sumsFirst = round / 2 % 2 != 0;
+    gpurt::parallelFor(a.size(), Store{a.data(), round, sumsFirst ? 60000 : 30000}, first);
+    gpurt::parallelFor(b.size(), Store{b.data(), round, sumsFirst ? 30000 : 60000}, second);
     const std::size_t n = round % 2 != 0 ? b.size() : 100;
-    ASSERT_EQ(gpurt::parallelSum(n, Load{b.data()}), round * n);
+    ASSERT_EQ(gpurt::parallelSum(n, Load{sumsFirst ? a.data() : b.data()}), round * n);
   }
 }
 
