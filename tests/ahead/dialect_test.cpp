@@ -43,13 +43,13 @@ TEST(Ahead, EachFileKeepsItsOwnInlineFunctions) {
 }
 
 TEST(Ahead, KernelsOutliveATrimOfTheCache) {
-  gpurt::Buffer<float> x(std::vector<float>{25});
+  gpurt::Buffer<float> x(std::vector<float>{256});
   const gpurt_arg argument = gpurt_arg_ptr_f32(x.data());
   for (int round = 0; round < 2; ++round) {
     ASSERT_OK(gpurt_mem_cache_trim());
     ASSERT_OK(gpurt_kernel_launch(find("rootOf<float>").get(), 1, &argument, 1, nullptr));
   }
-  EXPECT_EQ(x.download()[0], 25);
+  EXPECT_EQ(x.download()[0], 26);
 }
 
 TEST(Ahead, MistakesAreNamed) {

@@ -6,7 +6,7 @@ program mistakes
     'GPURT_KERNEL void clear(size_t i, double* x) { x[i] = 0; }'// &
     'GPURT_KERNEL void shift(int i, int j, int by, gpurt::View<double, 2> u) { u(i + by, j) = 0; }'
   real(8), pointer :: grid(:, :) => null()
-  real(8), target :: host(0:9, 3)
+  real(8), target :: host(0:9, 3) = 1
   type(gpurt_kernel) :: kernel, shift
   type(gpurt_stream) :: stream
   character(20) :: mistake

@@ -28,7 +28,7 @@ TEST(Scan, KeepsTheOrderOfAnOperationThatDoesNotCommute) {
     std::vector<AffineMap> inclusive(n), exclusive(n);
     std::inclusive_scan(maps.begin(), maps.end(), inclusive.begin(), test::Compose{});
     std::exclusive_scan(maps.begin(), maps.end(), exclusive.begin(), AffineMap{3, 4}, test::Compose{});
-    gpurt::Buffer<AffineMap> in(maps), out(n);
+    gpurt::Buffer<AffineMap> in(maps), out = test::scribbledBuffer<AffineMap>(n);
     gpurt::inclusiveScan(in, out, test::Compose{}, stream);
     gpurt::exclusiveScan(in, in, {3, 4}, test::Compose{});
     ASSERT_TRUE(test::sameBits(out.download(), inclusive));

@@ -113,6 +113,7 @@ TEST(BoxReduction, ASolversSumVisitsEachPointOnceAndKeepsItsBitsInABatch) {
     gpurt::Buffer<double> queued(1);
     gpurt::Batch batch;
     for (int run = 0; run < 3; ++run) {
+      queued.fill(0);
       batch.run([&] {
         gpurt::parallelSumInto(queued.data(), box, CountVisit{u, visits});
         EXPECT_EQ(gpurt::parallelSum(box, CountVisit{u, visits}), expected) << values.size();

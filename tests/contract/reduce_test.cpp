@@ -36,7 +36,10 @@ void expectTheDocumentedDotProduct() {
   for (const std::size_t n : sizes()) {
     const T expected = test::pairwiseSum(std::vector<T>(products.data(), products.data() + n));
     EXPECT_EQ(gpurt::parallelSum(n, product), expected) << n;
+    // Each sum of one term displaces the result that the next call could otherwise find in reused memory.
+    gpurt::parallelSum(1, product);
     EXPECT_EQ((gpurt::parallelSum<192, 0>(n, product)), expected) << n;
+    gpurt::parallelSum(1, product);
     EXPECT_EQ(gpurt::parallelSum<1024>(n, product), expected) << n;
   }
 }

@@ -79,9 +79,9 @@ void expectThePlainLoopsResults() {
   const gpurt::Buffer<std::size_t> startBuffer(starts);
   const gpurt::Buffer<double> valueBuffer(values);
   const gpurt::Buffer<AffineMap> mapBuffer(maps);
-  gpurt::Buffer<RowResults> results(4 * rows);
-  gpurt::Buffer<double> offsetBuffer(count);
-  gpurt::Buffer<std::int64_t> oddBuffer(count);
+  auto results = test::scribbledBuffer<RowResults>(4 * rows);
+  auto offsetBuffer = test::scribbledBuffer<double>(count);
+  auto oddBuffer = test::scribbledBuffer<std::int64_t>(count);
   gpurt::parallelForTeams<TeamSize>(rows, 0,
                                     SurveyRow{startBuffer.data(), valueBuffer.data(), mapBuffer.data(),
                                               results.data(), offsetBuffer.data(), oddBuffer.data()});

@@ -130,7 +130,8 @@ void check(Bits infinity) {
       offsets.size(), [](std::size_t i) { return i % 3 != 0 ? T(i % 1000) / 7 : 0; },
       [=](std::size_t i, T sum) { offset[i] = sum; });
   const std::vector<T> rising = offsets.download();
-  expect(std::is_sorted(rising.begin(), rising.end()), "a scan's offsets never fall", sizeof(T));
+  expect(std::is_sorted(rising.begin(), rising.end()) && rising.back() > rising.front(),
+         "a scan's offsets never fall", sizeof(T));
 
   gpurt::sortByKey(buffer, gpurt::Buffer<char>(N));
   values = buffer.download();

@@ -1,7 +1,9 @@
 // One functor type, which files of different compilers share.
 #pragma once
 
+#include <algorithm>
 #include <gpurt/gpurt.hpp>
+#include <vector>
 
 struct Fill {
   int* cells;
@@ -10,6 +12,8 @@ struct Fill {
 
 static int fillAndRead() {
   gpurt::Buffer<int> cells(1 << 20);
+  cells.fill(0);  // the cache may hand out the block of an earlier call
   gpurt::parallelFor(cells.size(), Fill{cells.data()});
-  return cells.download().back();
+  const std::vector<int> found = cells.download();
+  return *std::min_element(found.begin(), found.end());
 }

@@ -17,6 +17,7 @@ constexpr std::size_t Count = 20000;
 
 bool sumsRightly() {
   gpurt::Buffer<std::size_t> buffer(Count);
+  buffer.fill(0);  // the cache may hand out the block of an earlier call
   std::size_t* values = buffer.data();
   gpurt::parallelFor(Count, [=](std::size_t i) { values[i] = i; }, gpurt::Stream());
   return gpurt::parallelSum(Count, [=](std::size_t i) { return values[i]; }) == Count * (Count - 1) / 2;

@@ -53,6 +53,14 @@ std::vector<T> randomValues(std::size_t count, unsigned seed = 1) {
   return values;
 }
 
+// For output. A plain Buffer may get a block from the cache that still holds an earlier, right result.
+template <class T>
+gpurt::Buffer<T> scribbledBuffer(std::size_t count) {
+  gpurt::Buffer<T> buffer(count);
+  GPURT_CHECK(gpurt::memFill(buffer.data(), 0xA5, count * sizeof(T)));
+  return buffer;
+}
+
 // The documented order of a reduction, written the other way round: neighbours pair up, and an odd one out
 // moves up as it is.
 template <class T>
