@@ -31,7 +31,7 @@ void expectScans(gpurt_type type, const std::vector<T>& all) {
                                                        : std::max(last, value));
     }
     for (const std::size_t n : Sizes) {
-      Buffer<T> in(std::vector<T>(all.data(), all.data() + n)), out(n);
+      Buffer<T> in(std::vector<T>(all.data(), all.data() + n)), out = test::scribbledBuffer<T>(n);
       ASSERT_OK(gpurt_array_inclusive_scan(out.data(), in.data(), type, n, reduction, nullptr));
       ASSERT_TRUE(sameBits(out.download(), {totals.data() + 1, totals.data() + 1 + n}))
           << n << ", " << reduction;
@@ -54,6 +54,8 @@ std::vector<T> smallNumbers() {
 
 TEST(CAlgorithms, ScansOfEveryTypeAreRunningTotals) {
   expectScans(GPURT_TYPE_I32, smallNumbers<std::int32_t>());
+  expectScans(GPURT_TYPE_U32, randomValues<std::uint32_t>(450001));
+  expectScans(GPURT_TYPE_I64, smallNumbers<std::int64_t>());
   expectScans(GPURT_TYPE_U64, randomValues<std::uint64_t>(450001));
   expectScans(GPURT_TYPE_F32, smallNumbers<float>());
   expectScans(GPURT_TYPE_F64, smallNumbers<double>());
@@ -78,8 +80,9 @@ TEST(CAlgorithms, AScanKeepsNaNAndTheSignOfZero) {
 }
 
 template <class Key, class Value>
-void expectStableSorts(gpurt_type type) {
+void expectStableSorts(gpurt_type type, std::size_t largest = SIZE_MAX) {
   for (const std::size_t n : Sizes) {
+    if (n > largest) break;
     std::vector<Key> keys = randomValues<Key>(n);
     for (std::size_t place = 0; place < n; place += 3) keys[place] = keys[place % 50];
     const std::vector<Value> values = randomValues<Value>(n, 2);
@@ -105,6 +108,8 @@ void expectStableSorts(gpurt_type type) {
 
 TEST(CAlgorithms, SortsAreStableForEveryKeyAndSizeOfValue) {
   expectStableSorts<std::int32_t, std::uint32_t>(GPURT_TYPE_I32);
+  expectStableSorts<std::uint32_t, std::uint8_t>(GPURT_TYPE_U32, 20000);
+  expectStableSorts<std::int64_t, std::uint16_t>(GPURT_TYPE_I64, 20000);
   expectStableSorts<std::uint64_t, std::array<char, 3>>(GPURT_TYPE_U64);
   expectStableSorts<float, std::uint64_t>(GPURT_TYPE_F32);
   expectStableSorts<double, std::array<std::uint64_t, 3>>(GPURT_TYPE_F64);

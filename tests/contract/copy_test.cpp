@@ -90,6 +90,7 @@ TEST(Copy2D, MovesRowsAndLeavesTheGaps) {
   char* d = device.data();
   // Column 0 to column 3: the ranges interleave, but no byte is shared.
   ASSERT_OK(gpurt::memcpy2D(d + 3, 4, d, 4, 1, 3, gpurt::MemcpyDeviceToDevice));
+  EXPECT_EQ(device.download(), (std::vector<char>{0, 1, 2, 0, 4, 5, 6, 4, 8, 9, 10, 8}));
   std::vector<char> corner(6);
   const gpurt::Stream stream;
   ASSERT_OK(gpurt::memcpy2DAsync(corner.data(), 2, d + 2, 4, 2, 3, gpurt::MemcpyDeviceToHost, stream));

@@ -153,6 +153,7 @@ TEST(ViewCopy, FillsTheGhostsOfAPeriodicGridFromItsOwnFaces) {
   const gpurt::Box3 interior{{0, 40}, {0, 50}, {0, 30}};
   gpurt::Array<double, 3> u(grow(interior, 2));
   u.upload(test::randomValues<double>(u.size()));
+  const gpurt::Array<double, 3> before = u.mirror();
   const gpurt::Stream stream;
   for (int axis = 0; axis < 3; ++axis) {
     const gpurt::Box3 across = shrink(u.box(), axis, 2);
@@ -164,7 +165,7 @@ TEST(ViewCopy, FillsTheGhostsOfAPeriodicGridFromItsOwnFaces) {
   const gpurt::Array<double, 3> host = u.mirror();
   for (std::size_t number = 0; number < host.size(); ++number) {
     const auto at = pointAt(host.box(), number);
-    ASSERT_EQ(host(at[0], at[1], at[2]), host((at[0] + 40) % 40, (at[1] + 50) % 50, (at[2] + 30) % 30))
+    ASSERT_EQ(host(at[0], at[1], at[2]), before((at[0] + 40) % 40, (at[1] + 50) % 50, (at[2] + 30) % 30))
         << number;
   }
 }

@@ -17,6 +17,9 @@ GPURT_KERNEL void transpose(int i, int j, View<const float, 2> in, View<float, 2
 GPURT_KERNEL void mark(int i, int j, int k, int l, int m, View<int, 5> out) {
   out(i, j, k, l, m) += i + 10 * j + 100 * k + 1000 * l + 10000 * m;
 }
+GPURT_KERNEL void digits(int i, int j, int k, int l, int m, int n, int o, View<int, 7> out) {
+  out(i, j, k, l, m, n, o) += i + 10 * j + 100 * k + 1000 * l + 10000 * m + 100000 * n + 1000000 * o;
+}
 GPURT_KERNEL double element(int i, int j, int k, View<const double, 3> u) { return u(i, j, k); }
 GPURT_KERNEL gpurt::Values<double, double, double> survey(int i, int j, int k, View<const double, 3> u) {
   return {u(i, j, k), u(i, j, k), -u(i, j, k)};
@@ -86,11 +89,14 @@ TEST(KernelViews, OfAnotherRankOrTypeAreRefusedByName) {
 // A source with a variable is compiled once for all its uses, with entry points that serve every rank.
 const std::string Sources[] = {Source, std::string(Source) + "int calls;"};
 
-void expectMarkedTimes(const gpurt::Array<int, 5>& out, int times) {
+template <int Rank>
+void expectMarkedTimes(const gpurt::Array<int, Rank>& out, int times) {
   const std::vector<int> marks = out.download();
   for (std::size_t number = 0; number < marks.size(); ++number) {
     const auto at = pointAt(out.box(), number);
-    ASSERT_EQ(marks[number], times * (at[0] + 10 * at[1] + 100 * at[2] + 1000 * at[3] + 10000 * at[4]));
+    std::int64_t mark = 0;
+    for (int axis = Rank; axis-- != 0;) mark = 10 * mark + at[axis];
+    ASSERT_EQ(marks[number], times * mark);
   }
 }
 
@@ -104,6 +110,14 @@ TEST(KernelBoxes, HaveUpToSevenIndices) {
     ASSERT_OK(gpurt_kernel_launch_box(kernel.get(), 5, view.begin, view.end, args + 1, 1, nullptr));
     ASSERT_OK(gpurt_kernel_launch_box(kernel.get(), 4, view.begin, view.end, args, 2, nullptr));
     expectMarkedTimes(out, 2);
+
+    gpurt::Array<int, 7> deep(gpurt::Box7{{-1, 2}, {0, 2}, {2, 4}, {-3, -1}, {1, 3}, {4, 7}, {-2, 0}});
+    deep.fill(0);
+    const gpurt_view deepView = inC(deep.view());
+    const gpurt_arg deepArg = gpurt_arg_view(&deepView);
+    ASSERT_OK(gpurt_kernel_launch_box(compile(source.c_str(), "digits").get(), 7, deepView.begin,
+                                      deepView.end, &deepArg, 1, nullptr));
+    expectMarkedTimes(deep, 1);
   }
 }
 
@@ -154,7 +168,7 @@ TEST(KernelBoxReduction, HasTheBitsOfTheLineForOneValueAndForSeveral) {
     EXPECT_EQ(results[0], sum);
     ASSERT_OK(field.reduce(survey, std::vector<gpurt_reduction>(3, GPURT_REDUCE_SUM), results.data()));
     EXPECT_EQ(results, (std::vector<double>{sum, sum, -sum}));
-    gpurt::Buffer<double> onDevice(3);
+    auto onDevice = test::scribbledBuffer<double>(3);
     ASSERT_OK(field.reduce(survey, SumMaxMin, onDevice.data(), stream));
     EXPECT_EQ(onDevice.download(), (std::vector<double>{sum, greatest, -greatest}));
 
