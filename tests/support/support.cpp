@@ -64,6 +64,11 @@ testing::AssertionResult sameBytes(const void* actual, std::size_t actualCount, 
 
 }  // namespace test
 
+namespace fake {
+// Null unless the program is linked with the scripted vendor.
+__attribute__((weak)) std::size_t heldWork();
+}  // namespace fake
+
 namespace {
 
 // With GPURT_BACKEND naming a GPU that this machine lacks, every test is reported as skipped.
@@ -82,7 +87,8 @@ class SkipWithoutGpu : public testing::EmptyTestEventListener {
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   testing::GTEST_FLAG(death_test_style) = "threadsafe";
-  testing::UnitTest::GetInstance()->listeners().Append(new SkipWithoutGpu);
+  // The scripted vendor is always there, so not finding it is a failure.
+  if (fake::heldWork == nullptr) testing::UnitTest::GetInstance()->listeners().Append(new SkipWithoutGpu);
   gpurt::setFailureHandler([](const gpurt::Failure* failure) { throw test::Refusal(*failure); });
   return RUN_ALL_TESTS();
 }
