@@ -44,7 +44,8 @@ expect "none of ${#helpers[@]} helpers is exported" 0 '^gpurt_copy$' exported "$
 printf 'use gpurt\ntype(gpurt_event) :: event\ncall gpurt_check(gpurt_stream_destroy(event))\nend\n' >mixed.f90
 expect "handles have types" failure 'passed TYPE.gpurt_event. to TYPE.gpurt_stream' gfortran -fsyntax-only mixed.f90
 
-staticStorage() { gfortran -frecursive -c "$source" -o module.o && nm module.o | awk '$2 == "b"'; }
+# A variable with a first value is saved too, and lies among the data, beside the compiler's own constants.
+staticStorage() { gfortran -frecursive -c "$source" -o module.o && nm module.o | awk '$2 ~ /^[bd]$/ && $3 !~ /^(jumptable|A)\./'; }
 expect "no procedure has storage that threads would share" 0 '^$' staticStorage
 
 if command -v flang-new-19 >/dev/null; then

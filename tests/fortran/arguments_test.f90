@@ -149,7 +149,8 @@ contains
 
   subroutine starts_with(start)
     character(*), intent(in) :: start
-    call holds(stat /= 0 .and. index(message, start) == 1, 'a message starts with '//start)
+    call holds(stat > 0 .and. index(message, start) == 1, 'a message starts with '//start)
+    stat = -1
   end subroutine
 
   subroutine algorithms()

@@ -70,7 +70,7 @@ contains
     call gpurt_deallocate(alias, stat, message)
     call refused('4 bytes inside')
     call gpurt_allocate(alias, [1, 1], stat=stat)
-    call holds(stat /= 0 .and. .not. associated(alias), 'a failed allocation nullifies')
+    call holds(stat > 0 .and. .not. associated(alias), 'a failed allocation nullifies')
     call gpurt_deallocate(empty)
   end subroutine
 

@@ -111,6 +111,7 @@ contains
   subroutine launches()
     real(c_double) :: expected(-1:4, 2:5)
     type(gpurt_view) :: kept
+    call gpurt_fill(u, 0d0)
     call gpurt_launch(mark, shape(u), gpurt_view(u), lower=lbound(u))
     call holds(u_is(marked), 'u(i, j) means the same in a kernel')
     call gpurt_fill(u, 0d0)
@@ -348,11 +349,11 @@ contains
     message = ''
   end subroutine
 
-  logical function spans_or_null(grid, low, high)
+  logical function has_bounds(grid, low, high)
     real(c_double), pointer, intent(in) :: grid(:, :)
     integer, intent(in) :: low(2), high(2)
-    spans_or_null = .true.
-    if (associated(grid)) spans_or_null = all(lbound(grid) == low .and. ubound(grid) == high)
+    has_bounds = .false.
+    if (associated(grid)) has_bounds = all(lbound(grid) == low .and. ubound(grid) == high)
   end function
 
   subroutine members_of_elements()
@@ -374,14 +375,14 @@ contains
 
     call gpurt_compile(nth, source, 'nth')
     call gpurt_reduce(nth, GPURT_REDUCE_SUM, total, 0, p%y, stat=stat, errmsg=message)
-    call holds(stat /= 0, 'a kernel gets no pointer to members')
+    call holds(stat > 0, 'a kernel gets no pointer to members')
     call gpurt_check(gpurt_kernel_destroy(nth))
     grid => null()
     call gpurt_allocate(grid, p(1:2)%n, stat=stat, errmsg=message)
-    call right_or_refused(spans_or_null(grid, [1, 1], [2, 3]), 'members as extents')
+    call right_or_refused(has_bounds(grid, [1, 1], [2, 3]), 'members as extents')
     call gpurt_deallocate(grid)
     call gpurt_allocate(grid, [p(1:2)%n], lower=p(3:4)%n, stat=stat, errmsg=message)
-    call right_or_refused(spans_or_null(grid, [4, 5], [5, 7]), 'members as lower bounds')
+    call right_or_refused(has_bounds(grid, [4, 5], [5, 7]), 'members as lower bounds')
     call gpurt_deallocate(grid)
     call gpurt_copy(u, marked)
     call gpurt_reduce(at, GPURT_REDUCE_MAX, total, [p(1:2)%n], gpurt_view(u), lower=[1, 3])
