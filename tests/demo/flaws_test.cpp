@@ -25,7 +25,8 @@ std::string replaced(std::string text, const std::string& part, const std::strin
 
 std::string refusal(const std::string& text) {
   try {
-    return "accepted " + Loaded(text).warnings();
+    static_cast<void>(Loaded(text));
+    return "accepted";
   } catch (const std::runtime_error& problem) {
     return problem.what();
   }
