@@ -48,7 +48,13 @@ foreach name, example : examples
     arguments = name.startswith('poisson') ? ['23'] : []
     arguments += name == 'fortran-flow' ? ['sod', '24'] : []
     arguments += name.startswith('flow') ? ['--cells=24', '--time=0.3', '--output=/dev/null'] : []
-    test('example ' + name, example, args: arguments, env: test_env, timeout: 300)
+    if name.startswith('first')
+      # The others judge their own results.
+      test('example ' + name, find_program('scripts/prints.sh'), env: test_env, protocol: 'tap', timeout: 300,
+        args: [name == 'first-c' ? '1 2 3, through' : '999 squared is 998001,', example])
+    else
+      test('example ' + name, example, args: arguments, env: test_env, timeout: 300)
+    endif
     test('example ' + name + ' in checked mode', find_program('scripts/clean.sh'), args: [example, arguments],
       env: test_env, timeout: 300, suite: 'checked')
   endif

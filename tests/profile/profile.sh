@@ -14,12 +14,15 @@ addUp() {
     $6 == "main" { ofMain = $3 }
     END { printf "%.0f %s\n", shares, (ofMain - time) ^ 2 < 1e-4 ? "agree" : "differ" }'
 }
-count() { "${@:2}" 2>&1 | grep -c "$1"; }
+# count PATTERN COMMAND...: says nothing unless the command succeeds.
+count() { "${@:2}" >"$work/output" 2>&1 && grep -c "$1" "$work/output"; }
 
-# Four ranks write thousands of lines into one pipe. Prints how many lines are of no known form.
+# Four ranks write thousands of lines into one pipe. Prints how many tables came, and how many lines are of no known form.
 garbledLines() {
-  for rank in 0 1 2 3; do OMPI_COMM_WORLD_RANK=$rank "$1" labels & done 2>&1 |
-    grep -Evc "^gpurt: rank [0-3]: ( +[0-9]+ +$time +[-0-9]+  [^%]*| +calls .*name|profile, .*|.* was idle .*|[0-9]+ of the .*)$"
+  for rank in 0 1 2 3; do OMPI_COMM_WORLD_RANK=$rank "$1" labels & done 2>&1 | cat >"$work/output"
+  grep -c 'in all' "$work/output"
+  grep -Evc "^gpurt: rank [0-3]: ( +[0-9]+ +$time +[-0-9]+  [^%]*| +calls .*name|profile, .*|.* was idle .*|[0-9]+ of the .*)$" \
+    "$work/output"
 }
 
 while (($# > 0)); do
@@ -55,7 +58,7 @@ while (($# > 0)); do
   expect "regions that never end are marked, and few" 0 '^31$' count 'again .*never ended' "$run" unended
   expect "a region chooses no back end" 0 'on the host back end' env GPURT_BACKEND=none-such "$run" region-first
   expect "endless labels share a row" 0 " [0-9]{3} +$time +[0-9]+    \(other names\)" "$run" labels
-  expect "ranks do not garble each other's lines" 1 '^0$' garbledLines "$run"
+  expect "ranks do not garble each other's lines" 1 '^4 0$' garbledLines "$run"
   expect "it works in checked mode" 0 " 304 +$time +[0-9]+  in all" env GPURT_CHECKED=1 "$run" batch
   expect "a mistyped switch gets a message" 0 'ignoring GPURT_PROFILE=yes' env GPURT_PROFILE=yes "$run" plain
 done

@@ -5,10 +5,11 @@
 program=$1
 demo() { "$program" --resolution 48 --output "$work/out" "$@"; }
 
-# volume EXPECTED COMMAND...: the printed volume must be within 1%.
+# volume EXPECTED COMMAND...: it must succeed, and the printed volume must be within 1%.
 volume() {
-  local expected=$1
+  local expected=$1 -
   shift
+  set -o pipefail
   "$@" | awk -v expected="$expected" '{ print } /^volume: / { ratio = $2 / expected } END { exit !(ratio > 0.99 && ratio < 1.01) }'
 }
 

@@ -3,7 +3,10 @@
 # shellcheck source=tests/scripts/tap.sh
 . "$(dirname "$0")/tap.sh"
 root=$(cd "$(dirname "$0")/../.." && pwd)
-expect "installs" 0 '' meson install -C "$1" --no-rebuild --quiet --destdir "$work/first place"
+build=$(realpath "$1")
+# What there is to check is asked of the build, since a file that the install tree lacks is a failure.
+builds() { meson introspect --targets "$build" | grep -qF "/$1"; }
+expect "installs" 0 '' meson install -C "$build" --no-rebuild --quiet --destdir "$work/first place"
 cd "$work" || exit
 mv "first place" tree
 library=$(find "$work/tree" -name libgpurt.so)
@@ -32,18 +35,18 @@ expect "C with pkg-config" 0 'peak' buildAndRun cc heat.c -std=c99 "${shared[@]}
 expect "C++ with pkg-config" 0 '998001' buildAndRun c++ first.cpp -std=c++17 "${shared[@]}"
 driver=$(find "$work/tree" -name 'gpurt-c++' -type f)
 expect "C++ with gpurt-c++" 0 '998001' buildAndRun "$driver" first.cpp --for=host
-if pkg-config --exists gpurt-fortran; then
+if builds libgpurt_fortran.; then
   read -ra fortran < <(pkg-config --cflags --libs gpurt-fortran)
   expect "Fortran with pkg-config" 0 'peak' buildAndRun gfortran heat.f90 "${fortran[@]}"
   expect "the module's source is installed" 0 'include/gpurt/gpurt.f90' find "$work/tree" -name gpurt.f90
 fi
-if [[ -f $libdir/libgpurt.a ]]; then
+if builds libgpurt.a; then
   # Without the shared libraries, the linker takes the archives.
   rm -f "$libdir"/libgpurt*.so*
   read -ra static < <(pkg-config --cflags --libs --static gpurt)
   expect "C, statically" 0 'peak' buildAndRun cc heat.c "${static[@]}" -lm
   expect "C++, statically" 0 '998001' buildAndRun c++ first.cpp -std=c++17 "${static[@]}"
-  if pkg-config --exists gpurt-fortran; then
+  if builds libgpurt_fortran.; then
     read -ra static < <(pkg-config --cflags --libs --static gpurt-fortran)
     expect "Fortran, statically" 0 'peak' buildAndRun gfortran heat.f90 "${static[@]}"
   fi
