@@ -161,7 +161,7 @@ TEST_F(AmdRules, ABatchLaunchesAndReplaysAModulesFunctions) {
   const int replays = fake::callsOf("hipGraphLaunch");
   // Each patch comes while the launches before it are still queued.
   for (Word amount = 1; amount <= 10; ++amount) batch.run([&] { add(amount), add(100); }, stream);
-  EXPECT_EQ(gpurt::fetch(a.data(), stream), 1055U);
+  EXPECT_EQ(gpurt::downloadValue(a.data(), stream), 1055U);
   EXPECT_EQ(fake::callsOf("hipGraphLaunch") - replays, 9);
 }
 

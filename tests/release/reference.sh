@@ -25,10 +25,11 @@ versions() {
 expect "the build, the header and the packages have one version" 0 '^ *3 [0-9.]+$' uniq -c <(versions)
 
 absentFromThePage() {
-  grep -ohP '^  (subroutine|interface) \Kgpurt_\w+' capi/fortran/*.f90* |
+  # The last name shows that the search can find one.
+  { grep -ohP '^  (subroutine|interface) \Kgpurt_\w+' capi/fortran/*.f90* && echo gpurt_unheard_of; } |
     while read -r name; do grep -q "^| \`$name(" docs/fortran.md || echo "$name"; done
 }
-expect "the Fortran page has every procedure" 0 '^$' absentFromThePage
+expect "the Fortran page has every procedure" 0 '^gpurt_unheard_of$' absentFromThePage
 
 brokenLinks() {
   local page link file
