@@ -315,7 +315,7 @@ contains
     allocate (grids(2))
     grids(2)%n = [0, 1]
     grids(2)%fixed = [1, 2, 3, 4]
-    grids(2)%owned = cshift(grids(2)%fixed, 1)
+    allocate (grids(2)%owned, source=cshift(grids(2)%fixed, 1))
     part => grids(2)%fixed
     call gpurt_copy(u(0, :), grids(2)%fixed)
     call holds(row_is([1, 2, 3, 4]), 'an array in one element')
