@@ -15,7 +15,7 @@ if races_fortran
     override_options: ['optimization=3'], fortran_args: ['-falign-loops=64', '-fPIE'], pic: false)
   executable('bench-cpu-fortran', 'cpu_fortran.cpp', 'race.cpp', fortran_parts, cpp_args: '-DBENCH_BACKEND="host"',
     include_directories: ['../examples', '../tests'], link_with: plain_loops, link_language: 'cpp',
-    dependencies: [fortran_deps, google_benchmark])
+    dependencies: [fortran_deps, google_benchmark, openmp])
 endif
 
 tbb = dependency('tbb', required: false, include_type: 'system')
@@ -43,5 +43,5 @@ if 'cuda' in loop_compilers and cuda_version >= 12080
     loop_compilers['cuda']['generator'].process(sources,
       extra_args: ['-I' + meson.project_source_root() / 'examples', '-I' + meson.project_source_root() / 'tests']),
     cpp_args: '-DBENCH_BACKEND="cuda"', link_language: 'cpp',
-    dependencies: [loop_compilers['cuda']['dependencies'], google_benchmark, peers, sdf_dep, fortran_deps])
+    dependencies: [loop_compilers['cuda']['dependencies'], google_benchmark, openmp, peers, sdf_dep, fortran_deps])
 endif

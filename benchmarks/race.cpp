@@ -15,8 +15,6 @@
 namespace bench {
 namespace {
 
-std::string summary;
-std::string currentRace;
 std::string mesh = "/usr/share/glmark2/models/bunny.obj";
 bool anyWrong = false;
 
@@ -31,6 +29,16 @@ std::string duration(double seconds) {
   if (seconds >= 1e-3) return text("%.4g ms", seconds * 1e3);
   return seconds >= 1e-6 ? text("%.4g us", seconds * 1e6) : text("%.4g ns", seconds * 1e9);
 }
+
+double secondsSince(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// Each race prints its own results.
+class SilentReporter : public benchmark::BenchmarkReporter {
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+};
 
 }  // namespace
 
@@ -92,8 +100,8 @@ bool Race::resultsAgree() {
     const double digest = digest_();
     if (&contender == &contenders_.front()) expected = digest;
     if (digest != spoiled && std::abs(digest - expected) <= tolerance_ * std::abs(expected)) continue;
-    summary += text("%s: WRONG RESULT from %s: %.17g, where %s gave %.17g\n", currentRace.c_str(),
-                    contender.name.c_str(), digest, contenders_.front().name.c_str(), expected);
+    std::printf("    WRONG RESULT from %s: %.17g, where %s gave %.17g\n", contender.name.c_str(), digest,
+                contenders_.front().name.c_str(), expected);
     return false;
   }
   return true;
@@ -108,7 +116,7 @@ double Race::timeOnce(const Contender& contender) const {
   const auto start = std::chrono::steady_clock::now();
   for (int run = 0; run < batch_; ++run) contender.run();
   finish_();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / batch_;
+  return secondsSince(start) / batch_;
 }
 
 double Race::median(const std::string& name) const {
@@ -127,11 +135,36 @@ std::string Race::verdict(const Target& target) const {
                 peer.c_str(), target.withinSeconds * 1e9, extra <= target.withinSeconds ? "met" : "MISSED");
   }
   const double ratio = median(peer) / median(target.ours);
-  state_.counters[target.ours + " vs " + peer] = ratio;
   return text("    %s is %.3fx %s", target.ours.c_str(), ratio, peer.c_str()) +
          (target.ratio > 0
               ? text(" (target %.4g): %s\n", target.ratio, ratio >= target.ratio ? "met" : "MISSED")
               : "\n");
+}
+
+void Race::printResults() const {
+  std::string times = "   ";
+  for (const Contender& contender : contenders_) {
+    const double seconds = median(contender.name);
+    times += " " + contender.name + " " +
+             (bytes_ > 0 ? text("%.4g GB/s", bytes_ / seconds / 1e9) : duration(seconds)) + ";";
+  }
+  times.pop_back();
+  std::puts(times.c_str());
+  for (const Target& target : targets_) std::fputs(verdict(target).c_str(), stdout);
+}
+
+// For ratios.py. The label has a line for each comparison: its target, ours and the peers, with tabs between.
+void Race::recordResults() const {
+  state_.counters["bytes"] = bytes_;
+  for (const Contender& contender : contenders_)
+    state_.counters["seconds of " + contender.name] = median(contender.name);
+  std::string comparisons;
+  for (const Target& target : targets_) {
+    comparisons += text("%g\t", target.ratio) + target.ours;
+    for (const std::string& peer : target.peers) comparisons += "\t" + peer;
+    comparisons += "\n";
+  }
+  state_.SetLabel(comparisons);
 }
 
 void Race::run() {
@@ -152,27 +185,23 @@ void Race::run() {
     for (Contender* contender : order) contender->seconds.push_back(timeOnce(*contender));
     state_.SetIterationTime(contenders_.front().seconds.back());
   }
-  summary += currentRace + ":";
-  for (const Contender& contender : contenders_) {
-    const double seconds = median(contender.name);
-    summary += " " + contender.name + " " +
-               (bytes_ > 0 ? text("%.4g GB/s", bytes_ / seconds / 1e9) : duration(seconds)) + ";";
-  }
-  summary.back() = '\n';
-  for (const Target& target : targets_) summary += verdict(target);
+  printResults();
+  recordResults();
 }
 
 bool addRace(const std::string& name, int rounds, std::function<void(Race&)> body) {
   const auto race = [name, body = std::move(body)](benchmark::State& state) {
-    currentRace = name;
+    std::puts(name.c_str());
+    const auto start = std::chrono::steady_clock::now();
     try {
       Race contest(state);
       body(contest);
     } catch (const std::exception& problem) {
       anyWrong = true;
-      summary += name + ": FAILED: " + problem.what() + "\n";
+      std::printf("    FAILED: %s\n", problem.what());
       state.SkipWithError(problem.what());
     }
+    std::printf("    took %.1f s with its set-up\n", secondsSince(start));
   };
   benchmark::RegisterBenchmark(name.c_str(), race)
       ->Iterations(rounds)
@@ -185,6 +214,7 @@ const std::string& meshPath() { return mesh; }
 
 double digestOfHost(const void* data, std::size_t bytes) {
   std::uint64_t sum = 0;
+#pragma omp parallel for reduction(+ : sum) if (bytes > 1 << 20)
   for (std::size_t word = 0; word < bytes / 4; ++word) {
     std::uint32_t value = 0;
     std::memcpy(&value, static_cast<const char*>(data) + 4 * word, sizeof value);
@@ -205,10 +235,12 @@ int main(int argc, char** argv) {
   GPURT_CHECK(gpurt::selectBackend(BENCH_BACKEND));
   gpurt::DeviceProperties device{};
   GPURT_CHECK(gpurt::getDeviceProperties(&device, 0));
-  benchmark::RunSpecifiedBenchmarks();
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  std::printf("Medians on %s (%d multiprocessors or threads)\n", device.name, device.multiprocessors);
+  bench::SilentReporter silent;
+  if (benchmark::RunSpecifiedBenchmarks(&silent) == 0) return 2;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  std::printf("\nMedians on %s (%d multiprocessors or threads); peak resident memory %ld MiB\n%s",
-              device.name, device.multiprocessors, usage.ru_maxrss / 1024, bench::summary.c_str());
+  std::printf("Peak resident memory %ld MiB\n", usage.ru_maxrss / 1024);
   return bench::anyWrong ? 1 : 0;
 }

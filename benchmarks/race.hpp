@@ -1,4 +1,5 @@
 // A race runs several ways of doing one job in turn, checks that they agree, and compares their median times.
+// The peer is what an expert would write. A contender named "obvious: ..." is what a first attempt would be.
 #pragma once
 
 #include <benchmark/benchmark.h>
@@ -52,6 +53,8 @@ class Race {
   double timeOnce(const Contender& contender) const;
   double median(const std::string& name) const;
   std::string verdict(const Target& target) const;
+  void printResults() const;
+  void recordResults() const;
 
   benchmark::State& state_;
   std::vector<Contender> contenders_;
