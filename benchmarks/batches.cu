@@ -1,38 +1,45 @@
-// Steps of 20 loops in a batch, against raw launches and against the same calls without one.
-#include "steps.hpp"
-#include "twin_stream.hpp"
+// Steps of 20 loops in a batch, against hand-made graphs, raw launches and the same calls without a batch.
+#include <deque>
+
+#include "step_graphs.hpp"
 
 namespace bench {
 namespace {
 
-template <class F>
-__global__ void rawKernel(F f, unsigned n) {
-  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) f(i);
-}
-
 enum class Wait { AtTheEnd, EachStep };
 
-void raceRawLaunches(Race& race, std::size_t points, Wait waits, int stepsInARow, double ratio) {
+void raceSameSequence(Race& race, std::size_t points, Wait waits, int stepsInARow, double targetOverObvious) {
   Steps steps(points);
   const gpurt::Stream stream;
   gpurt::Batch batch;
   const auto step = [&] { steps.step(SamePattern); };
   race.add("gpurt", [&] { waits == Wait::EachStep ? batch.run(step) : batch.run(step, stream); });
 
-  const TwinStream rawStream;
-  std::vector<std::string> peers;
-  for (const unsigned block : {128U, 256U, 512U}) {
-    race.add(peers.emplace_back("raw " + std::to_string(block)), [&, block] {
-      steps.launchStep(SamePattern, [&](std::size_t n, auto f) {
-        rawStream.launch(rawKernel<decltype(f)>, static_cast<unsigned>(n), block, f,
-                         static_cast<unsigned>(n));
-      });
-      if (waits == Wait::EachStep) rawStream.synchronize();
+  const PeerStream own;
+  std::vector<std::string> peers, obvious;
+  const auto addPeer = [&](const std::string& name, const Race::Action& queueStep) {
+    race.add(peers.emplace_back(name), [&own, waits, queueStep] {
+      queueStep();
+      if (waits == Wait::EachStep) own.synchronize();
     });
+  };
+  std::deque<UpdatedGraph> updated;
+  std::deque<TableGraph> withTable;
+  for (const unsigned block : {128U, 256U, 512U}) {
+    const std::string size = " " + std::to_string(block);
+    addPeer(obvious.emplace_back("obvious: raw" + size), [&, block] {
+      steps.launchStep(SamePattern, [&](std::size_t n, auto f) { own.forEach(n, block, f); });
+    });
+    addPeer("overlapping" + size, [&, block] {
+      steps.launchStep(SamePattern, [&](std::size_t n, auto f) { own.forEach<true>(n, block, f); });
+    });
+    addPeer("updated graph" + size,
+            [graph = &updated.emplace_back(steps, own, block)] { graph->queueStep(); });
+    addPeer("graph with a table" + size,
+            [graph = &withTable.emplace_back(steps, own, block)] { graph->queueStep(); });
   }
   race.check([&] { steps.reset(); }, [&] { return digestOfDevice(steps.data(), steps.bytes()); });
-  race.target("gpurt", peers, ratio).batch(stepsInARow, wait).run();
+  race.target("gpurt", peers, 0).target("gpurt", obvious, targetOverObvious).batch(stepsInARow, wait).run();
 }
 
 // Each of 2^60 sequences of kernels runs `times` times in a row, and then never again. So any graph is wasted
@@ -66,11 +73,11 @@ void raceNewSequences(Race& race, int times) {
 }
 
 [[maybe_unused]] const bool registered =
-    addRace("batch/20-loops-stream", 31,
-            [](Race& race) { raceRawLaunches(race, SmallGrid, Wait::AtTheEnd, 200, 3.5); }) &&
-    addRace("batch/20-loops-wait", 31,
-            [](Race& race) { raceRawLaunches(race, SmallGrid, Wait::EachStep, 200, 2.0); }) &&
-    addRace("batch/large", 15, [](Race& race) { raceRawLaunches(race, 1 << 26, Wait::EachStep, 4, 1.0); }) &&
+    addRace("batch/20-loops-stream", 15,
+            [](Race& race) { raceSameSequence(race, SmallGrid, Wait::AtTheEnd, 200, 3.5); }) &&
+    addRace("batch/20-loops-wait", 15,
+            [](Race& race) { raceSameSequence(race, SmallGrid, Wait::EachStep, 200, 2.0); }) &&
+    addRace("batch/large", 7, [](Race& race) { raceSameSequence(race, 1 << 26, Wait::EachStep, 2, 1.0); }) &&
     addRace("batch/never-repeats", 31, [](Race& race) { raceNewSequences(race, 1); }) &&
     addRace("batch/rarely-repeats", 31, [](Race& race) { raceNewSequences(race, 4); });
 

@@ -1,5 +1,5 @@
 // Conjugate gradients for Poisson's equation in a cube, with the three loops of examples/poisson.cpp, against
-// raw CUDA with its scalars on the host. A time is that of 60 iterations.
+// hand-written CUDA. A time is that of 60 iterations.
 #include "close_results.hpp"
 #include "grids.hpp"
 #include "twin_stream.hpp"
@@ -142,11 +142,12 @@ struct Start {
   }
 };
 
-template <int N>
-__global__ void turn(double beta, const double* __restrict__ r, double* __restrict__ p) {
+template <int N, bool Overlaps, class Scalar>
+__global__ void turn(Scalar beta, const double* __restrict__ r, double* __restrict__ p) {
+  awaitPredecessor<Overlaps>();
   const int point = threadX();
   double& direction = p[Cube<N>::withFaces(point)];
-  direction = r[point] + beta * direction;
+  direction = r[point] + beta() * direction;
 }
 
 template <int N>
@@ -187,20 +188,68 @@ struct Advance {
   }
 };
 
-template <int N>
-void solve(Vectors& v, TwinStream& stream) {
-  constexpr int Points = Cube<N>::Points, Block = 256;
+constexpr int Block = 256;
+
+template <int N, bool Overlaps>
+void solveWithHostScalars(Vectors& v, TwinStream& stream) {
+  constexpr int Points = Cube<N>::Points;
   static_assert(Points % Block == 0, "the kernel tests no bounds");
   double *const u = v.u.data(), *const r = v.r.data(), *const p = v.p.data(), *const Ap = v.Ap.data();
   double rr = stream.sum(Points, Start<N>{v.b.data(), u, r, p}), beta = 0;
   for (int iteration = 0; iteration < Iterations; ++iteration) {
-    stream.launch(turn<N>, Points, Block, beta, r, p);
-    const double alpha = rr / stream.sum(Points, Apply<N>{p, Ap});
+    stream.launch(turn<N, Overlaps, OnHost>, Points, Block, OnHost{beta}, r, p);
+    const double alpha = rr / stream.sum<Overlaps>(Points, Apply<N>{p, Ap});
     const double next = stream.sum(Points, Advance<N, OnHost>{{alpha}, p, Ap, u, r});
     beta = next / rr;
     rr = next;
   }
 }
+
+__global__ void report(const double* onDevice, double* onHost) {
+  awaitPredecessor<true>();
+  *onHost = *onDevice;
+}
+
+// The iterations between two looks at the residual are one graph, whose launches overlap.
+template <int N>
+class GraphSolver {
+ public:
+  GraphSolver(Vectors& v, TwinStream& stream) : v_(v), stream_(stream) {
+    for (int first = 1; first <= Iterations; first += IterationsBetweenLooks)
+      graphs_.push_back(stream.capture([&] { queueIterationsFrom(first); }));
+  }
+
+  void solve() const {
+    for (const TwinStream::Graph& graph : graphs_) {
+      stream_.replay(graph);
+      stream_.synchronize();
+      if (*residual_.data() == 0) return;
+    }
+  }
+
+ private:
+  void queueIterationsFrom(int first) {
+    static_assert(IterationsBetweenLooks % 2 == 0, "each graph must find the residual in the same place");
+    constexpr int Points = Cube<N>::Points;
+    double *const u = v_.u.data(), *const r = v_.r.data(), *const p = v_.p.data(), *const Ap = v_.Ap.data();
+    double *pAp = scalars_.data(), *rr = pAp + 1, *otherRr = pAp + 2;
+    if (first == 1) stream_.reduceInto<true>(rr, Points, gpurt::Plus{}, Start<N>{v_.b.data(), u, r, p});
+    for (int iteration = first; iteration < first + IterationsBetweenLooks; ++iteration) {
+      const QuotientOnDevice beta{rr, iteration == 1 ? rr : otherRr}, alpha{rr, pAp};
+      stream_.launch<true>(turn<N, true, QuotientOnDevice>, Points, Block, beta, r, p);
+      stream_.reduceInto<true>(pAp, Points, gpurt::Plus{}, Apply<N>{p, Ap});
+      stream_.reduceInto<true>(otherRr, Points, gpurt::Plus{},
+                               Advance<N, QuotientOnDevice>{alpha, p, Ap, u, r});
+      std::swap(rr, otherRr);
+    }
+    stream_.launch<true>(report, 1, 1, rr, residual_.data());
+  }
+
+  Vectors& v_;
+  TwinStream& stream_;
+  gpurt::Buffer<double> scalars_{3}, residual_{1, gpurt::mappedMemoryResource()};
+  std::vector<TwinStream::Graph> graphs_;
+};
 
 // The twin's own loops, for gpurt to run.
 template <int N>
@@ -221,12 +270,18 @@ struct SameLoops {
 
 }  // namespace twin
 
+// `peers` are those that the caller has added.
 template <int N>
-void raceTwin(Race& race, Vectors& vectors, double ratio) {
+void raceTwins(Race& race, Vectors& vectors, std::vector<std::string> peers, double targetOverObvious) {
   TwinStream stream;
-  race.add("raw", [&] { twin::solve<N>(vectors, stream); });
+  race.add(peers.emplace_back("overlapping twin"),
+           [&] { twin::solveWithHostScalars<N, true>(vectors, stream); });
+  race.add(peers.emplace_back("obvious: twin"),
+           [&] { twin::solveWithHostScalars<N, false>(vectors, stream); });
   checkSolution(race, vectors.u);
-  race.target("same loops", {"raw"}, ratio).target("views", {"raw"}, ratio).warmUps(5).run();
+  for (const char* ours : {"same loops", "views"})
+    race.target(ours, peers, 0).target(ours, {"obvious: twin"}, targetOverObvious);
+  race.warmUps(5).run();
 }
 
 template <int N>
@@ -235,7 +290,7 @@ void raceHostScalars(Race& race, double ratio) {
   const gpurt::Stream stream;
   race.add("same loops", [&] { solveWithHostScalars(twin::SameLoops<N>{vectors}, stream); });
   race.add("views", [&] { solveWithHostScalars(WithViews{vectors}, stream); });
-  raceTwin<N>(race, vectors, ratio);
+  raceTwins<N>(race, vectors, {}, ratio);
 }
 
 void raceDeviceScalars(Race& race) {
@@ -245,7 +300,10 @@ void raceDeviceScalars(Race& race) {
   race.add("same loops",
            [&] { batch.run([&] { solveWithDeviceScalars(twin::SameLoops<32>{vectors}, scalars); }); });
   race.add("views", [&] { batch.run([&] { solveWithDeviceScalars(WithViews{vectors}, scalars); }); });
-  raceTwin<32>(race, vectors, 3.5);
+  TwinStream stream;
+  const twin::GraphSolver<32> graphs(vectors, stream);
+  race.add("graph with scalars on the device", [&] { graphs.solve(); });
+  raceTwins<32>(race, vectors, {"graph with scalars on the device"}, 3.5);
 }
 
 [[maybe_unused]] const bool registered =

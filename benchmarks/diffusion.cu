@@ -92,7 +92,9 @@ __global__ void turn(double beta, const double* __restrict__ r, double* __restri
   p[at] = r[at] + beta * p[at];
 }
 
+template <bool Overlaps>
 __global__ void fillSide(double* firstGhost, int along, int inward) {
+  awaitPredecessor<Overlaps>();
   double* const ghost = firstGhost + threadX() * along;
   *ghost = ghost[inward];
 }
@@ -121,21 +123,29 @@ struct Advance {
   }
 };
 
+template <bool Overlaps>
 void fillHalo(const TwinStream& stream, double* field) {
-  stream.launch(fillSide, N, 128, field + Row, Row, 1);
-  stream.launch(fillSide, N, 128, field + Row + N + 1, Row, -1);
-  stream.launch(fillSide, N, 128, field + 1, 1, Row);
-  stream.launch(fillSide, N, 128, field + (N + 1) * Row + 1, 1, -Row);
+  stream.launch<Overlaps>(fillSide<Overlaps>, N, 128, field + Row, Row, 1);
+  stream.launch<Overlaps>(fillSide<Overlaps>, N, 128, field + Row + N + 1, Row, -1);
+  stream.launch<Overlaps>(fillSide<Overlaps>, N, 128, field + 1, 1, Row);
+  stream.launch<Overlaps>(fillSide<Overlaps>, N, 128, field + (N + 1) * Row + 1, 1, -Row);
 }
 
-void solve(Vectors& v, TwinStream& stream) {
+// The launches of an iteration whose arguments never change.
+template <bool Overlaps>
+void queueHalosAndApply(Vectors& v, TwinStream& stream) {
+  fillHalo<Overlaps>(stream, v.p.data());
+  fillHalo<Overlaps>(stream, v.u.data());
+  stream.queueSum<Overlaps>(N * N, Apply{v.p.data(), v.Ap.data()});
+}
+
+void solve(Vectors& v, TwinStream& stream, const Race::Action& queueMiddle) {
   double *const u = v.u.data(), *const r = v.r.data(), *const p = v.p.data(), *const Ap = v.Ap.data();
   double beta = 0, rr = stream.sum(N * N, Start{v.b.data(), u, r});
   for (int iteration = 0; iteration < Iterations; ++iteration) {
     stream.launch(turn, N * N, 256, beta, r, p);
-    fillHalo(stream, p);
-    fillHalo(stream, u);
-    const double alpha = rr / stream.sum(N * N, Apply{p, Ap});
+    queueMiddle();
+    const double alpha = rr / stream.awaitSum();
     const double next = stream.sum(N * N, Advance{alpha, p, Ap, u, r});
     beta = next / rr;
     rr = next;
@@ -149,9 +159,16 @@ void raceDiffusion(Race& race) {
   gpurt::Batch batch;
   TwinStream stream;
   race.add("gpurt", [&] { batch.run([&] { solve(vectors); }); });
-  race.add("twin", [&] { twin::solve(vectors, stream); });
+  const auto addTwin = [&](const char* name, const Race::Action& queueMiddle) {
+    race.add(name, [&, queueMiddle] { twin::solve(vectors, stream, queueMiddle); });
+  };
+  const auto overlapping = [&] { twin::queueHalosAndApply<true>(vectors, stream); };
+  addTwin("graph", [&, graph = stream.capture(overlapping)] { stream.replay(graph); });
+  addTwin("overlapping twin", overlapping);
+  addTwin("obvious: twin", [&] { twin::queueHalosAndApply<false>(vectors, stream); });
   checkSolution(race, vectors.u);
-  race.target("gpurt", {"twin"}, 1.8).warmUps(5).run();
+  race.target("gpurt", {"graph", "overlapping twin", "obvious: twin"}, 0);
+  race.target("gpurt", {"obvious: twin"}, 1.8).warmUps(5).run();
 }
 
 [[maybe_unused]] const bool registered = addRace("batch/iteration-512", 51, raceDiffusion);

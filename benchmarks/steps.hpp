@@ -23,6 +23,8 @@ struct Blend {
 // A loop's pointers and its weight all differ from those that it had in the step before.
 class Steps {
  public:
+  static constexpr int LoopsInStep = 20;
+
   explicit Steps(std::size_t points) : points_(points), fields_(Fields * points) { reset(); }
 
   // Calls launch(points, functor) for each loop. `pattern` decides which kernels those are.
@@ -45,7 +47,7 @@ class Steps {
   std::size_t bytes() const { return fields_.size() * sizeof(double); }
 
  private:
-  static constexpr int LoopsInStep = 20, Kinds = 8, Fields = 3;
+  static constexpr int Kinds = 8, Fields = 3;
   static_assert(LoopsInStep % Fields != 0, "or else every step would pass the same pointers");
 
   template <int Kind = 0, class Launch>

@@ -1,26 +1,14 @@
-// What a hand-written CUDA solver has: a stream of its own, reductions in one launch, and graphs.
+// What a hand-written CUDA solver has: a stream of its own with reductions in one launch.
 #pragma once
 
 #include <algorithm>
 #include <gpurt/operations.hpp>
-#include <memory>
 
-#include "cuda_peers.hpp"
+#include "peer_stream.hpp"
 
 namespace bench {
 
 constexpr int ReductionThreads = 256;
-
-// A kernel that `Overlaps` is launched while its predecessor still runs, and starts with this.
-template <bool Overlaps>
-__device__ void awaitPredecessor() {
-#if __CUDA_ARCH__ >= 900
-  if constexpr (Overlaps) {
-    cudaTriggerProgrammaticLaunchCompletion();
-    cudaGridDependencySynchronize();
-  }
-#endif
-}
 
 // Only thread 0 gets the result.
 template <class Combine>
@@ -64,34 +52,8 @@ __global__ void __launch_bounds__(ReductionThreads)
   if (threadIdx.x == 0) *result = value;
 }
 
-class TwinStream {
+class TwinStream : public PeerStream {
  public:
-  using Graph = std::shared_ptr<CUgraphExec_st>;
-
-  TwinStream() {
-    ok(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, 0));
-    ofBlock_ = gpurt::Buffer<double>(static_cast<std::size_t>(multiprocessors_) * MostBlocksOnEach);
-    ok(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
-    ok(cudaMallocHost(&pinnedResult_, sizeof(double)));
-  }
-  ~TwinStream() {
-    cudaStreamDestroy(stream_);
-    cudaFreeHost(pinnedResult_);
-  }
-  TwinStream(const TwinStream&) = delete;
-  TwinStream& operator=(const TwinStream&) = delete;
-
-  // Starts at least a thread for each of `points`.
-  template <bool Overlaps = false, class... Parameters, class... Arguments>
-  void launch(void (*kernel)(Parameters...), dim3 points, dim3 block, const Arguments&... arguments) const {
-    const dim3 grid((points.x + block.x - 1) / block.x, (points.y + block.y - 1) / block.y);
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{grid, block, 0, stream_, &overlap, Overlaps ? 1U : 0U};
-    ok(cudaLaunchKernelEx(&config, kernel, arguments...));
-  }
-
   template <bool Overlaps = false, class Combine, class F>
   void reduceInto(double* result, int n, Combine combine, const F& f) {
     // No more blocks than run at once, since a second wave would leave most multiprocessors idle.
@@ -103,29 +65,21 @@ class TwinStream {
   }
 
   // The kernel writes straight to the host, which saves a copy.
-  template <class F>
-  double sum(int n, const F& f) {
-    reduceInto(pinnedResult_, n, gpurt::Plus{}, f);
+  template <bool Overlaps = false, class F>
+  void queueSum(int n, const F& f) {
+    reduceInto<Overlaps>(onHost_.data(), n, gpurt::Plus{}, f);
+  }
+
+  double awaitSum() const {
     synchronize();
-    return *pinnedResult_;
+    return *onHost_.data();
   }
 
-  template <class QueueWork>
-  Graph capture(const QueueWork& queueWork) const {
-    ok(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal));
-    queueWork();
-    cudaGraph_t captured = nullptr;
-    ok(cudaStreamEndCapture(stream_, &captured));
-    cudaGraphExec_t graph = nullptr;
-    const cudaError_t status = cudaGraphInstantiate(&graph, captured, 0);
-    cudaGraphDestroy(captured);
-    ok(status);
-    return {graph, cudaGraphExecDestroy};
+  template <bool Overlaps = false, class F>
+  double sum(int n, const F& f) {
+    queueSum<Overlaps>(n, f);
+    return awaitSum();
   }
-
-  void replay(const Graph& graph) const { ok(cudaGraphLaunch(graph.get(), stream_)); }
-
-  void synchronize() const { ok(cudaStreamSynchronize(stream_)); }
 
  private:
   static constexpr int MostBlocksOnEach = 2048 / ReductionThreads;
@@ -137,14 +91,10 @@ class TwinStream {
     return std::min(blocks, MostBlocksOnEach);
   }
 
-  int multiprocessors_ = 0;
-  cudaStream_t stream_ = nullptr;
-  double* pinnedResult_ = nullptr;
-  gpurt::Buffer<double> ofBlock_;
+  int multiprocessors_ = multiprocessorCount();
+  gpurt::Buffer<double> onHost_{1, gpurt::mappedMemoryResource()};
+  gpurt::Buffer<double> ofBlock_{static_cast<std::size_t>(multiprocessors_) * MostBlocksOnEach};
   gpurt::Buffer<unsigned> finishedBlocks_{std::vector<unsigned>{0}};
 };
-
-__device__ inline int threadX() { return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); }
-__device__ inline int threadY() { return static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y); }
 
 }  // namespace bench
