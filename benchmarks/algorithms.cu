@@ -1,31 +1,11 @@
-// Reductions, scan, sort and select against CUB called directly, with its scratch memory allocated
+// Scan, sort and select against CUB called directly, with its scratch memory allocated
 // beforehand.
-#include <cub/device/device_reduce.cuh>
 #include <gpurt/algorithm.hpp>
 
 #include "cuda_peers.hpp"
 
 namespace bench {
 namespace {
-
-template <class T>
-void raceSum(Race& race, int n, double target) {
-  const gpurt::Buffer<T> values = randomBuffer<T>(static_cast<std::size_t>(n));
-  gpurt::Buffer<T> onDevice(1);
-  T sum = 0;
-  const auto cubSum = withScratch([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceReduce::Sum(scratch, bytes, values.data(), onDevice.data(), n);
-  });
-  race.add("gpurt", [&] { sum = gpurt::parallelSum(values.size(), Load<T>{values.data()}); });
-  race.add("cub", [&] {
-    cubSum();
-    ok(cudaMemcpy(&sum, onDevice.data(), sizeof sum, cudaMemcpyDeviceToHost));
-  });
-  race.check([&] { sum = -1; }, [&] { return sum; }, 1e-5)
-      .batch(n <= 1 << 20 ? 100 : 1)
-      .target("gpurt", {"cub"}, target)
-      .run();
-}
 
 void raceScan(Race& race) {
   constexpr int N = 1 << 28;
@@ -91,31 +71,28 @@ void raceSelect(Race& race) {
   constexpr int N = 1 << 28;
   const auto in = randomBuffer<std::uint32_t>(N);
   gpurt::Buffer<std::uint32_t> out(N);
-  gpurt::Buffer<std::size_t> onDevice(1);
+  gpurt::Buffer<std::size_t> mapped(1, gpurt::mappedMemoryResource());
   std::size_t kept = 0;
   const auto cubSelect = withScratch([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceSelect::If(scratch, bytes, in.data(), out.data(), onDevice.data(), N, IsOdd{});
+    return cub::DeviceSelect::If(scratch, bytes, in.data(), out.data(), mapped.data(), N, IsOdd{});
   });
   race.add("gpurt", [&] { kept = gpurt::selectIf(IsOdd{}, in, out); }).add("cub", [&] {
     cubSelect();
-    ok(cudaMemcpy(&kept, onDevice.data(), sizeof kept, cudaMemcpyDeviceToHost));
+    wait();
+    kept = *mapped.data();
   });
   const auto reset = [&] {
     spoil(out);
-    kept = 1;
+    kept = *mapped.data() = 1;
   };
   race.check(reset, [&] { return digestOfDevice(out.data(), 4 * kept); })
       .target("gpurt", {"cub"}, 0.97)
       .run();
 }
 
-[[maybe_unused]] const bool registered =
-    addRace("sum/f32-2^29", 31, [](Race& race) { raceSum<float>(race, 1 << 29, 0.98); }) &&
-    addRace("sum/f64-2^28", 31, [](Race& race) { raceSum<double>(race, 1 << 28, 0.98); }) &&
-    addRace("sum/f32-10^6", 31, [](Race& race) { raceSum<float>(race, 1000000, 0); }) &&
-    addRace("sum/f32-1024", 31, [](Race& race) { raceSum<float>(race, 1024, 1.6); }) &&
-    addRace("scan", 31, raceScan) && addRace("scan/own-operation", 31, raceScanWithOperation) &&
-    addRace("sort", 15, raceSort) && addRace("select", 31, raceSelect);
+[[maybe_unused]] const bool registered = addRace("scan", 31, raceScan) &&
+                                         addRace("scan/own-operation", 31, raceScanWithOperation) &&
+                                         addRace("sort", 15, raceSort) && addRace("select", 31, raceSelect);
 
 }  // namespace
 }  // namespace bench

@@ -78,12 +78,17 @@ void raceSelect(Race& race) {
   gpurt::Buffer<double> out(N);
   gpurt::Buffer<bool> flags(N);
   gpurt::parallelFor(N, HalfSet{flags.data()});
-  gpurt::Buffer<std::size_t> found(1);
-  std::size_t count = 0;
+  gpurt::Buffer<std::size_t> mapped(1, gpurt::mappedMemoryResource());
+  std::size_t& count = *mapped.data();
   const auto cubSelect = withScratch([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceSelect::Flagged(scratch, bytes, in.data(), flags.data(), out.data(), found.data(), N);
+    return cub::DeviceSelect::Flagged(scratch, bytes, in.data(), flags.data(), out.data(), &count, N);
   });
-  checkOutput(race, out);
+  const auto reset = [&] {
+    spoil(out);
+    count = 0;
+  };
+  race.check(reset,
+             [&] { return digestOfDevice(out.data(), sizeof(double) * N) + static_cast<double>(count); });
   const auto select = [&] {
     GPURT_CHECK(gpurt_array_select(out.data(), &count, in.data(), sizeof(double), flags.data(),
                                    GPURT_TYPE_BOOL, N, nullptr));
