@@ -19,7 +19,7 @@ template <class Launch>
 std::vector<std::string> addBlockSizes(Race& race, const std::string& name, Launch launch) {
   std::vector<std::string> names;
   for (const unsigned threads : {128U, 256U, 512U}) {
-    names.push_back(name + std::to_string(threads));
+    names.push_back(name + " " + std::to_string(threads));
     race.add(names.back(), [=] {
       launch(threads);
       wait();
@@ -184,13 +184,13 @@ void racePatches(Race& race, const std::vector<gpurt::Box3>& boxes) {
     fusedStencil<<<static_cast<unsigned>(blocks.size()), threads>>>(handPatches.data(), blocks.data());
   });
   const gpurt::Stream stream;
-  race.add("each", [&] {
+  race.add("obvious: a loop for each", [&] {
     for (std::size_t patch = 0; patch < boxes.size(); ++patch)
       gpurt::parallelFor(boxes[patch], stencils[patch], stream);
     wait();
   });
   bench::checkOutput(race, out);
-  race.target("list", fused, 0.85).target("list", {"each"}, 0).run();
+  race.target("list", fused, 0.85).target("list", {"obvious: a loop for each"}, 0).run();
 }
 
 std::vector<gpurt::Box3> mixedBoxes() {
@@ -201,6 +201,11 @@ std::vector<gpurt::Box3> mixedBoxes() {
   return boxes;
 }
 
+__global__ void packFace(const double* __restrict__ face, double* __restrict__ packed) {
+  const unsigned n = blockIdx.x * blockDim.x + threadIdx.x;
+  packed[n] = face[(n / 256 * 258 + n % 256) * 258];
+}
+
 // The face across the first axis, whose elements all lie apart.
 void racePacking(Race& race) {
   const gpurt::Box3 interior{{0, 256}, {0, 256}, {0, 256}};
@@ -208,7 +213,10 @@ void racePacking(Race& race) {
   const gpurt::View<const double, 3> sent = u.part(face(interior, 0, gpurt::Side::Low));
   gpurt::Buffer<double> packed(sent.size());
   race.add("copy", [&] { gpurt::copy(packed, sent); });
-  race.add("cudaMemcpy3D", [&] {
+  const auto kernels = addBlockSizes(race, "own kernel", [&](unsigned threads) {
+    packFace<<<blocksOf(packed.size(), threads), threads>>>(sent.data(), packed.data());
+  });
+  race.add("obvious: cudaMemcpy3D", [&] {
     cudaMemcpy3DParms copy{};
     copy.srcPtr = {const_cast<double*>(sent.data()), 258 * sizeof(double), 258, 258};
     copy.dstPtr = {packed.data(), sizeof(double), 1, 256};
@@ -218,7 +226,7 @@ void racePacking(Race& race) {
     wait();
   });
   bench::checkOutput(race, packed);
-  race.batch(20).target("copy", {"cudaMemcpy3D"}, 0).run();
+  race.batch(20).target("copy", kernels, 0).target("copy", {"obvious: cudaMemcpy3D"}, 0).run();
 }
 
 template <unsigned Row>

@@ -1,15 +1,14 @@
-// Light loops against the plain kernel, Thrust and CUB, and the cost of a launch.
-#include <thrust/execution_policy.h>
+// Light loops against CUB, Thrust and hand-written kernels, and the cost of a launch.
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/transform.h>
 
-#include <cub/device/device_transform.cuh>
-
-#include "cuda_peers.hpp"
+#include "elementwise_peers.hpp"
+#include "peer_stream.hpp"
 
 namespace bench {
 namespace {
+
+constexpr const char* Plain = "obvious: a thread an index";
 
 template <class Query, class In, class Out>
 void raceTransform(Race& race) {
@@ -23,40 +22,37 @@ void raceTransform(Race& race) {
   const gpurt::PODSpan<Out> oddOut(shiftedOut.data() + 3, n);
   const Out* written = out.data();
   const Query query;
-  const auto add = [&](const char* name, Out* target, auto run) {
-    race.add(name, [&written, target, run] {
-      run();
-      written = target;
-    });
-  };
-  add("gpurt", out.data(), [&] { gpurt::transform(query, in, out); });
-  add("unaligned", oddOut.data(), [&] { gpurt::transform(query, oddIn, oddOut); });
-  add("plain", out.data(), [&] { plainTransform(query, in.data(), out.data(), n); });
-  add("thrust", out.data(),
-      [&] { thrust::transform(thrust::device, in.data(), in.data() + n, out.data(), query); });
-  add("cub", out.data(), [&] {
-    ok(cub::DeviceTransform::Transform(in.data(), out.data(), n, query));
-    wait();
+  race.add("gpurt", [&] { gpurt::transform(query, in, out); });
+  race.add("unaligned", [&] {
+    gpurt::transform(query, oddIn, oddOut);
+    written = oddOut.data();
   });
+  std::vector<std::string> peers = addElementwisePeers(race, query, n, out.data(), in.data());
+  // It is as fast as any when the elements are large.
+  race.add(peers.emplace_back(Plain), [&] { plainTransform(query, in.data(), out.data(), n); });
+  race.target("gpurt", peers, 0.99).target("gpurt", {Plain}, 0).target("unaligned", peers, 0.9);
   if constexpr (std::is_same_v<In, Out>) {
-    add("in place", out.data(), [&] { gpurt::transform(query, out, out); });
-    race.target("in place", {"cub", "thrust"}, 0.9);
+    race.add("in place", [&] { gpurt::transform(query, out, out); }).target("in place", peers, 0.9);
   }
   const auto reset = [&] {
     GPURT_CHECK(gpurt::memcpy(out.data(), in.data(), n * sizeof(Out), gpurt::MemcpyDefault));
     spoil(shiftedOut);
     written = out.data();
   };
-  race.check(reset, [&] { return digestOfDevice(written, n * sizeof(Out)); }).bytes(2.0 * Gibibyte);
-  race.target("gpurt", {"cub", "thrust"}, 0.99).target("unaligned", {"cub", "thrust"}, 0.9).run();
+  race.check(reset, [&] { return digestOfDevice(written, n * sizeof(Out)); }).bytes(2.0 * Gibibyte).run();
 }
 
+// Like gpurt, Thrust's for_each and the plain kernel see only `f`. The `elementwise` peers know its arrays.
 template <class F>
-void addIndexLoops(Race& race, std::size_t n, F f) {
+void raceIndexLoop(Race& race, std::size_t n, F f, std::vector<std::string> elementwise, double overPlain) {
   race.add("gpurt", [=] { gpurt::parallelFor(n, f); });
-  race.add("plain", [=] { plainFor(n, f); });
-  race.add("thrust",
-           [=] { thrust::for_each_n(thrust::device, thrust::counting_iterator<std::size_t>(0), n, f); });
+  race.add(elementwise.emplace_back(Plain), [=] { plainFor(n, f); });
+  race.add(elementwise.emplace_back("thrust for_each"), [=] {
+    thrust::for_each_n(thrust::cuda::par_nosync, thrust::counting_iterator<std::size_t>(0), n, f);
+    wait();
+  });
+  race.target("gpurt", elementwise, 0).target("gpurt", {"thrust for_each"}, 0.99);
+  race.target("gpurt", {Plain}, overPlain).bytes(2.0 * Gibibyte).run();
 }
 
 using FloatMap = Map<Affine<float>, float, float>;
@@ -64,9 +60,9 @@ using FloatMap = Map<Affine<float>, float, float>;
 void raceMap(Race& race) {
   const gpurt::Buffer<float> in = randomBuffer<float>(Gibibyte / 4);
   gpurt::Buffer<float> out(in.size());
-  addIndexLoops(race, in.size(), FloatMap{{}, in.data(), out.data()});
   checkOutput(race, out);
-  race.bytes(2.0 * Gibibyte).target("gpurt", {"plain"}, 1.5).target("gpurt", {"thrust"}, 1.0).run();
+  raceIndexLoop(race, in.size(), FloatMap{{}, in.data(), out.data()},
+                addElementwisePeers(race, Affine<float>{}, in.size(), out.data(), in.data()), 1.5);
 }
 
 void raceTriad(Race& race) {
@@ -74,17 +70,24 @@ void raceTriad(Race& race) {
   const gpurt::Buffer<double> b = randomBuffer<double>(n, 1);
   const gpurt::Buffer<double> c = randomBuffer<double>(n, 2);
   gpurt::Buffer<double> a(n);
-  addIndexLoops(race, n, Triad<double>{a.data(), b.data(), c.data()});
   checkOutput(race, a);
-  race.bytes(2.0 * Gibibyte).target("gpurt", {"plain", "thrust"}, 0.99).run();
+  raceIndexLoop(race, n, Triad<double>{a.data(), b.data(), c.data()},
+                addElementwisePeers(race, PlusScaled<double>{}, n, a.data(), b.data(), c.data()), 0.99);
 }
 
 void raceLaunchAndWait(Race& race) {
   const gpurt::Buffer<float> in = randomBuffer<float>(1024);
   gpurt::Buffer<float> out(in.size());
-  addIndexLoops(race, in.size(), FloatMap{{}, in.data(), out.data()});
+  const FloatMap f{{}, in.data(), out.data()};
+  const PeerStream stream;
+  race.add("gpurt", [&] { gpurt::parallelFor(in.size(), f); });
+  race.add("default stream", [&] { plainFor(in.size(), f); });
+  race.add("own stream", [&] {
+    stream.forEach(in.size(), 128, f);
+    stream.synchronize();
+  });
   checkOutput(race, out);
-  race.batch(200).target("gpurt", {"plain"}, 1 / 1.03).run();
+  race.batch(200).target("gpurt", {"default stream", "own stream"}, 1 / 1.03).run();
 }
 
 void raceQueuedLaunch(Race& race) {
@@ -92,11 +95,12 @@ void raceQueuedLaunch(Race& race) {
   gpurt::Buffer<float> out(in.size());
   const FloatMap f{{}, in.data(), out.data()};
   const gpurt::Stream stream;
-  const auto native = stream.native<cudaStream_t>();
+  const PeerStream own;
   race.add("gpurt", [&] { gpurt::parallelFor(in.size(), f, stream); });
-  race.add("raw", [&] { queuePlain(in.size(), f, native); });
+  race.add("raw", [&] { queuePlain(in.size(), f, own.native()); });
+  race.add("raw overlapping", [&] { own.forEach<true>(in.size(), 128, f); });
   checkOutput(race, out);
-  race.batch(2000, wait).target("gpurt", {"raw"}, 1.0).run();
+  race.batch(2000, wait).target("gpurt", {"raw", "raw overlapping"}, 1.0).run();
 }
 
 [[maybe_unused]] const bool registered =

@@ -1,12 +1,12 @@
-// What a solver runs: a stencil against a hand-written kernel, and STREAM against Thrust.
-#include <thrust/copy.h>
-#include <thrust/execution_policy.h>
+// What a solver runs: a stencil against a hand-written kernel, and STREAM against CUB, Thrust and packed
+// kernels.
 #include <thrust/inner_product.h>
-#include <thrust/transform.h>
+#include <thrust/iterator/counting_iterator.h>
 
+#include <cub/device/device_reduce.cuh>
 #include <gpurt/reduce.hpp>
 
-#include "cuda_peers.hpp"
+#include "elementwise_peers.hpp"
 
 namespace bench {
 namespace {
@@ -64,11 +64,6 @@ struct Same {
 };
 
 template <class T>
-struct PlusScaled {
-  GPURT_HOST_DEVICE T operator()(T x, T y) const { return x + 3 * y; }
-};
-
-template <class T>
 struct Product {
   const T *b, *c;
   GPURT_HOST_DEVICE T operator()(std::size_t i) const { return b[i] * c[i]; }
@@ -81,9 +76,9 @@ struct Arrays {
   gpurt::Buffer<T> b = randomBuffer<T>(N, 1);
   gpurt::Buffer<T> c = randomBuffer<T>(N, 2);
 
-  void finish(Race& race, int arrays) {
+  void finish(Race& race, int arrays, const std::vector<std::string>& peers) {
     checkOutput(race, a);
-    race.bytes(static_cast<double>(arrays) * Gibibyte).target("gpurt", {"thrust"}, 1.0).run();
+    race.bytes(static_cast<double>(arrays) * Gibibyte).target("gpurt", peers, 1.0).run();
   }
 };
 
@@ -91,41 +86,51 @@ template <class T>
 void raceCopy(Race& race) {
   Arrays<T> x;
   race.add("gpurt", [&] { gpurt::transform(Same<T>{}, x.b, x.a); });
-  race.add("thrust", [&] { thrust::copy_n(thrust::device, x.b.data(), x.N, x.a.data()); });
-  x.finish(race, 2);
+  std::vector<std::string> peers = addElementwisePeers(race, Same<T>{}, x.N, x.a.data(), x.b.data());
+  race.add(peers.emplace_back("cudaMemcpy"), [&] {
+    ok(cudaMemcpyAsync(x.a.data(), x.b.data(), Gibibyte, cudaMemcpyDeviceToDevice));
+    wait();
+  });
+  x.finish(race, 2, peers);
 }
 
 template <class T>
 void raceScale(Race& race) {
   Arrays<T> x;
   race.add("gpurt", [&] { gpurt::transform(Scale<T>{}, x.b, x.a); });
-  race.add("thrust",
-           [&] { thrust::transform(thrust::device, x.b.data(), x.b.data() + x.N, x.a.data(), Scale<T>{}); });
-  x.finish(race, 2);
+  x.finish(race, 2, addElementwisePeers(race, Scale<T>{}, x.N, x.a.data(), x.b.data()));
 }
 
 template <class T, class Operation>
 void raceZip(Race& race) {
   Arrays<T> x;
   race.add("gpurt", [&] { gpurt::transform(Operation{}, x.b, x.c, x.a); });
-  race.add("thrust", [&] {
-    thrust::transform(thrust::device, x.b.data(), x.b.data() + x.N, x.c.data(), x.a.data(), Operation{});
-  });
-  x.finish(race, 3);
+  x.finish(race, 3, addElementwisePeers(race, Operation{}, x.N, x.a.data(), x.b.data(), x.c.data()));
 }
 
 template <class T>
 void raceDot(Race& race) {
   Arrays<T> x;
   T dot = 0;
-  race.add("gpurt", [&] { dot = gpurt::parallelSum(x.N, Product<T>{x.b.data(), x.c.data()}); });
-  race.add("thrust", [&] {
+  const Product<T> product{x.b.data(), x.c.data()};
+  race.add("gpurt", [&] { dot = gpurt::parallelSum(x.N, product); });
+  gpurt::Buffer<T> mapped(1, gpurt::mappedMemoryResource());
+  const auto cubDot = withScratch([&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<unsigned>(0),
+                                              mapped.data(), static_cast<int>(x.N), cuda::std::plus<T>{},
+                                              product, T{0});
+  });
+  race.add("cub", [&] {
+    cubDot();
+    wait();
+    dot = *mapped.data();
+  });
+  // It allocates its scratch memory in every call.
+  race.add("obvious: thrust", [&] {
     dot = thrust::inner_product(thrust::device, x.b.data(), x.b.data() + x.N, x.c.data(), T{0});
   });
-  race.check([&] { dot = -1; }, [&] { return dot; }, 1e-5)
-      .bytes(2.0 * Gibibyte)
-      .target("gpurt", {"thrust"}, 1.0)
-      .run();
+  race.check([&] { dot = *mapped.data() = -1; }, [&] { return dot; }, 1e-5).bytes(2.0 * Gibibyte);
+  race.target("gpurt", {"cub"}, 1.0).target("gpurt", {"obvious: thrust"}, 0).run();
 }
 
 template <class T>

@@ -85,6 +85,17 @@ struct CellOf {
   }
 };
 
+// One pass writes both of the sort's inputs, four particles a thread.
+struct ListParticles {
+  CellOf cellOf;
+  uint4 *cells, *places;
+  __device__ void operator()(std::size_t quad) const {
+    const auto i = static_cast<Word>(4 * quad);
+    cells[quad] = {cellOf(i), cellOf(i + 1), cellOf(i + 2), cellOf(i + 3)};
+    places[quad] = {i, i + 1, i + 2, i + 3};
+  }
+};
+
 struct FindStart {
   const Word* sorted;
   int n;
@@ -94,14 +105,14 @@ struct FindStart {
   }
 };
 
-void raceBins(Race& race, int n) {
-  const auto count = static_cast<std::size_t>(n);
+void raceBins(Race& race) {
+  const std::size_t count = N;
   const auto particles = randomBuffer<float>(count);
   const CellOf cellOf{particles.data()};
   gpurt::Buffer<Word> order(count), starts((1 << CellBits) + 1), cells(count), places(count), sorted(count);
   const auto cubSort = withScratch([&](void* scratch, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(scratch, bytes, cells.data(), sorted.data(), places.data(),
-                                           order.data(), n, 0, CellBits);
+                                           order.data(), N, 0, CellBits);
   });
   const auto reset = [&] {
     spoil(order);
@@ -114,10 +125,10 @@ void raceBins(Race& race, int n) {
   raceAgainstCub(
       race, [&] { gpurt::binByCell(cellOf, order, starts); },
       [&] {
-        queueTable(cells.data(), n, cellOf);
-        queueTable(places.data(), n, Same{});
+        queuePlain(count / 4, ListParticles{cellOf, reinterpret_cast<uint4*>(cells.data()),
+                                            reinterpret_cast<uint4*>(places.data())});
         cubSort();
-        queuePlain(starts.size(), FindStart{sorted.data(), n, starts.data()});
+        queuePlain(starts.size(), FindStart{sorted.data(), N, starts.data()});
       });
 }
 
@@ -154,8 +165,7 @@ void raceFunctorScan(Race& race) {
     // At the larger size its temporary arrays exceed the cache's default bound.
     addRace("sort/indices-2^25", 15, [](Race& race) { raceIndices(race, N / 2); }) &&
     addRace("sort/indices-2^26", 15, [](Race& race) { raceIndices(race, N); }) &&
-    addRace("sort/bins", 15, [](Race& race) { raceBins(race, N); }) &&
-    addRace("scan/functor-i32", 31, raceFunctorScan<std::int32_t>) &&
+    addRace("sort/bins", 15, raceBins) && addRace("scan/functor-i32", 31, raceFunctorScan<std::int32_t>) &&
     addRace("scan/functor-i64", 31, raceFunctorScan<std::int64_t>) &&
     addRace("scan/functor-f64", 15, raceFunctorScan<double>);
 
