@@ -1,5 +1,9 @@
 // Teams and the scatter-add on the CPU, against the same loops under OpenMP.
+#include <omp.h>
+
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "team_workloads.hpp"
 
@@ -115,12 +119,44 @@ void scatterWithOpenMp(const std::uint32_t* cellOf, const double* values, double
   }
 }
 
+// Each thread adds into its own copy of the cells. The copies are zero before and after.
+void scatterIntoCopies(const std::uint32_t* cellOf, const double* values, double* sums, std::size_t cells,
+                       std::vector<std::vector<double>>& copies) {
+  constexpr std::size_t Piece = 256;
+#pragma omp parallel
+  {
+    std::vector<double>& copy = copies[static_cast<std::size_t>(omp_get_thread_num())];
+    copy.resize(cells);  // in the first run, by the thread that will use it
+    double* const own = copy.data();
+#pragma omp for
+    for (std::size_t i = 0; i < Deposits::Count; ++i) own[cellOf[i]] += values[i];
+#pragma omp for
+    for (std::size_t first = 0; first < cells; first += Piece) {
+      for (std::vector<double>& other : copies) {
+        double* const from = other.data();
+#pragma omp simd
+        for (std::size_t cell = first; cell < std::min(first + Piece, cells); ++cell) {
+          sums[cell] += from[cell];
+          from[cell] = 0;
+        }
+      }
+    }
+  }
+}
+
 void raceScatter(Race& race, std::size_t cells) {
   Deposits deposits(cells);
   deposits.addTo(race);
-  race.add("atomics",
+  std::vector<std::vector<double>> copies(static_cast<std::size_t>(omp_get_max_threads()));
+  race.add("a copy for each thread", [&] {
+    scatterIntoCopies(deposits.cellOf.data(), deposits.values.data(), deposits.sums.data(), cells, copies);
+  });
+  race.add("obvious: atomics",
            [&] { scatterWithOpenMp(deposits.cellOf.data(), deposits.values.data(), deposits.sums.data()); });
-  race.warmUps(1).target("no bound", {"atomics"}, 1).target("bound", {"atomics"}, 1).run();
+  for (const char* ours : {"bound", "no bound"})
+    race.target(ours, {"a copy for each thread", "obvious: atomics"}, 0)
+        .target(ours, {"obvious: atomics"}, 1);
+  race.warmUps(0).run();
 }
 
 [[maybe_unused]] const bool registered =

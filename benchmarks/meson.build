@@ -34,8 +34,8 @@ if 'cuda' in loop_compilers and cuda_version >= 12080
   peers = [cpp.find_library('curand', dirs: cuda_library_dirs, required: false),
            cpp.find_library('cusparse', dirs: cuda_library_dirs, required: false)]
   sources = ['algorithms.cu', 'batches.cu', 'c_algorithms.cu', 'conjugate_gradients.cu', 'cuda_peers.cu', 'diffusion.cu', 'flow.cu',
-             'grids.cu', 'lookups.cu', 'loops.cu', 'run_time_kernels.cu', 'solver_kernels.cu', 'sorts.cu', 'sums.cu', 'transfers.cu']
-  sources += peers[0].found() ? ['particles.cu'] : []
+             'grids.cu', 'lookups.cu', 'loops.cu', 'run_time_kernels.cu', 'scatter.cu', 'solver_kernels.cu', 'sorts.cu', 'sums.cu', 'transfers.cu']
+  sources += peers[0].found() ? ['random.cu'] : []
   sources += peers[1].found() ? ['teams.cu'] : []
   sources += sdf_dep.found() ? ['queries.cu', 'tuning.cu'] : []
   sources += races_fortran ? ['fortran.cu'] : []

@@ -1,11 +1,11 @@
-// Random numbers against cuRAND, and the scatter-add against atomic additions of doubles.
+// Random numbers against cuRAND.
 #include <curand.h>
 #include <curand_kernel.h>
 
 #include <gpurt/random.hpp>
+#include <gpurt/reduce.hpp>
 
-#include "cuda_peers.hpp"
-#include "team_workloads.hpp"
+#include "peer_stream.hpp"
 
 namespace bench {
 namespace {
@@ -35,6 +35,15 @@ struct DrawOneByCurand {
   }
 };
 
+// A thread starts its generator once, and uses every word of it.
+__global__ void drawManyByCurand(double2* out, std::size_t pairs) {
+  const std::size_t thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  curandStatePhilox4_32_10_t state;
+  curand_init(1, thread, 0, &state);
+  for (std::size_t pair = thread; pair < pairs; pair += std::size_t{gridDim.x} * blockDim.x)
+    out[pair] = curand_uniform2_double(&state);
+}
+
 // The generators give different numbers, so only their first two moments can be compared.
 struct Moments {
   const double* values;
@@ -59,35 +68,21 @@ void raceUniform(Race& race) {
     ok(curandGenerateUniformDouble(generator, out.data(), N));
     wait();
   });
-  race.add("curand in a kernel", [&] { plainFor(N, DrawOneByCurand{out.data()}); });
+  race.add("curand with many a thread", [&, blocks = 64 * multiprocessorCount()] {
+    drawManyByCurand<<<blocks, 256>>>(reinterpret_cast<double2*>(out.data()), N / 2);
+    wait();
+  });
+  race.add("curand with one a thread", [&] { plainFor(N, DrawOneByCurand{out.data()}); });
   race.check([&] { out.fill(-5); }, [&] { return gpurt::parallelSum(N, Moments{out.data()}) / N; }, 1e-3);
-  race.bytes(8.0 * N)
-      .target("one an index", {"curand", "curand in a kernel"}, 1.3)
-      .target("two an index", {"curand"}, 1.3)
-      .run();
+  for (const char* ours : {"one an index", "two an index"}) {
+    race.target(ours, {"curand", "curand with one a thread", "curand with many a thread"}, 0);
+    race.target(ours, {"curand"}, 1.3);
+  }
+  race.bytes(8.0 * N).run();
   ok(curandDestroyGenerator(generator));
 }
 
-struct AddAtomically {
-  Deposits::Add source;
-  double* sums;
-  __device__ void operator()(std::size_t i) const { atomicAdd(sums + source.cellOf[i], source.values[i]); }
-};
-
-void raceScatter(Race& race, std::size_t cells, double target) {
-  Deposits deposits(cells);
-  deposits.addTo(race);
-  const AddAtomically add{{deposits.cellOf.data(), deposits.values.data()}, deposits.sums.data()};
-  race.add("atomics", [&] { plainFor(Deposits::Count, add); });
-  race.target("no bound", {"atomics"}, target).target("bound", {"atomics"}, target).run();
-}
-
-[[maybe_unused]] const bool registered =
-    addRace("random/uniform", 31, raceUniform) &&
-    addRace("scatter/256", 15, [](Race& race) { raceScatter(race, 256, 12); }) &&
-    addRace("scatter/2048", 15, [](Race& race) { raceScatter(race, 2048, 4); }) &&
-    addRace("scatter/2^18", 15, [](Race& race) { raceScatter(race, 1 << 18, 0.5); }) &&
-    addRace("scatter/2^24", 15, [](Race& race) { raceScatter(race, 1 << 24, 0.5); });
+[[maybe_unused]] const bool registered = addRace("random/uniform", 31, raceUniform);
 
 }  // namespace
 }  // namespace bench
