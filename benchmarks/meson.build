@@ -33,13 +33,14 @@ executable('bench-kernel-cache', 'kernel_cache.cpp', dependencies: gpurt_dep)
 if 'cuda' in loop_compilers and cuda_version >= 12080
   peers = [cpp.find_library('curand', dirs: cuda_library_dirs, required: false),
            cpp.find_library('cusparse', dirs: cuda_library_dirs, required: false)]
-  sources = ['algorithms.cu', 'batches.cu', 'c_algorithms.cu', 'conjugate_gradients.cu', 'cuda_peers.cu', 'diffusion.cu', 'flow.cu',
-             'grids.cu', 'lookups.cu', 'loops.cu', 'run_time_kernels.cu', 'scatter.cu', 'solver_kernels.cu', 'sorts.cu', 'sums.cu', 'transfers.cu']
+  sources = ['algorithms.cu', 'allocation.cu', 'batches.cu', 'c_algorithms.cu', 'conjugate_gradients.cu', 'copies.cu',
+             'cuda_peers.cu', 'diffusion.cu', 'flow.cu', 'grids.cu', 'host_arrays.cu', 'lookups.cu', 'loops.cu',
+             'run_time_kernels.cu', 'scatter.cu', 'solver_kernels.cu', 'sorts.cu', 'sums.cu']
   sources += peers[0].found() ? ['random.cu'] : []
   sources += peers[1].found() ? ['teams.cu'] : []
   sources += sdf_dep.found() ? ['queries.cu', 'tuning.cu'] : []
   sources += races_fortran ? ['fortran.cu'] : []
-  executable('bench-cuda', 'race.cpp', fortran_parts,
+  executable('bench-cuda', 'host_threads.cpp', 'race.cpp', fortran_parts,
     loop_compilers['cuda']['generator'].process(sources,
       extra_args: ['-I' + meson.project_source_root() / 'examples', '-I' + meson.project_source_root() / 'tests']),
     cpp_args: '-DBENCH_BACKEND="cuda"', link_language: 'cpp',
