@@ -80,37 +80,28 @@ void raceIteration(Race& race, std::size_t n, std::size_t chunk, int heavySteps,
   raceSchedules(race, chunk, Iterate{out.data(), n / 10, heavySteps, steps}, out);
 }
 
-// In the cache, so that a loop that is not vectorized shows.
-void raceVectorization(Race& race) {
-  const auto in = randomBuffer<float>(2048);
-  gpurt::Buffer<float> out(in.size());
-  const Map<Affine<float>, float, float> f{{}, in.data(), out.data()};
-  const std::size_t n = in.size();
-  race.add("gpurt", [&] { gpurt::parallelFor(n, f); }).add("simd", [&] {
+using FloatMap = Map<Affine<float>, float, float>;
+
+// These take their own copies, since g++ vectorizes no loop that reads them through a lambda's captures.
+void simdLoop(std::size_t n, FloatMap f) {
 #pragma omp simd
-    for (std::size_t i = 0; i < n; ++i) f(i);
-  });
-  race.add("scalar", [&] {
-    for (std::size_t i = 0; i < n; ++i) {
-      f(i);
-      benchmark::ClobberMemory();
-    }
-  });
-  checkOutput(race, out);
-  race.batch(1000).target("gpurt", {"scalar"}, 2).target("gpurt", {"simd"}, 0.95).run();
+  for (std::size_t i = 0; i < n; ++i) f(i);
 }
 
-void raceTinyLoop(Race& race) {
-  const auto in = randomBuffer<float>(64);
-  gpurt::Buffer<float> out(in.size());
-  const Map<Affine<float>, float, float> f{{}, in.data(), out.data()};
-  const std::size_t n = in.size();
-  race.add("gpurt", [&] { gpurt::parallelFor(n, f); }).add("serial", [&] {
-#pragma omp simd
-    for (std::size_t i = 0; i < n; ++i) f(i);
-  });
+void plainLoop(std::size_t n, FloatMap f) {
+  for (std::size_t i = 0; i < n; ++i) f(i);
+}
+
+// In the cache, so that a loop that is not vectorized shows, and so does the cost of the call.
+void raceLightLoop(Race& race, std::size_t n) {
+  const auto in = randomBuffer<float>(n);
+  gpurt::Buffer<float> out(n);
+  const FloatMap f{{}, in.data(), out.data()};
+  race.add("gpurt", [&] { gpurt::parallelFor(n, f); });
+  race.add("omp simd", [&] { simdLoop(n, f); });
+  race.add("obvious: plain loop", [&] { plainLoop(n, f); });
   checkOutput(race, out);
-  race.batch(10000).targetWithin("gpurt", "serial", 100e-9).run();
+  race.target("gpurt", {"obvious: plain loop"}, 0).run();
 }
 
 // Not in a lambda, through whose captures g++ does not vectorize it.
@@ -143,7 +134,11 @@ void raceSum(Race& race, std::size_t n) {
     addRace("cpu/compute", 9, [](Race& race) { raceIteration(race, 1 << 19, 256, 200, 200); }) &&
     addRace("cpu/skewed", 9, [](Race& race) { raceIteration(race, 1 << 19, 64, 1620, 20); }) &&
     addRace("cpu/handful", 15, [](Race& race) { raceIteration(race, 8, 1, 0, 1000000); }) &&
-    addRace("cpu/vectorized", 15, raceVectorization) && addRace("cpu/64-indices", 31, raceTinyLoop) &&
+    addRace("cpu/vectorized", 31,
+            [](Race& race) { raceLightLoop(race.batch(1000).target("gpurt", {"omp simd"}, 0.95), 2048); }) &&
+    addRace(
+        "cpu/64-indices", 31,
+        [](Race& race) { raceLightLoop(race.batch(10000).targetWithin("gpurt", "omp simd", 100e-9), 64); }) &&
     addRace("cpu/sum-f32", 15, [](Race& race) { raceSum<float>(race, 1 << 27); }) &&
     addRace("cpu/sum-f64", 15, [](Race& race) { raceSum<double>(race, 1 << 27); });
 

@@ -15,23 +15,26 @@ void stencilWithOpenMp(const gpurt::Box3& box, PointerStencil<Index> stencil) {
   }
 }
 
-// Shows what a loop costs that is not vectorized.
-struct ScalarStencil {
-  PointerStencil<Index> stencil;
-  void operator()(Index i, Index j, Index k) const {
-    asm volatile("" : "+r"(i));
-    stencil(i, j, k);
+void stencilWithoutSimd(const gpurt::Box3& box, PointerStencil<Index> stencil) {
+  const Index nx = box.i.end, ny = box.j.end, nz = box.k.end;
+#pragma omp parallel for collapse(2) firstprivate(stencil)
+  for (Index k = 0; k < nz; ++k) {
+    for (Index j = 0; j < ny; ++j) {
+      for (Index i = 0; i < nx; ++i) stencil(i, j, k);
+    }
   }
-};
+}
 
 void raceStencil(Race& race, const gpurt::Box3& box) {
   StencilGrid grid(box);
   grid.addTo(race);
-  race.add("openmp", [&] { stencilWithOpenMp(box, grid.withPointers<Index>()); });
-  race.add("scalar", [&] { gpurt::parallelFor(box, ScalarStencil{grid.withPointers<Index>()}); });
+  race.add("omp simd", [&] { stencilWithOpenMp(box, grid.withPointers<Index>()); });
+  race.add("obvious: no simd", [&] { stencilWithoutSimd(box, grid.withPointers<Index>()); });
   race.check([&] { grid.out.fill(0); },
              [&] { return digestOfHost(grid.out.data(), grid.out.size() * sizeof(double)); });
-  race.target("views", {"openmp"}, 0).target("views", {"scalar"}, 0).target("run time", {"scalar"}, 0).run();
+  for (const char* ours : {"views", "run time"})
+    race.target(ours, {"omp simd"}, 0).target(ours, {"obvious: no simd"}, 0);
+  race.run();
 }
 
 double sumWithOpenMp(const double* origin, Index row, Index plane, const gpurt::Box3& box) {
