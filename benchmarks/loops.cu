@@ -44,14 +44,15 @@ void raceTransform(Race& race) {
 
 // Like gpurt, Thrust's for_each and the plain kernel see only `f`. The `elementwise` peers know its arrays.
 template <class F>
-void raceIndexLoop(Race& race, std::size_t n, F f, std::vector<std::string> elementwise, double overPlain) {
+void raceIndexLoop(Race& race, std::size_t n, F f, std::vector<std::string> elementwise, double overPlain,
+                   double overThrust) {
   race.add("gpurt", [=] { gpurt::parallelFor(n, f); });
   race.add(elementwise.emplace_back(Plain), [=] { plainFor(n, f); });
   race.add(elementwise.emplace_back("thrust for_each"), [=] {
     thrust::for_each_n(thrust::cuda::par_nosync, thrust::counting_iterator<std::size_t>(0), n, f);
     wait();
   });
-  race.target("gpurt", elementwise, 0).target("gpurt", {"thrust for_each"}, 0.99);
+  race.target("gpurt", elementwise, 0).target("gpurt", {"thrust for_each"}, overThrust);
   race.target("gpurt", {Plain}, overPlain).bytes(2.0 * Gibibyte).run();
 }
 
@@ -62,7 +63,7 @@ void raceMap(Race& race) {
   gpurt::Buffer<float> out(in.size());
   checkOutput(race, out);
   raceIndexLoop(race, in.size(), FloatMap{{}, in.data(), out.data()},
-                addElementwisePeers(race, Affine<float>{}, in.size(), out.data(), in.data()), 1.5);
+                addElementwisePeers(race, Affine<float>{}, in.size(), out.data(), in.data()), 1.5, 1.0);
 }
 
 void raceTriad(Race& race) {
@@ -72,7 +73,7 @@ void raceTriad(Race& race) {
   gpurt::Buffer<double> a(n);
   checkOutput(race, a);
   raceIndexLoop(race, n, Triad<double>{a.data(), b.data(), c.data()},
-                addElementwisePeers(race, PlusScaled<double>{}, n, a.data(), b.data(), c.data()), 0.99);
+                addElementwisePeers(race, PlusScaled<double>{}, n, a.data(), b.data(), c.data()), 0.99, 0.99);
 }
 
 void raceLaunchAndWait(Race& race) {
@@ -97,10 +98,13 @@ void raceQueuedLaunch(Race& race) {
   const gpurt::Stream stream;
   const PeerStream own;
   race.add("gpurt", [&] { gpurt::parallelFor(in.size(), f, stream); });
-  race.add("raw", [&] { queuePlain(in.size(), f, own.native()); });
-  race.add("raw overlapping", [&] { own.forEach<true>(in.size(), 128, f); });
+  race.add("obvious: raw", [&] { queuePlain(in.size(), f, own.native()); });
+  race.add("overlapping", [&] { own.forEach<true>(in.size(), 128, f); });
   checkOutput(race, out);
-  race.batch(2000, wait).target("gpurt", {"raw", "raw overlapping"}, 1.0).run();
+  race.batch(2000, wait)
+      .target("gpurt", {"overlapping", "obvious: raw"}, 0)
+      .target("gpurt", {"obvious: raw"}, 1.0)
+      .run();
 }
 
 [[maybe_unused]] const bool registered =

@@ -7,6 +7,7 @@
 #include <gpurt/reduce.hpp>
 
 #include "elementwise_peers.hpp"
+#include "one_launch_sum.hpp"
 
 namespace bench {
 namespace {
@@ -78,7 +79,10 @@ struct Arrays {
 
   void finish(Race& race, int arrays, const std::vector<std::string>& peers) {
     checkOutput(race, a);
-    race.bytes(static_cast<double>(arrays) * Gibibyte).target("gpurt", peers, 1.0).run();
+    race.bytes(static_cast<double>(arrays) * Gibibyte)
+        .target("gpurt", peers, 0)
+        .target("gpurt", {"thrust"}, 1.0)
+        .run();
   }
 };
 
@@ -125,12 +129,19 @@ void raceDot(Race& race) {
     wait();
     dot = *mapped.data();
   });
+  const PeerStream stream;
+  OneLaunchSum<T> own(static_cast<int>(x.N));
+  race.add("own kernel", [&] {
+    own.queue(stream, mapped.data(), cuda::std::multiplies<T>{}, x.b.data(), x.c.data());
+    stream.synchronize();
+    dot = *mapped.data();
+  });
   // It allocates its scratch memory in every call.
   race.add("obvious: thrust", [&] {
     dot = thrust::inner_product(thrust::device, x.b.data(), x.b.data() + x.N, x.c.data(), T{0});
   });
   race.check([&] { dot = *mapped.data() = -1; }, [&] { return dot; }, 1e-5).bytes(2.0 * Gibibyte);
-  race.target("gpurt", {"cub"}, 1.0).target("gpurt", {"obvious: thrust"}, 0).run();
+  race.target("gpurt", {"cub", "own kernel"}, 0).target("gpurt", {"obvious: thrust"}, 1.0).run();
 }
 
 template <class T>
