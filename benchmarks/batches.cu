@@ -78,8 +78,8 @@ void raceNewSequences(Race& race, int times) {
     addRace("batch/20-loops-wait", 15,
             [](Race& race) { raceSameSequence(race, SmallGrid, Wait::EachStep, 200, 2.0); }) &&
     addRace("batch/large", 7, [](Race& race) { raceSameSequence(race, 1 << 26, Wait::EachStep, 2, 1.0); }) &&
-    addRace("batch/never-repeats", 31, [](Race& race) { raceNewSequences(race, 1); }) &&
-    addRace("batch/rarely-repeats", 31, [](Race& race) { raceNewSequences(race, 4); });
+    addRace("batch/never-repeats", 15, [](Race& race) { raceNewSequences(race, 1); }) &&
+    addRace("batch/rarely-repeats", 15, [](Race& race) { raceNewSequences(race, 4); });
 
 }  // namespace
 }  // namespace bench

@@ -49,8 +49,9 @@ template <class F, class T>
 void raceSchedules(Race& race, std::size_t chunk, F f, gpurt::Buffer<T>& out) {
   const std::vector<std::string> peers = addSchedules(race, out.size(), chunk, f);
   checkOutput(race, out);
-  // One library's idle threads spin for a while, and would slow the next library down.
-  race.restBetweenRuns().target("gpurt", peers, 0.95).run();
+  // One library's idle threads spin for a while, and would slow the next library down. The run that wakes
+  // them is a warm-up too.
+  race.restBetweenRuns().warmUps(0).target("gpurt", peers, 0.95).run();
 }
 
 void raceTriad(Race& race, std::size_t n) {
@@ -132,7 +133,7 @@ void raceSum(Race& race, std::size_t n) {
     addRace("cpu/triad", 15, [](Race& race) { raceTriad(race, 1 << 26); }) &&
     addRace("scaling/cpu-triad", 3, [](Race& race) { raceTriad(race, std::size_t{10} << 26); }) &&
     addRace("cpu/compute", 9, [](Race& race) { raceIteration(race, 1 << 19, 256, 200, 200); }) &&
-    addRace("cpu/skewed", 9, [](Race& race) { raceIteration(race, 1 << 19, 64, 1620, 20); }) &&
+    addRace("cpu/skewed", 5, [](Race& race) { raceIteration(race, 1 << 19, 64, 1620, 20); }) &&
     addRace("cpu/handful", 15, [](Race& race) { raceIteration(race, 8, 1, 0, 1000000); }) &&
     addRace("cpu/vectorized", 31,
             [](Race& race) { raceLightLoop(race.batch(1000).target("gpurt", {"omp simd"}, 0.95), 2048); }) &&

@@ -11,8 +11,8 @@ void raceFlow(Race& race, const FlowTargets& targets) {
 }
 
 [[maybe_unused]] const bool registered =
-    addRace("flow/128", 21, [](Race& race) { raceFlow<128>(race, {10, 2.5, 0.9}); }) &&
-    addRace("flow/4096", 7, [](Race& race) { raceFlow<4096>(race, {1, 1.0, 0}); });
+    addRace("flow/128", 11, [](Race& race) { raceFlow<128>(race, {10, 2.5, 0.9}); }) &&
+    addRace("flow/4096", 3, [](Race& race) { raceFlow<4096>(race, {1, 1.0, 0}); });
 
 }  // namespace
 }  // namespace bench

@@ -23,6 +23,8 @@ inline flow::Problem endlessFlow(int cells) {
   return problem;
 }
 
+constexpr int LargeFlow = 4096;
+
 struct FlowTargets {
   int runsInARow;
   double overTwin;
@@ -47,17 +49,21 @@ void raceAgainstTwin(Race& race, flow::Conserved* cells, const Step& step, const
   TwinStream twinStream;
   twin::FlowSolver<N, false> plain(twinStream, twinState.data(), endTime);
   twin::FlowSolver<N, true> overlapping(twinStream, twinState.data(), endTime);
-  std::vector<std::string> twins, graphs;
-  const auto addTwins = [&](auto& byHand, dim3 block, const char* kind) {
-    const std::string shape = std::to_string(block.x) + "x" + std::to_string(block.y) + kind;
+  std::vector<std::string> twins, graphs, obvious;
+  const auto addTwins = [&](auto& byHand, dim3 block, const std::string& twinName,
+                            const std::string& graphName) {
     const auto queueRun = [&byHand, block] { runSteps([&] { byHand.queueStep(block); }); };
-    race.add(twins.emplace_back("twin " + shape), queueRun);
-    race.add(graphs.emplace_back("graph " + shape),
+    race.add(twins.emplace_back(twinName), queueRun);
+    race.add(graphs.emplace_back(graphName),
              [&twinStream, graph = twinStream.capture(queueRun)] { twinStream.replay(graph); });
   };
-  for (const dim3 block : {dim3(32, 4), dim3(32, 8), dim3(64, 4), dim3(128, 1)}) {
-    addTwins(plain, block, "");
-    addTwins(overlapping, block, " overlapping");
+  // On a large grid the narrow blocks are the slower ones, and each costs seconds.
+  std::vector<dim3> blocks{{64, 4}, {128, 1}};
+  if (N < LargeFlow) blocks.insert(blocks.end(), {dim3(32, 4), dim3(32, 8)});
+  for (const dim3 block : blocks) {
+    const std::string shape = std::to_string(block.x) + "x" + std::to_string(block.y);
+    addTwins(plain, block, obvious.emplace_back("obvious: twin " + shape), "graph " + shape);
+    addTwins(overlapping, block, "overlapping twin " + shape, "overlapping graph " + shape);
   }
 
   // The change since the start tells more than the state, most of which a few steps leave as it is.
@@ -73,8 +79,10 @@ void raceAgainstTwin(Race& race, flow::Conserved* cells, const Step& step, const
   };
   race.check(reset, change, RoundingTolerance).resetEveryRun();
   for (const char* ours : {"gpurt", "gpurt queued"})
-    race.target(ours, twins, targets.overTwin).target(ours, graphs, targets.overGraph);
-  race.target("gpurt", {"no batch"}, 0).batch(targets.runsInARow, wait).run();
+    race.target(ours, graphs, targets.overGraph)
+        .target(ours, twins, targets.overTwin)
+        .target(ours, obvious, 0);
+  race.target("gpurt", {"no batch"}, 0).batch(targets.runsInARow, wait).warmUps(1).run();
 }
 
 }  // namespace bench

@@ -98,8 +98,8 @@ void raceSolver(Race& race, const FlowTargets& targets) {
     addRace("fortran/stencil/130", 31, [](Race& race) { raceStencil(race, 130, 512, 1024); }) &&
     addRace("fortran/flux/x", 31, [](Race& race) { raceFlux(race, 0); }) &&
     addRace("fortran/flux/y", 31, [](Race& race) { raceFlux(race, 1); }) &&
-    addRace("fortran/flow/128", 21, [](Race& race) { raceSolver<128>(race, {10, 2, 0}); }) &&
-    addRace("fortran/flow/4096", 7, [](Race& race) { raceSolver<4096>(race, {1, 0, 0}); });
+    addRace("fortran/flow/128", 11, [](Race& race) { raceSolver<128>(race, {10, 2, 0}); }) &&
+    addRace("fortran/flow/4096", 3, [](Race& race) { raceSolver<4096>(race, {1, 0, 0}); });
 
 }  // namespace
 }  // namespace bench

@@ -45,11 +45,10 @@ class Pipeline {
     if (bytes <= SmallestChunk) return {{1, SmallestChunk, false}};
     std::vector<PipelineShape> shapes;
     const std::size_t large = std::clamp(bytes / 16, 2 * SmallestChunk, LargestChunk);
-    for (const int threads : {(hostThreadCount() + 1) / 2, hostThreadCount()}) {
-      for (const std::size_t chunk : {std::max(large / 4, SmallestChunk), large}) {
-        for (const bool bypassesCache : {false, true}) shapes.push_back({threads, chunk, bypassesCache});
-      }
-    }
+    const int threads = hostThreadCount();
+    for (const std::size_t chunk : {std::max(large / 4, SmallestChunk), large})
+      shapes.insert(shapes.end(),
+                    {{threads, chunk, false}, {threads, chunk, true}, {(threads + 1) / 2, chunk, true}});
     return shapes;
   }
 
