@@ -35,7 +35,7 @@ double secondsSince(std::chrono::steady_clock::time_point start) {
 }
 
 // Each race prints its own results.
-class SilentReporter : public benchmark::BenchmarkReporter {
+struct SilentReporter : benchmark::BenchmarkReporter {
   bool ReportContext(const Context& /*context*/) override { return true; }
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
