@@ -192,6 +192,8 @@ class Program:
             '-fno-math-errno',
             '-fcx-fortran-rules',
             '-fno-semantic-interposition',
+            # On ARM and POWER, a kernel would otherwise read its own copy of a module variable, not the program's.
+            '-fno-section-anchors',
             '-falign-loops=64',
             '-w',
             *arguments.cpu,
