@@ -16,17 +16,12 @@ expect "a write to it" 134 "$staging" "$run" pinned 1
 expect "a wait for an event that comes too early" 134 "$staging" "$run" earlier-event
 expect "a query whose answer is ignored" 134 "$staging" "$run" one-query
 expect "the target of a fill" 134 "$touched offset 0 .*gpurt_mem_fill_async" "$run" fill
-expect "the target of a loop" 134 "$touched offset 56 .*managed.*the loop \"twice\" at [^ ]*missing_waits.cpp" "$run" managed
-expect "also after a read of its input" 134 "$touched offset 56 " "$run" managed 1
-expect "managed memory inside a batch" 134 "$touched offset 56 .*the loop \"set\".*Inside a batch" "$run" in-batch
 expect "and the wait that mends it" 0 '^2$' "$run" in-batch 1
 wrote='missing wait: the host wrote to offset 0 .*managed.*the loop "add" at .* may yet read'
 expect "a loop's input that is changed inside a batch" 134 "$wrote" "$run" input-in-batch 0
 expect "also after a read" 134 "$wrote" "$run" input-in-batch 1
 expect "but not the read alone" 0 '^1$' "$run" input-in-batch 2
 expect "or a change after a wait" 0 '^1$' "$run" input-in-batch 3
-expect "the target of a reduction" 134 "$touched offset 0 of the 8-byte" "$run" reduction
-expect "the target of a scan" 134 "$touched offset 792 " "$run" scan
 expect "a pinned source that is reused" 134 'missing wait: the source of Buffer::upload at .* changed' "$run" reuse-source
 expect "a target that is freed" 134 'missing wait: .*Buffer::download at' "$run" free-target
 expect "a free on another stream" 134 'use after free: .*, in the loop at [^ ]*missing_waits.cpp' "$run" free-on-other-stream
@@ -40,7 +35,12 @@ for variation in 8 9 10 12 14; do
   expect "and the event mends it ($variation)" 0 '^4$' "$run" two-streams $variation
 done
 
-if [[ $(uname -m) == x86_64 ]] && printf '5.11\n%s\n' "$(uname -r)" | sort -CV; then
+if readelf -h "$run" | grep -q X86-64 && printf '5.11\n%s\n' "$(uname -r)" | sort -CV; then
+  expect "the target of a loop" 134 "$touched offset 56 .*managed.*the loop \"twice\" at [^ ]*missing_waits.cpp" "$run" managed
+  expect "also after a read of its input" 134 "$touched offset 56 " "$run" managed 1
+  expect "managed memory inside a batch" 134 "$touched offset 56 .*the loop \"set\".*Inside a batch" "$run" in-batch
+  expect "the target of a reduction" 134 "$touched offset 0 of the 8-byte" "$run" reduction
+  expect "the target of a scan" 134 "$touched offset 792 " "$run" scan
   for index in 0 99999; do
     expect "element $index of a large vector" 134 "$touched offset $((8 * index)) .*$download" "$run" large-vector $index
   done
@@ -61,7 +61,7 @@ if [[ $(uname -m) == x86_64 ]] && printf '5.11\n%s\n' "$(uname -r)" | sort -CV; 
   expect "a missing event, with managed memory" 0 '^2$' "$run" two-streams 2
   [[ -z $fortran ]] || expect "a missing wait in Fortran" 134 "$touched offset 16 .*gpurt_copy" "$fortran" no-wait
 else
-  skip "parts of pages" "needs x86-64 and Linux 5.11"
+  skip "the targets of loops, and parts of pages" "needs x86-64 and Linux 5.11"
 fi
 expect "but not the gap between rows" 0 '^0$' "$run" row 21
 

@@ -68,7 +68,11 @@ expect "a loop calls a function in another file" 0 '0 3 6 on' withLibrary
 withThinLibrary() {
   mkdir thin && ar rcT thin/libthin.a caller.o && LIBRARY_PATH=thin drive callee.o -Wl,-lthin -o calls && ./calls
 }
-expect "also from a thin archive that the linker finds" 0 '0 3 6 on' withThinLibrary
+if LIBRARY_PATH=$work c++ -print-search-dirs | grep -qF "$work"; then
+  expect "also from a thin archive that the linker finds" 0 '0 3 6 on' withThinLibrary
+else
+  skip "also from a thin archive that the linker finds" "a cross compiler ignores LIBRARY_PATH"
+fi
 joined() { drive -r caller.o callee.o -o joined.o && drive joined.o -o joined && ./joined; }
 expect "-r joins such objects" 0 '0 3 6 on' joined
 expect "and the stack is not executable" 0 'GNU_STACK( +0x[0-9a-f]+){5} RW ' readelf -lW joined

@@ -59,10 +59,10 @@ fi
 runWithFlang() {
   flang-22 "$root"/tests/fortran/{tap,"$1"}.f90 gpurt.o "-L$libraries" -lgpurt "-Wl,-rpath,$libraries" -w -o "$1" && "./$1" | sed '/^ok/d'
 }
-if command -v flang-22 >/dev/null; then
+if [[ $(flang-22 -dumpmachine 2>/dev/null) == "$(gfortran -dumpmachine | cut -d- -f1)"-* ]]; then
   rm -f ./*.mod
   flang-22 -w -c "$source" -o gpurt.o
   for name in views_test arguments_test; do expect "$name passes with flang 22" 0 '^1\.\.[0-9]+$' runWithFlang $name; done
 else
-  skip "the tests pass with flang 22" "needs flang-22"
+  skip "the tests pass with flang 22" "needs flang-22 for this processor"
 fi

@@ -25,7 +25,7 @@ expect "dependence on order is hidden without the switch" 0 '^100$' env GPURT_CH
 expect "and shows with it" 0 '^[0-9]{1,2}$' "$bug" order
 expect "a leak is listed, and a global's memory is not" 0 '^gpurt: leak: the 20-byte device allocation "pressure"[^:]*$' "$bug" leak
 expect "other faults reach the earlier handler" 7 '^$' "$bug" own-handler
-expect "or end the process as before" 139 '^$' "$bug" no-handler
+expect "or end the process as before" 139 '^(qemu: .*)?$' "$bug" no-handler
 expect "a mistyped switch gets a message" 0 'ignoring GPURT_CHECKED=yes' env GPURT_CHECKED=yes "$bug"
 
 for compiler in host "$@"; do

@@ -16,7 +16,7 @@ expect "an unknown name lists the valid ones" failure 'GPURT_BACKEND is "gpu".*a
 expect "selecting overrides the environment" 0 '42 on host' env GPURT_BACKEND=cuda "$probe" select host
 expect "selecting an unknown name changes nothing" 0 'select gpu: 1 42 on host' "$probe" select gpu
 expect "a mistyped cache limit gets a message" 0 'ignoring GPURT_MEM_CACHE_MIB=1G.*42 on host' env GPURT_MEM_CACHE_MIB=1G "$probe"
-expect "the library with a global pool is linked" 0 'libearly_pool' ldd "$folder/early-host"
+expect "the library with a global pool is linked" 0 'libearly_pool' readelf -d "$folder/early-host"
 expect "a global pool in a library does not sway the choice" 0 '^42 on host$' "$folder/early-host"
 expect "the host back end works at exit" 0 'late call: no error' "$probe" exit
 if ldd "$probe" | grep -q libtsan; then
