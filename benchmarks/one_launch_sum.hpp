@@ -59,6 +59,8 @@ class OneLaunchSum {
                   finishedBlocks_.data(), result, term, in...);
   }
 
+  void spoilPartialSums() { spoil(ofBlock_); }
+
  private:
   int n_;
   int blocks_ = std::min((n_ + 4 * SumThreads - 1) / (4 * SumThreads), 4 * multiprocessorCount());

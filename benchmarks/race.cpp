@@ -160,7 +160,9 @@ void Race::recordResults() const {
     state_.counters["seconds of " + contender.name] = median(contender.name);
   std::string comparisons;
   for (const Target& target : targets_) {
-    comparisons += text("%g\t", target.ratio) + target.ours;
+    const double ofPeer = median(target.peers.front());
+    const double ratio = target.withinSeconds > 0 ? ofPeer / (ofPeer + target.withinSeconds) : target.ratio;
+    comparisons += text("%g\t", ratio) + target.ours;
     for (const std::string& peer : target.peers) comparisons += "\t" + peer;
     comparisons += "\n";
   }
@@ -175,7 +177,7 @@ void Race::run() {
     anyWrong = true;
     return state_.SkipWithError("the results differ");
   }
-  std::mt19937 random;
+  std::mt19937 random(std::random_device{}());
   std::vector<Contender*> order;
   order.reserve(contenders_.size());
   for (Contender& contender : contenders_) order.push_back(&contender);

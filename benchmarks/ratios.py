@@ -22,7 +22,6 @@ class Comparison(NamedTuple):
     race: str
     ours: str
     peers: Tuple[str, ...]
-    target: float
     moved_bytes: float
 
 
@@ -30,6 +29,7 @@ class Outcome(NamedTuple):
     our_seconds: float
     peer_seconds: float
     peer: str
+    target: float
 
 
 def run_once(command: List[str]) -> Tuple[List[Race], bool]:
@@ -51,8 +51,8 @@ def outcomes_of(race: Race) -> Iterator[Tuple[Comparison, Outcome]]:
     for line in race.get('label', '').splitlines():
         target, ours, *peers = line.split('\t')
         seconds, fastest = min((race['seconds of ' + peer], peer) for peer in peers)
-        yield (Comparison(name, ours, tuple(peers), float(target), race['bytes']),
-               Outcome(race['seconds of ' + ours], seconds, fastest))
+        yield (Comparison(name, ours, tuple(peers), race['bytes']),
+               Outcome(race['seconds of ' + ours], seconds, fastest, float(target)))
 
 
 def with_spread(ratios: Sequence[float]) -> str:
@@ -85,12 +85,13 @@ def row(comparison: Comparison, outcomes: List[Outcome]) -> List[str]:
     ratios = [outcome.peer_seconds / outcome.our_seconds for outcome in outcomes]
     winners = collections.Counter(outcome.peer for outcome in outcomes).most_common()
     peer = ', '.join(name if len(winners) == 1 else f'{name} ({wins})' for name, wins in winners)
-    verdict = 'met' if statistics.median(ratios) >= comparison.target else 'MISSED'
+    target = statistics.median(outcome.target for outcome in outcomes)
+    verdict = 'met' if statistics.median(ratios) >= target else 'MISSED'
     return [comparison.race,
             comparison.ours, median_time([outcome.our_seconds for outcome in outcomes], comparison.moved_bytes),
             peer + (f'; best of {len(comparison.peers)}' if len(comparison.peers) > 1 else ''),
             median_time([outcome.peer_seconds for outcome in outcomes], comparison.moved_bytes),
-            with_spread(ratios), str(len(ratios)), f'{comparison.target:.3g} {verdict}' if comparison.target else '']
+            with_spread(ratios), str(len(ratios)), f'{target:.3g} {verdict}' if target else '']
 
 
 def main() -> int:

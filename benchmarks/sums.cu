@@ -1,9 +1,10 @@
-// Sums whose result the host needs. The peers write it straight to mapped memory, and have their scratch
-// memory allocated beforehand.
+// Sums whose result the host needs. The peers write it straight to mapped memory, which the host polls, and
+// have their scratch memory allocated beforehand.
 #include <cub/device/device_reduce.cuh>
 #include <gpurt/reduce.hpp>
 
 #include "one_launch_sum.hpp"
+#include "polled_value.hpp"
 
 namespace bench {
 namespace {
@@ -22,32 +23,35 @@ void raceSum(Race& race, int n, double targetOverObvious) {
   race.add("gpurt", [&] { sum = gpurt::parallelSum(values.size(), Load<T>{values.data()}); });
 
   const PeerStream stream;
-  gpurt::Buffer<T> mapped(1, gpurt::mappedMemoryResource()), onDevice(1);
-  const auto collect = [&] {
-    stream.synchronize();
-    sum = *mapped.data();
-  };
+  PolledValue<T> polled;
+  gpurt::Buffer<T> onDevice(1);
   const auto cubSumInto = [&](T* result, cudaStream_t queue) {
     return withScratch([&values, n, result, queue](void* scratch, std::size_t& bytes) {
       return cub::DeviceReduce::Sum(scratch, bytes, values.data(), result, n, queue);
     });
   };
-  race.add("cub", [&, queueSum = cubSumInto(mapped.data(), stream.native())] {
+  race.add("cub", [&, queueSum = cubSumInto(polled.address(), stream.native())] {
     queueSum();
-    collect();
+    sum = polled.take(stream);
   });
 
   OneLaunchSum<T> own(n);
   race.add("own kernel", [&] {
-    own.queue(stream, mapped.data(), Identity{}, values.data());
-    collect();
+    own.queue(stream, polled.address(), Identity{}, values.data());
+    sum = polled.take(stream);
   });
 
   race.add("obvious: cub and cudaMemcpy", [&, queueSum = cubSumInto(onDevice.data(), nullptr)] {
     queueSum();
     ok(cudaMemcpy(&sum, onDevice.data(), sizeof sum, cudaMemcpyDeviceToHost));
   });
-  race.check([&] { sum = *mapped.data() = -1; }, [&] { return sum; }, 1e-5).batch(n <= 1 << 20 ? 100 : 1);
+  const auto reset = [&] {
+    stream.synchronize();
+    sum = -1;
+    spoil(onDevice);
+    own.spoilPartialSums();
+  };
+  race.check(reset, [&] { return sum; }, 1e-5).batch(n <= 1 << 20 ? 100 : 1);
   race.target("gpurt", {"cub", "own kernel"}, 0)
       .target("gpurt", {"obvious: cub and cudaMemcpy"}, targetOverObvious)
       .run();

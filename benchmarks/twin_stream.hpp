@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <gpurt/operations.hpp>
 
-#include "peer_stream.hpp"
+#include "polled_value.hpp"
 
 namespace bench {
 
@@ -67,13 +67,10 @@ class TwinStream : public PeerStream {
   // The kernel writes straight to the host, which saves a copy.
   template <bool Overlaps = false, class F>
   void queueSum(int n, const F& f) {
-    reduceInto<Overlaps>(onHost_.data(), n, gpurt::Plus{}, f);
+    reduceInto<Overlaps>(onHost_.address(), n, gpurt::Plus{}, f);
   }
 
-  double awaitSum() const {
-    synchronize();
-    return *onHost_.data();
-  }
+  double awaitSum() { return onHost_.take(*this); }
 
   template <bool Overlaps = false, class F>
   double sum(int n, const F& f) {
@@ -92,7 +89,7 @@ class TwinStream : public PeerStream {
   }
 
   int multiprocessors_ = multiprocessorCount();
-  gpurt::Buffer<double> onHost_{1, gpurt::mappedMemoryResource()};
+  PolledValue<double> onHost_;
   gpurt::Buffer<double> ofBlock_{static_cast<std::size_t>(multiprocessors_) * MostBlocksOnEach};
   gpurt::Buffer<unsigned> finishedBlocks_{std::vector<unsigned>{0}};
 };
