@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <string_view>
 
 namespace gpurt::core {
 namespace {
@@ -11,11 +12,19 @@ const char* deviceFileOf(gpurt_abi_backend id) noexcept {
   return id == GPURT_ABI_HIP ? "/dev/kfd" : "/dev/nvidiactl";
 }
 
-// An empty list counts, and HIP heeds CUDA's variable too.
-bool userChoosesDevices(gpurt_abi_backend id) noexcept {
-  const auto isSet = [](const char* name) { return secure_getenv(name) != nullptr; };
-  return isSet("CUDA_VISIBLE_DEVICES") ||
-         (id == GPURT_ABI_HIP && (isSet("HIP_VISIBLE_DEVICES") || isSet("ROCR_VISIBLE_DEVICES")));
+// A list hides every device if it is empty, or starts with something like -1 or NoDevFiles. Schedulers also
+// set these variables to grant a device.
+bool hidesAll(const char* variable) noexcept {
+  const char* list = secure_getenv(variable);
+  if (list == nullptr) return false;
+  const std::string_view start = std::string_view(list).substr(0, 4);
+  return start != "GPU-" && start != "MIG-" && (*list < '0' || *list > '9');
+}
+
+// HIP heeds CUDA's variable too.
+bool isHidden(gpurt_abi_backend id) noexcept {
+  return hidesAll("CUDA_VISIBLE_DEVICES") ||
+         (id == GPURT_ABI_HIP && (hidesAll("HIP_VISIBLE_DEVICES") || hidesAll("ROCR_VISIBLE_DEVICES")));
 }
 
 }  // namespace
@@ -28,9 +37,7 @@ std::string describeRefusedAccess(gpurt_abi_backend id) {
 }
 
 std::string describeUnusableGpu(gpurt_abi_backend id, const Failure& failure) {
-  const bool isHidden =
-      failure.code() == GPURT_ERROR_NO_DEVICE && userChoosesDevices(id) && describeRefusedAccess(id).empty();
-  if (!hasDeviceFile(id) || isHidden) return "";
+  if (!hasDeviceFile(id) || isHidden(id)) return "";
   return format("this machine has an %s GPU, but %s", id == GPURT_ABI_HIP ? "AMD" : "NVIDIA", failure.what());
 }
 

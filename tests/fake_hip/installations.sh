@@ -20,7 +20,10 @@ touch "$MACHINE/dev/nvidiactl"
 expect "an NVIDIA GPU without its libraries gets a warning" 0 "$(warning NVIDIA '')" probe
 mv "$MACHINE"/dev/{nvidiactl,kfd}
 expect "so does an AMD GPU without ROCm" 0 "$(warning AMD 'install ROCm.*ROCM_PATH')" probe
-GPURT_BACKEND=host expect "unless the CPU was asked for" 0 '^on host$' probe
+for hidden in '' -1 NoDevFiles; do
+  HIP_VISIBLE_DEVICES=$hidden expect "unless \"$hidden\" hides it" 0 '^on host$' probe
+done
+GPURT_BACKEND=host expect "or the CPU was asked for" 0 '^on host$' probe
 
 # Like a build without a RUNPATH: the runtime needs a library, which needs another, and opens a third as it starts.
 lib=$work/rocm/lib
@@ -49,6 +52,7 @@ LD_LIBRARY_PATH=$work/known expect "it gets its own HSA runtime, although the lo
 rm "$work"/known/*
 FAKE_HIP_NO_DEVICE=1 expect "a GPU that the runtime does not take gets a warning" 0 "$(warning AMD 'no device')" probe
 FAKE_HIP_NO_DEVICE=1 HIP_VISIBLE_DEVICES=-1 expect "but not one that the user hid" 0 '^on host$' probe
+FAKE_HIP_NO_DEVICE=1 ROCR_VISIBLE_DEVICES=0 expect "a scheduler's grant hides nothing" 0 "$(warning AMD 'no device')" probe
 touch "$MACHINE/dev/kfd.closed"
 FAKE_HIP_NO_DEVICE=1 HIP_VISIBLE_DEVICES=0 expect "a closed device file is named" 0 \
   "$(warning AMD 'may not open /dev/kfd; join the group')" probe
