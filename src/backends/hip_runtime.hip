@@ -154,6 +154,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     static_cast<void>(getVersion_(&number));
     const int version = number / 100000;  // 604 for 6.4
     keepsLaunchedGraphs = version >= 604;
+    knowsDestroyedStreams_ = version >= 600 && version < 700;
     // A fill is one to three launches. When these versions update one, they may keep the old number.
     reshapesFills = version < 700 || version >= 702;
   }
@@ -166,7 +167,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   }
 #endif
 
-  // These five hide the plain calls, to keep HIP from looking at a stream that gpurt has destroyed.
+  // These five hide the plain calls, to keep HIP from looking at a stream that has been destroyed.
   Status EventRecord(Event event, Stream stream) {
     const Status result = VendorCalls::EventRecord(event, stream);
     if (result == hipSuccess) recordings_.note(event, stream);
@@ -178,12 +179,12 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     return VendorCalls::EventDestroy(event);
   }
 
-  Status EventQuery(Event event) const {
-    return recordings_.hasOutlivedStream(event) ? hipSuccess : VendorCalls::EventQuery(event);
+  Status EventQuery(Event event) {
+    return hasOutlivedStream(event) ? hipSuccess : VendorCalls::EventQuery(event);
   }
 
-  Status EventSynchronize(Event event) const {
-    return recordings_.hasOutlivedStream(event) ? hipSuccess : VendorCalls::EventSynchronize(event);
+  Status EventSynchronize(Event event) {
+    return hasOutlivedStream(event) ? hipSuccess : VendorCalls::EventSynchronize(event);
   }
 
   Status StreamDestroy(Stream stream) {
@@ -324,6 +325,17 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   }
 
  private:
+  // HIP 6 can tell that the application has destroyed a stream, which waited for its work.
+  bool hasOutlivedStream(Event event) {
+    const auto stream = static_cast<Stream>(knowsDestroyedStreams_ ? recordings_.streamOf(event) : nullptr);
+    Capture capture = NoCapture;
+    if (stream != nullptr && findCapture(stream, &capture) == hipErrorContextIsDestroyed) {
+      static_cast<void>(GetLastError());
+      recordings_.noteEndOf(stream);
+    }
+    return recordings_.hasOutlivedStream(event);
+  }
+
   static dim3 gridOf(const KernelLaunch& call) noexcept { return {call.grid[0], call.grid[1], call.grid[2]}; }
 
   static hipKernelNodeParams parametersOf(const KernelLaunch& call) noexcept {
@@ -337,6 +349,7 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   }
 
   Recordings recordings_;
+  bool knowsDestroyedStreams_ = false;
   Status (*getVersion_)(int*) = nullptr;
   Status (*launchStub_)(const void*, dim3, dim3, void**, std::size_t, Stream) = nullptr;
   decltype(&hipGraphAddKernelNode) addKernel_ = nullptr;

@@ -90,6 +90,21 @@ TEST_F(AmdRules, AnEventOutlivesItsStream) {
   EXPECT_FALSE(event.isDone());
 }
 
+TEST_F(AmdRules, AnEventOutlivesAStreamOfTheApplication) {
+  if (fake::version() >= 700) GTEST_SKIP() << "HIP 7 cannot tell that a stream has been destroyed";
+  const int reads = fake::destroyedStreamReads();
+  const gpurt::Event event;
+  hipStream_t own = nullptr;
+  ASSERT_EQ(hipStreamCreateWithFlags(&own, hipStreamDefault), hipSuccess);
+  event.record(gpurt::Stream::wrap(own));
+  leaveEventsOn(gpurt::Stream::wrap(own), a.data());
+  ASSERT_EQ(hipStreamSynchronize(own), hipSuccess);
+  ASSERT_EQ(hipStreamDestroy(own), hipSuccess);
+  EXPECT_TRUE(event.isDone());
+  lookAtEventsFrom(gpurt::Stream(), a.data());
+  EXPECT_EQ(fake::destroyedStreamReads(), reads);
+}
+
 TEST_F(AmdRules, HousekeepingLeavesAloneAStreamThatIsBeingCaptured) {
   const gpurt::Stream captured, other;
   leaveEventsOn(captured, a.data());
