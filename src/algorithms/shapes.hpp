@@ -25,7 +25,8 @@ constexpr unsigned TicketWords = 16;
 // A sort orders the keys by one byte in each pass, the lowest first.
 constexpr unsigned Digits = 256;
 constexpr unsigned SortThreads = 256;
-GPURT_HOST_DEVICE constexpr unsigned sortRoundsOf(size_t keyBytes, size_t valueBytes) {
+// Not marked for the device, since hipRTC 7 would then refuse to make a global constant with it.
+constexpr unsigned sortRoundsOf(size_t keyBytes, size_t valueBytes) {
   return keyBytes == 8 || valueBytes == 8 ? 16 : 24;
 }
 
