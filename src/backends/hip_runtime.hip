@@ -179,13 +179,8 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     return VendorCalls::EventDestroy(event);
   }
 
-  Status EventQuery(Event event) {
-    return hasOutlivedStream(event) ? hipSuccess : VendorCalls::EventQuery(event);
-  }
-
-  Status EventSynchronize(Event event) {
-    return hasOutlivedStream(event) ? hipSuccess : VendorCalls::EventSynchronize(event);
-  }
+  Status EventQuery(Event event) { return askWhileStreamExists(VendorCalls::EventQuery, event); }
+  Status EventSynchronize(Event event) { return askWhileStreamExists(VendorCalls::EventSynchronize, event); }
 
   Status StreamDestroy(Stream stream) {
     if (recordings_.hasAnyOn(stream)) {
@@ -325,15 +320,20 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
   }
 
  private:
-  // HIP 6 can tell that the application has destroyed a stream, which waited for its work.
-  bool hasOutlivedStream(Event event) {
-    const auto stream = static_cast<Stream>(knowsDestroyedStreams_ ? recordings_.streamOf(event) : nullptr);
-    Capture capture = NoCapture;
-    if (stream != nullptr && findCapture(stream, &capture) == hipErrorContextIsDestroyed) {
-      static_cast<void>(GetLastError());
-      recordings_.noteEndOf(stream);
+  // An event whose stream is gone has happened, since destroying a stream waits for its work. HIP 6 can also
+  // tell that the application has destroyed one of its own.
+  Status askWhileStreamExists(Status (*ask)(Event), Event event) {
+    if (void* const stream = knowsDestroyedStreams_ ? recordings_.streamOf(event) : nullptr) {
+      Capture capture = NoCapture;
+      const Status result = findCapture(static_cast<Stream>(stream), &capture);
+      if (result == hipErrorContextIsDestroyed) {
+        static_cast<void>(GetLastError());
+        recordings_.noteEndOf(stream);
+      } else if (result != hipSuccess) {
+        return result;
+      }
     }
-    return recordings_.hasOutlivedStream(event);
+    return recordings_.hasOutlivedStream(event) ? hipSuccess : ask(event);
   }
 
   static dim3 gridOf(const KernelLaunch& call) noexcept { return {call.grid[0], call.grid[1], call.grid[2]}; }
