@@ -290,6 +290,10 @@ contains
     results = layout_of(result)
     call find_box(work, extents, lower)
     call check_results(work%done, results, size(reductions))
+    if (results%is_temporary) then
+      if (copies_members()) call refuse(work%done, 'the results are a member of each element or an array that starts at &
+        &index 0, which this gfortran passes alike; pass a section of a plain array, such as results(:)')
+    end if
     if (work%done%error /= GPURT_SUCCESS) return
     place = c_loc(buffer)
     if (is_dense(results)) place = transfer(results%first, c_null_ptr)
@@ -320,6 +324,18 @@ contains
                                                    transfer(results%first, c_null_ptr), results%type, work%stream)
     call explain_count(work, int(work%rank))
   end subroutine
+
+  ! gfortran 16 gives a class(*) a copy of p%x, and never copies it back.
+  logical function copies_members()
+    type :: pair
+      real(c_double) :: x, y
+    end type
+    type(pair), target :: pairs(2)
+    type(array_layout) :: members
+    pairs = pair(0, 0)
+    members = layout_of(pairs%x)
+    copies_members = members%is_temporary
+  end function
 
   subroutine check_results(done, results, values)
     type(outcome), intent(inout) :: done

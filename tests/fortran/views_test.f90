@@ -363,8 +363,10 @@ contains
     end type
     type(point), target :: p(4)
     real(c_double), pointer :: py(:), grid(:, :)
-    real(c_double) :: total
+    real(c_double) :: total, from_zero(0:1)
     type(gpurt_kernel) :: nth
+    total = 0
+    from_zero = 0
     p = [(point(i, 10*i, 1, i + 1), i=1, 4)]
     py => p%y
     call gpurt_copy(u(0, :), p%y)
@@ -374,8 +376,8 @@ contains
     call through_pointer(py)
 
     call gpurt_compile(nth, source, 'nth')
-    call gpurt_reduce(nth, GPURT_REDUCE_SUM, total, 0, p%y, stat=stat, errmsg=message)
-    call holds(stat > 0, 'a kernel gets no pointer to members')
+    call gpurt_reduce(nth, GPURT_REDUCE_SUM, total, 4, p%y, stat=stat, errmsg=message)
+    call holds(stat > 0 .or. nint(total) == 100, 'a kernel gets no pointer to members, but at most a copy')
     call gpurt_check(gpurt_kernel_destroy(nth))
     grid => null()
     call gpurt_allocate(grid, p(1:2)%n, stat=stat, errmsg=message)
@@ -389,6 +391,8 @@ contains
     call holds(nint(total) == 205, 'a list made of members as extents')
     call gpurt_reduce(both, sum_and_max, p(1:2)%y, [3, 2], gpurt_view(u), lower=[1, 3], stat=stat, errmsg=message)
     call right_or_refused(all(nint(p(1:2)%y) == [1221, -103]), 'members as results')
+    call gpurt_reduce(both, sum_and_max, from_zero(:), [3, 2], gpurt_view(u), lower=[1, 3])
+    call holds(all(nint(from_zero) == [1221, -103]), 'a section as results, whatever its bounds')
 
     call gpurt_copy(p%y, u(1, :))
     call holds(all(nint(p%y) == [102, 103, 104, 105]), 'a copy to a member')
