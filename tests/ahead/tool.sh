@@ -22,7 +22,9 @@ unreported() {
   "${@:2}" "$here/$1" -o refused.o 2>errors && echo "it was compiled"
   [[ ! -e refused.o ]] || echo "there is an object"
   while IFS=: read -r line words; do
-    grep -F "$1:$line: error: the procedure " errors | grep -qF "$words" || echo "missing at line $line: $words"
+    # Older versions of gfortran give the use of such a variable the line of its procedure.
+    [[ $words == *EQUIVALENCE* ]] && line='[0-9]*'
+    grep "$1:$line: error: the procedure " errors | grep -qF "$words" || echo "missing at line $line: $words"
   done < <(grep -n '! refused: ' "$here/$1" | sed 's/:.*! refused: /:/')
   (($(wc -l <errors) == $(grep -c '! refused: ' "$here/$1"))) || cat errors
 }

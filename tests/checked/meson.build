@@ -27,7 +27,8 @@ if get_option('b_sanitize') == 'none'
 
   missing_waits = executable('missing_waits', 'missing_waits.cpp', dependencies: gpurt_dep, override_options: unoptimized)
   tsan = '-fsanitize=thread'
-  race = not cpp.links('int main() {}', args: tsan) ? '' : executable('race', 'race.cpp', dependencies: gpurt_dep,
+  # ThreadSanitizer knows the address spaces of real machines, and not an emulator's.
+  race = meson.is_cross_build() or not cpp.links('int main() {}', args: tsan) ? '' : executable('race', 'race.cpp', dependencies: gpurt_dep,
     cpp_args: [tsan, '-g'], link_args: tsan)
   mistakes = with_fortran ? executable('mistakes', 'mistakes.f90', dependencies: gpurt_fortran_dep) : ''
   test('waits, overruns and races in checked mode', find_program('waits.sh'), args: [missing_waits, race, mistakes],

@@ -25,7 +25,8 @@ says() {
   elif [[ $kind == errors ]]; then
     echo "it compiled"
   fi
-  grep -E '(error|warning)( #[0-9]+-D)?:' "$work/output" >"$work/said"
+  # g++ 16 explains a failed assertion in an indented list, which may quote other errors.
+  grep -E '^[^ ].*(error|warning)( #[0-9]+-D)?:|^(error|warning):' "$work/output" >"$work/said"
   grep -vE -f "$work/wanted" "$work/said"
   sort "$work/wanted" | uniq -c | while read -r count message; do
     (($(grep -cE "$message" "$work/said") >= count)) || echo "missing: $message"

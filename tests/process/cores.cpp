@@ -97,7 +97,8 @@ void listThreadsAfterFork(int generations) {
       nap(6000);
       to[0][i] = syscall(SYS_gettid);
       to[1][i] = omp_get_thread_num() + gpurt::parallelSum(100, [](std::size_t) { return 0; });
-#pragma omp parallel
+// Where the system leaves a child one thread, a region that is not nested would hang in libgomp.
+#pragma omp parallel if (omp_in_parallel())
       nap(1);
     });
     threads.insert(std::begin(seen[0]), std::end(seen[0]));

@@ -29,5 +29,6 @@ skip() {
 # Open MPI: on this machine only, with more ranks than cores, and in a container that runs as root.
 allow_local_mpi() {
   export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_pml=ob1
+  export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 }
