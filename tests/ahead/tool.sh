@@ -38,6 +38,10 @@ else
   expect "what only Flang finds is refused for a GPU" 0 '^$' unreported refused_by_flang.f90 kernels "--for=$targets"
   expect "and for the CPU alone" 0 '^$' unreported refused_by_flang.f90 kernels
 fi
+if [[ -n ${GPURT_TEST_AMD:-} ]]; then
+  expect "Fortran compiles for $GPURT_TEST_AMD" 0 '^$' kernels "--for=$GPURT_TEST_AMD" "$here"/{column,kernels,physics}.f90 -o amd.o
+  expect "and so does C++" 0 '^$' kernels "--for=$GPURT_TEST_AMD" -DSECOND=20 "$here"/dialect/grid.hpp -o amd.o
+fi
 
 # Fixed form with tabs, an included file, a macro, a byte order mark, Windows' line ends and Latin-1, in the wrong order.
 mkdir "run[1]" && cd "run[1]" && mkdir "my files" modules || exit

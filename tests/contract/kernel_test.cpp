@@ -8,6 +8,7 @@
 
 #include "../../src/arrays/move_kernels.hpp"
 #include "kernels.hpp"
+#include "targets.hpp"
 
 namespace {
 
@@ -227,17 +228,17 @@ TEST(Kernel, ReductionsCheckTheirResultAndGiveTheIdentityForNothing) {
 }
 
 // NVRTC and hipRTC need no GPU for this.
-class KernelCompiler : public testing::TestWithParam<const char*> {
+class KernelCompiler : public testing::TestWithParam<std::string> {
  protected:
   static gpurt_error precompile(const char* source, const char* name, const char* options = nullptr) {
-    return gpurt_kernel_precompile(source, name, options, GetParam());
+    return gpurt_kernel_precompile(source, name, options, GetParam().c_str());
   }
   void SetUp() override {
     if (precompile(Axpy, "axpy") == GPURT_ERROR_NO_COMPILER) GTEST_SKIP() << gpurt::getErrorDetail();
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Targets, KernelCompiler, testing::Values("host", "sm_90", "gfx90a", "gfx1030"),
+INSTANTIATE_TEST_SUITE_P(Targets, KernelCompiler, testing::ValuesIn(test::allTargets("gfx90a,gfx1030")),
                          [](const auto& target) { return target.param; });
 
 TEST_P(KernelCompiler, TakesAllThatIsPromised) {

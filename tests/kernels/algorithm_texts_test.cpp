@@ -4,11 +4,12 @@
 #include "base/error.hpp"
 #include "kernels/builds.hpp"
 #include "support.hpp"
+#include "targets.hpp"
 
 namespace gpurt::core {
 namespace {
 
-void expectCompiled(const char* architecture) {
+void expectCompiled(const std::string& architecture) {
   const Variant variants[] = {
       {Algorithm::Scan, {"NUMBER=double", "COMBINE=gpurt::Max"}},
       {Algorithm::Select, {"FLAG=uint8_t", "WORD=uint64_t"}},
@@ -26,7 +27,9 @@ void expectCompiled(const char* architecture) {
 }
 
 TEST(AlgorithmTexts, CompileForNvidia) { expectCompiled("sm_90"); }
-TEST(AlgorithmTexts, CompileForAmd) { expectCompiled("gfx90a"); }
+TEST(AlgorithmTexts, CompileForAmd) {
+  for (const std::string& target : test::amdTargets()) expectCompiled(target);
+}
 
 }  // namespace
 }  // namespace gpurt::core

@@ -1,5 +1,6 @@
 // Names, includes, options, messages, printf and assert are alike for every compiler.
 #include "kernel_support.hpp"
+#include "targets.hpp"
 
 namespace {
 
@@ -83,21 +84,23 @@ std::string optionsOfUsual(const test::Folder& folder) {
   return "-I\"" + folder / "" + "\" -DGONE=2 -U GONE -D NAME=\"a b\" -DTHOUSAND=1'000 '-DWord=unsigned int'";
 }
 
-class DialectFor : public testing::TestWithParam<const char*> {
+class DialectFor : public testing::TestWithParam<std::string> {
  protected:
   // What is printed, and then the error's detail.
   static std::string complaintsOf(const std::string& source, const char* name,
                                   const std::string& options = "") {
-    return test::stderrOf(
-        [&] { GPURT_CHECK(gpurt_kernel_precompile(source.c_str(), name, options.c_str(), GetParam())); });
+    return test::stderrOf([&] {
+      GPURT_CHECK(gpurt_kernel_precompile(source.c_str(), name, options.c_str(), GetParam().c_str()));
+    });
   }
   void SetUp() override {
-    if (gpurt_kernel_precompile("void f(int) {}", "f", nullptr, GetParam()) == GPURT_ERROR_NO_COMPILER)
+    if (gpurt_kernel_precompile("void f(int) {}", "f", nullptr, GetParam().c_str()) ==
+        GPURT_ERROR_NO_COMPILER)
       GTEST_SKIP() << gpurt::getErrorDetail();
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Targets, DialectFor, testing::Values("host", "sm_90", "gfx90a"),
+INSTANTIATE_TEST_SUITE_P(Targets, DialectFor, testing::ValuesIn(test::allTargets()),
                          [](const auto& target) { return target.param; });
 
 TEST_P(DialectFor, HasTeamsAndRandomNumbers) {

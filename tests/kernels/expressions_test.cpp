@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "kernel_support.hpp"
+#include "targets.hpp"
 
 namespace {
 
@@ -77,15 +78,15 @@ std::string sourceOf(const std::vector<Row>& rows) {
   return source.str() + "GPURT_KERNEL void table(int, double* restrict out, int one) {" + calls.str() + "}";
 }
 
-class ExpressionsFor : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(Targets, ExpressionsFor, testing::Values("host", "sm_90", "gfx90a"),
+class ExpressionsFor : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Targets, ExpressionsFor, testing::ValuesIn(test::allTargets()),
                          [](const auto& target) { return target.param; });
 
 TEST_P(ExpressionsFor, HaveTheTypesOfCpp) {
   gpurt_error error = GPURT_SUCCESS;
   const char* unoptimized = GetParam()[0] == 's' ? "-G" : "";
   const auto precompile = [&] {
-    error = gpurt_kernel_precompile(sourceOf(table()).c_str(), "table", unoptimized, GetParam());
+    error = gpurt_kernel_precompile(sourceOf(table()).c_str(), "table", unoptimized, GetParam().c_str());
   };
   EXPECT_EQ(test::stderrOf(precompile), "");
   if (error == GPURT_ERROR_NO_COMPILER) GTEST_SKIP() << gpurt::getErrorDetail();
