@@ -264,7 +264,10 @@ class Hip : public VendorCalls<hipError_t, hipStream_t, hipEvent_t, hipMemcpyKin
     if (result == hipErrorInvalidValue) {  // HIP 5's answer for ordinary memory
       static_cast<void>(GetLastError());
 #ifdef GPURT_HIP_ON_NVIDIA
-      location->kind = MemoryKind::Unknown;  // and there for managed memory too
+      // There it is the answer for managed memory too.
+      cudaPointerAttributes native{};
+      if (cudaPointerGetAttributes(&native, pointer) == cudaSuccess && native.type == cudaMemoryTypeManaged)
+        *location = {MemoryKind::Managed, native.device};
 #endif
       return hipSuccess;
     }
