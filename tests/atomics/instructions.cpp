@@ -2,9 +2,15 @@
 #include <cstdint>
 #include <gpurt/atomic.hpp>
 
-#define KERNEL(name, update, T)                                                    \
-  extern "C" __global__ void name(T* cells, T* values) {                           \
-    values[threadIdx.x] = gpurt::update(cells + threadIdx.x, values[threadIdx.x]); \
+template <class T>
+struct Arrays {
+  T* cells;
+  T* values;
+};
+
+#define KERNEL(name, update, T)                                                             \
+  extern "C" __global__ void name(Arrays<T> on) {                                           \
+    on.values[threadIdx.x] = gpurt::update(on.cells + threadIdx.x, on.values[threadIdx.x]); \
   }
 
 KERNEL(minOfInt, atomicMin, std::int32_t)

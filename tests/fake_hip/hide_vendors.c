@@ -1,5 +1,5 @@
 /* For LD_AUDIT: the loader then finds no vendor's library by searching, except in a folder called "known". */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): the C library reads it */
 #include <link.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* A C program on a machine that installations.sh makes up. Its argument, if any, is "create" to create
  * a kernel, or an architecture to precompile it for. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): the C library reads it */
 #include <errno.h>
 #include <fcntl.h>
 #include <gpurt/gpurt.h>

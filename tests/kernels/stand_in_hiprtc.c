@@ -14,6 +14,10 @@ int amd_comgr_get_isa_name(size_t index, const char** name) {
   return index != 0;
 }
 #else
+#ifndef MANAGER
+#define MANAGER "libamd_comgr.so.3"
+#endif
+
 /* The real one also opens its manager by name, and dies without it. */
 int hiprtcCreateProgram(void** program) {
   *program = dlopen(MANAGER, RTLD_LAZY);
