@@ -47,7 +47,7 @@ expect "no other page has C or Fortran" 0 '^4$' grep -cE '^```(c|fortran)$' <(ca
 
 # withCMake BACKEND OPTIONS...
 withCMake() { installed cmake -S . -B "build-$1" "${@:2}" && cmake --build "build-$1" && ranFor "$1" "build-$1/first"; }
-withMeson() { GPURT_COMPILE_FOR=$2 "${@:3}" meson setup "build-$1" && ninja -C "build-$1" && ranFor "$1" "build-$1/first"; }
+withMeson() { GPURT_COMPILE_FOR=$2 "${@:3}" meson setup "--wrap-mode=${wrap_mode:-default}" "build-$1" && ninja -C "build-$1" && ranFor "$1" "build-$1/first"; }
 withClang() { "$@" && grep -aom 1 by_cuda_clang build-cuda/first; }
 declare -A targets=([host]=host [cuda]=sm_90 [hip]=gfx90a)
 
@@ -139,5 +139,6 @@ block building ini | sed "s|GPURT-REPOSITORY|file://$root|" >subprojects/gpurt.w
 block building meson >meson.build
 fortranPage
 block ahead meson | sed "s/^project.*/add_languages('fortran', native: false)/; s/^executable('first'/executable('fortran'/" >>meson.build
-expect "a Meson subproject from git" 0 "Executing subproject gpurt.*$sum" withMeson cuda sm_90 env
+# packages.sh may have gpurt installed at this moment.
+wrap_mode=forcefallback expect "a Meson subproject from git" 0 "Executing subproject gpurt.*$sum" withMeson cuda sm_90 env
 expect "and its Fortran module and kernels" 0 '10 20 30' build-cuda/fortran
